@@ -1,0 +1,54 @@
+//! The process's variables and clock, behind one value that tests can fake.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+/// Where variables and the time come from.
+#[derive(Debug, Clone)]
+pub struct Environment {
+    /// `None` reads the process's own variables.
+    fixed: Option<Vec<(String, String)>>,
+    now: Duration,
+}
+
+impl Environment {
+    pub fn of_process() -> Self {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Self { fixed: None, now }
+    }
+
+    /// Exactly these variables, at this time since the Unix epoch.
+    pub fn fixed(vars: &[(&str, &str)], now: Duration) -> Self {
+        let vars = vars
+            .iter()
+            .map(|&(name, value)| (name.into(), value.into()));
+        Self {
+            fixed: Some(vars.collect()),
+            now,
+        }
+    }
+
+    /// A variable's value; an empty one counts as unset.
+    pub fn var(&self, name: &str) -> Option<String> {
+        let value = match &self.fixed {
+            Some(vars) => vars.iter().find(|(key, _)| key == name)?.1.clone(),
+            None => std::env::var_os(name)?.to_string_lossy().into_owned(),
+        };
+        (!value.is_empty()).then_some(value)
+    }
+
+    /// When this run began, as time since the Unix epoch.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
+    pub fn user_home(&self) -> Option<PathBuf> {
+        self.var(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+            .map(PathBuf::from)
+    }
+
+    pub fn tenter_home(&self) -> Option<PathBuf> {
+        let chosen = self.var("TENTER_HOME").map(PathBuf::from);
+        chosen.or_else(|| Some(self.user_home()?.join(".tenter")))
+    }
+}

@@ -1,0 +1,131 @@
+//! A tool call in words that belong to no host.
+
+use serde_json::Value;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolCall {
+    /// The host's own name for the tool, for records and messages only.
+    pub name: String,
+    pub action: Action,
+}
+
+/// What a tool call does. Paths are as the host sent them: relative or absolute, in either style.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    Shell {
+        command: String,
+        dialect: Dialect,
+    },
+    Read {
+        paths: Vec<String>,
+    },
+    /// File tools, patches and notebook edits.
+    Write {
+        changes: Vec<FileChange>,
+    },
+    /// `shows_content` is false when only file names or counts come back.
+    Search {
+        path: Option<String>,
+        glob: Option<String>,
+        shows_content: bool,
+    },
+    Skill {
+        name: String,
+    },
+    /// Starts a subagent.
+    Delegate {
+        agent_type: String,
+        prompt: String,
+    },
+    /// Changes the host's own task list.
+    Tasks(TaskChange),
+    /// Anything else, MCP tools included.
+    Other {
+        input: Value,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Bash,
+    PowerShell,
+    Cmd,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FileChange {
+    pub path: String,
+    pub edit: Edit,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Edit {
+    /// The file's whole new content.
+    Content(String),
+    Substitute(Vec<Substitution>),
+    Delete,
+    /// A change whose result the payload does not tell.
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Substitution {
+    pub old: String,
+    pub new: String,
+    pub all: bool,
+}
+
+impl Edit {
+    /// The file's text after this edit, where it can be known.
+    pub fn applied_to(&self, before: &str) -> Option<String> {
+        match self {
+            Self::Content(text) => Some(text.clone()),
+            // File tools match text with its line ends as LF, whatever the file has.
+            Self::Substitute(steps) => {
+                steps
+                    .iter()
+                    .try_fold(before.replace("\r\n", "\n"), |text, step| {
+                        let old = step.old.replace("\r\n", "\n");
+                        let count = if step.all { usize::MAX } else { 1 };
+                        text.contains(&old)
+                            .then(|| text.replacen(&old, &step.new, count))
+                    })
+            }
+            Self::Delete | Self::Unknown => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum TaskChange {
+    /// The host gives the id only once the call has run.
+    Create { id: Option<String>, subject: String },
+    Update {
+        id: String,
+        subject: Option<String>,
+        state: Option<TaskState>,
+    },
+    /// The whole list at once, as subject and state.
+    Replace(Vec<(String, TaskState)>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskState {
+    Pending,
+    InProgress,
+    Completed,
+    Deleted,
+}
+
+impl TaskState {
+    pub fn from_word(word: &str) -> Option<Self> {
+        match word {
+            "pending" => Some(Self::Pending),
+            "in_progress" => Some(Self::InProgress),
+            "completed" => Some(Self::Completed),
+            "deleted" | "cancelled" => Some(Self::Deleted),
+            _ => None,
+        }
+    }
+}

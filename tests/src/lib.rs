@@ -1,0 +1,1 @@
+//! Drives the real executables as hosts and users do.
