@@ -1,1 +1,11 @@
 //! Drives the real executables as hosts and users do.
+
+mod executables;
+mod payload;
+mod ran;
+mod sandbox;
+
+pub use executables::{HOOKS, bin_dir, workspace_root};
+pub use payload::{captured, captured_names};
+pub use ran::Ran;
+pub use sandbox::Sandbox;
