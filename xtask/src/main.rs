@@ -1,4 +1,36 @@
 //! `cargo xtask`: everything that builds, measures or releases Tenter.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
-fn main() {}
+mod build;
+mod process;
+mod target;
+mod tools;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Builds, tests, measures and releases Tenter.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Make release executables for one target, and print their folder
+    Build(build::Args),
+    /// Download the tools that cross-builds and checks need
+    Setup(tools::Args),
+}
+
+fn main() -> ExitCode {
+    let done = match Task::parse() {
+        Task::Build(args) => build::run(&args),
+        Task::Setup(args) => tools::run(&args),
+    };
+    match done {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

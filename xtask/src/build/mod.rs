@@ -1,0 +1,108 @@
+//! Building the executables for a release target.
+
+mod flags;
+mod route;
+pub mod rustc;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+pub use route::{Builder, Route};
+
+use crate::process::Run;
+use crate::target::Target;
+use crate::workspace;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The platform to build for [default: this machine's]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<Target>,
+    /// Build only this executable; `empty` is the benchmark's yardstick
+    #[arg(long = "bin", value_name = "NAME")]
+    bins: Vec<String>,
+    /// Build without optimisation
+    #[arg(long)]
+    debug: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let route = Route::choose(args.target.map_or_else(this_machine, Ok)?, None)?;
+    let profile = if args.debug {
+        Profile::Debug
+    } else {
+        Profile::Release
+    };
+    let bins: Vec<_> = args.bins.iter().map(String::as_str).collect();
+    let built = match bins[..] {
+        ["empty"] => empty(&route, profile)?,
+        _ => executables(&route, profile, &bins)?,
+    };
+    println!("{}", built.display());
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    Debug,
+    Release,
+}
+
+/// The named executables (all, if none is named) as released for this machine. Gives their folder.
+#[allow(dead_code)]
+pub fn static_executables(bins: &[&str]) -> Result<PathBuf> {
+    let route = Route::choose(this_machine()?, None)?;
+    executables(&route, Profile::Release, bins)
+}
+
+/// The empty executable, built as [`static_executables`] are. Gives the file.
+#[allow(dead_code)]
+pub fn empty_executable() -> Result<PathBuf> {
+    empty(&Route::choose(this_machine()?, None)?, Profile::Release)
+}
+
+pub fn executables(route: &Route, profile: Profile, bins: &[&str]) -> Result<PathBuf> {
+    let (mut cargo, folder) = cargo_build(route, profile)?;
+    cargo
+        .args(bins.iter().flat_map(|bin| ["--bin", bin]))
+        .run()?;
+    Ok(folder)
+}
+
+fn empty(route: &Route, profile: Profile) -> Result<PathBuf> {
+    let (mut cargo, folder) = cargo_build(route, profile)?;
+    cargo.args(["--example", "empty"]).run()?;
+    let file = route.target.executable("empty");
+    Ok(folder.join("examples").join(file))
+}
+
+pub fn this_machine() -> Result<Target> {
+    Target::of_this_machine().context("Tenter has no release target for this kind of machine")
+}
+
+/// The command, and the folder that it fills.
+fn cargo_build(route: &Route, profile: Profile) -> Result<(Command, PathBuf)> {
+    // Apart from ordinary builds: the two would keep invalidating each other's build scripts.
+    let target_dir = workspace::target_dir().join("cross");
+    let triple = route.target.to_string();
+    let mut cargo = route.build_command()?;
+    cargo
+        .args(["--package", "tenter", "--target", &triple, "--target-dir"])
+        .arg(&target_dir)
+        .env("CARGO_INCREMENTAL", "0")
+        .env("CARGO_ENCODED_RUSTFLAGS", flags::of(route)?.join("\x1f"));
+    let folder = match profile {
+        Profile::Release => {
+            cargo.arg("--release");
+            "release"
+        }
+        // The standard library is built without its unwinder, as for a release.
+        Profile::Debug => {
+            cargo.args(["--config", "profile.dev.panic='abort'"]);
+            "debug"
+        }
+    };
+    Ok((cargo, target_dir.join(triple).join(folder)))
+}
