@@ -3,6 +3,8 @@
 mod executables;
 mod payload;
 mod ran;
+#[cfg(unix)]
+pub mod rig;
 mod sandbox;
 
 pub use executables::{HOOKS, bin_dir, workspace_root};

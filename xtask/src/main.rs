@@ -1,7 +1,10 @@
 //! `cargo xtask`: everything that builds, measures or releases Tenter.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod bench;
 mod build;
+#[cfg(unix)]
+mod e2e;
 mod process;
 mod target;
 mod tools;
@@ -15,6 +18,11 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Time every hook against the empty executable
+    Bench(bench::Args),
+    /// Run scenarios in real hosts, against a scripted model
+    #[cfg(unix)]
+    E2e(e2e::Args),
     /// Make release executables for one target, and print their folder
     Build(build::Args),
     /// Download the tools that cross-builds and checks need
@@ -23,6 +31,9 @@ enum Task {
 
 fn main() -> ExitCode {
     let done = match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
+        #[cfg(unix)]
+        Task::E2e(args) => e2e::run(&args),
         Task::Build(args) => build::run(&args),
         Task::Setup(args) => tools::run(&args),
     };

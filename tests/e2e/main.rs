@@ -1,0 +1,9 @@
+//! Sessions in real hosts, one module per capability. `cargo xtask e2e` runs them.
+#![cfg(unix)]
+
+mod guard;
+mod hosts;
+mod memory;
+mod recovery;
+mod unwired;
+mod workflow;

@@ -1,0 +1,1 @@
+//! Workflow in real hosts.

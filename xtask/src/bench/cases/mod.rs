@@ -1,0 +1,24 @@
+//! The rows, one file per capability.
+
+mod entries;
+mod guard;
+mod hooks;
+mod memory;
+mod recovery;
+mod workflow;
+
+use super::case::Case;
+
+pub fn all() -> Vec<Case> {
+    [
+        hooks::cases,
+        guard::cases,
+        recovery::cases,
+        workflow::cases,
+        memory::cases,
+        entries::cases,
+    ]
+    .into_iter()
+    .flat_map(|cases| cases())
+    .collect()
+}

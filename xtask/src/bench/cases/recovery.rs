@@ -1,0 +1,7 @@
+//! The rows of recovery.
+
+use super::Case;
+
+pub fn cases() -> Vec<Case> {
+    Vec::new()
+}

@@ -1,0 +1,90 @@
+//! Times hooks against a yardstick, run for run in turn.
+
+mod case;
+mod cases;
+mod memory;
+mod report;
+mod timing;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use crate::{build, workspace};
+use case::Case;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the rows whose name holds one of these; only what they need is built
+    #[arg(long, value_name = "FILTER")]
+    only: Vec<String>,
+    /// Timed runs per row [default: the row's own, mostly 1000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=5000))]
+    runs: Option<u32>,
+    /// Time the executables in this folder, against its `examples/empty`, instead of building any
+    #[arg(long, value_name = "DIR")]
+    bin_dir: Option<PathBuf>,
+    /// Fail if a row is over its budget
+    #[arg(long)]
+    check: bool,
+    /// One JSON object per row
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let mut cases = cases::all();
+    cases.retain(|case| {
+        args.only.is_empty() || args.only.iter().any(|part| case.name.contains(part))
+    });
+    ensure!(!cases.is_empty(), "no row matches");
+    let bin = stage(&cases, args.bin_dir.as_deref())?;
+
+    if !args.json {
+        println!("{}", report::heading());
+    }
+    let mut over = 0;
+    for case in &cases {
+        let runs = args.runs.unwrap_or(case.runs);
+        let row = timing::measure(case, bin.path(), runs).with_context(|| case.name.clone())?;
+        over += usize::from(row.holds() == Some(false));
+        println!(
+            "{}",
+            if args.json {
+                serde_json::to_string(&row)?
+            } else {
+                row.to_string()
+            }
+        );
+    }
+    ensure!(
+        !args.check || over == 0,
+        "{over} rows are over their budget"
+    );
+    Ok(())
+}
+
+/// Copies both sides into one folder: how a file was written changes what it costs to map.
+fn stage(cases: &[Case], prebuilt: Option<&Path>) -> Result<TempDir> {
+    let mut names: Vec<&str> = cases.iter().flat_map(Case::executables).collect();
+    names.sort_unstable();
+    names.dedup();
+    let (folder, empty) = match prebuilt {
+        Some(folder) => (folder.to_owned(), folder.join("examples/empty")),
+        None => (
+            build::static_executables(&names)?,
+            build::empty_executable()?,
+        ),
+    };
+    let staged = TempDir::with_prefix_in("bench", workspace::target_dir())?;
+    for (from, name) in names
+        .into_iter()
+        .map(|name| (folder.join(name), name))
+        .chain([(empty, case::EMPTY)])
+    {
+        fs::copy(&from, staged.path().join(name)).with_context(|| from.display().to_string())?;
+    }
+    Ok(staged)
+}
