@@ -1,5 +1,21 @@
 //! Everything that Tenter's executables share. `docs/architecture.md` is the map.
 
+pub mod consent;
+pub mod context;
 pub mod environment;
+pub mod event;
+pub mod events;
+pub mod files;
+pub mod guard;
+pub mod host;
+pub mod journal;
+pub mod outcome;
+pub mod project;
+pub mod redact;
+pub mod run;
 pub mod settings;
+pub mod state;
+pub mod text;
+pub mod time;
 pub mod tool;
+pub mod world;

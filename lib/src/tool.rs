@@ -45,6 +45,17 @@ pub enum Action {
     },
 }
 
+impl Action {
+    pub fn first_path(&self) -> Option<&str> {
+        match self {
+            Self::Read { paths } => paths.first().map(String::as_str),
+            Self::Write { changes } => changes.first().map(|change| change.path.as_str()),
+            Self::Search { path, .. } => path.as_deref(),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     Bash,

@@ -1,6 +1,20 @@
 //! The user's and the project's `config.toml`.
 
 pub mod guard;
+mod load;
+pub mod trust;
+
+use serde::Deserialize;
+
+use self::guard::GuardSettings;
+pub use self::load::{Loaded, Problem, USER_FILE, load, read_file};
+
+/// One field per table of the file.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub guard: GuardSettings,
+}
 
 /// One table of the settings file, and how a project's copy of it joins the user's.
 pub trait Section: Default {
@@ -11,4 +25,16 @@ pub trait Section: Default {
     /// The user's settings with the project's on top. Without trust, nothing that
     /// [`Section::needing_trust`] lists may take effect.
     fn with_project(self, project: Self, trusted: bool) -> Self;
+}
+
+impl Section for Settings {
+    fn needing_trust(&self, user: &Self) -> Vec<String> {
+        [self.guard.needing_trust(&user.guard)].concat()
+    }
+
+    fn with_project(self, project: Self, trusted: bool) -> Self {
+        Self {
+            guard: self.guard.with_project(project.guard, trusted),
+        }
+    }
 }

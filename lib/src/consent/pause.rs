@@ -1,0 +1,37 @@
+//! `tenter pause`: the guard and the gates stand aside until a set time.
+
+use std::io;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::Durability;
+use crate::world::World;
+
+const FILE: &str = "pause.json";
+/// A pause that is forgotten must not switch the guard off for good.
+pub const LONGEST: Duration = Duration::from_hours(24);
+
+#[derive(Serialize, Deserialize)]
+struct Pause {
+    /// Milliseconds since the epoch.
+    until: u128,
+}
+
+pub fn start(world: &World, length: Duration) -> io::Result<()> {
+    let until = (world.env.now() + length).as_millis();
+    world
+        .state()?
+        .save(FILE, &Pause { until }, Durability::Cached)
+}
+
+pub fn end(world: &World) -> io::Result<()> {
+    world.state()?.remove(FILE)
+}
+
+/// The time left, while paused. It costs a look at the disk, so ask only before stopping something.
+pub fn remaining(world: &World) -> Option<Duration> {
+    let pause: Pause = world.state().ok()?.load(FILE).ok()??;
+    let left = Duration::from_millis(pause.until.try_into().ok()?).checked_sub(world.env.now())?;
+    (left <= LONGEST).then_some(left)
+}

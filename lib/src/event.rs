@@ -1,0 +1,203 @@
+//! What a host told a hook, in words that belong to no host.
+
+use std::path::PathBuf;
+
+use crate::tool::ToolCall;
+
+/// One per executable.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EventKind {
+    SessionStart,
+    SessionEnd,
+    PromptSubmit,
+    PreToolUse,
+    PostToolUse,
+    PostToolUseFailure,
+    Stop,
+    StopFailure,
+    PreCompact,
+    SubagentStart,
+    SubagentStop,
+    Notification,
+    PermissionRequest,
+    PermissionDenied,
+}
+
+impl EventKind {
+    pub const ALL: [Self; 14] = [
+        Self::SessionStart,
+        Self::SessionEnd,
+        Self::PromptSubmit,
+        Self::PreToolUse,
+        Self::PostToolUse,
+        Self::PostToolUseFailure,
+        Self::Stop,
+        Self::StopFailure,
+        Self::PreCompact,
+        Self::SubagentStart,
+        Self::SubagentStop,
+        Self::Notification,
+        Self::PermissionRequest,
+        Self::PermissionDenied,
+    ];
+
+    /// The executable's name, and the journal's `event`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::SessionStart => "session-start",
+            Self::SessionEnd => "session-end",
+            Self::PromptSubmit => "prompt-submit",
+            Self::PreToolUse => "pre-tool-use",
+            Self::PostToolUse => "post-tool-use",
+            Self::PostToolUseFailure => "post-tool-use-failure",
+            Self::Stop => "stop",
+            Self::StopFailure => "stop-failure",
+            Self::PreCompact => "pre-compact",
+            Self::SubagentStart => "subagent-start",
+            Self::SubagentStop => "subagent-stop",
+            Self::Notification => "notification",
+            Self::PermissionRequest => "permission-request",
+            Self::PermissionDenied => "permission-denied",
+        }
+    }
+
+    /// Whether the reply decides if a tool runs.
+    pub const fn gates_a_tool(self) -> bool {
+        matches!(self, Self::PreToolUse | Self::PermissionRequest)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    pub kind: EventKind,
+    /// Empty when the host gave none. A subagent's events carry its parent's session.
+    pub session: String,
+    pub cwd: Option<String>,
+    /// The folder that the host says the session was started in.
+    pub start_dir: Option<String>,
+    pub transcript: Option<PathBuf>,
+    /// The subagent that the event is about, or happens inside.
+    pub agent: Option<Agent>,
+    /// Host ids that no other event of this kind in this session has.
+    pub id: Option<String>,
+    /// Shared by all the events of one tool call.
+    pub call_id: Option<String>,
+    /// Whether an `ask` would be put to the user.
+    pub can_ask: bool,
+    /// Another config entry already delivered this event: answer it, but count nothing.
+    pub repeat: bool,
+    pub detail: Detail,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Agent {
+    pub id: String,
+    /// Empty for an agent of the host's own, such as the one that compacts.
+    pub kind: String,
+    pub transcript: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Detail {
+    None,
+    SessionStart(StartSource),
+    SessionEnd {
+        reason: String,
+    },
+    /// `typed` is false for text that the host, a subagent or a hook made.
+    Prompt {
+        text: String,
+        typed: bool,
+    },
+    /// `result` is `None` before the call has run.
+    Tool {
+        call: ToolCall,
+        result: Option<ToolResult>,
+    },
+    Stop(Stopping),
+    /// The turn ended on an API error.
+    Failure {
+        error: String,
+        message: String,
+    },
+    Compaction {
+        manual: bool,
+    },
+    Notification {
+        kind: String,
+    },
+    ConfigChange {
+        path: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StartSource {
+    New,
+    Clear,
+    Resume,
+    Compact,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ToolResult {
+    /// The host reports no failure; some hosts say this of a failed command too.
+    Finished,
+    Failed {
+        error: String,
+        interrupted: bool,
+    },
+    Refused {
+        reason: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Stopping {
+    /// The host's word that a hook already blocked this stop. Not every host keeps it right.
+    pub blocked_before: bool,
+    pub last_message: String,
+    /// Subagents or other background work are still running.
+    pub waiting: bool,
+}
+
+impl Event {
+    /// An event of which nothing but the kind is known.
+    pub fn bare(kind: EventKind) -> Self {
+        Self {
+            kind,
+            session: String::new(),
+            cwd: None,
+            start_dir: None,
+            transcript: None,
+            agent: None,
+            id: None,
+            call_id: None,
+            can_ask: false,
+            repeat: false,
+            detail: Detail::None,
+        }
+    }
+
+    pub fn tool(&self) -> Option<&ToolCall> {
+        match &self.detail {
+            Detail::Tool { call, .. } => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn tool_result(&self) -> Option<&ToolResult> {
+        match &self.detail {
+            Detail::Tool { result, .. } => result.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The prompt, if the user typed it. Only such text may approve anything.
+    pub fn typed_prompt(&self) -> Option<&str> {
+        match &self.detail {
+            Detail::Prompt { text, typed: true } if self.agent.is_none() => Some(text),
+            _ => None,
+        }
+    }
+}

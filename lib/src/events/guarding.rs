@@ -1,0 +1,130 @@
+//! What the tool events share: the guard's judgement, weighed against the user's consent.
+
+use std::sync::OnceLock;
+
+use crate::consent::{allow, pause};
+use crate::event::{Event, EventKind};
+use crate::guard::{self, Rule, Scene, Stop, Strength};
+use crate::host;
+use crate::outcome::{Decision, Outcome};
+use crate::settings::guard::GuardSettings;
+use crate::tool::ToolCall;
+use crate::world::World;
+
+/// The rule and decision once the guard has spoken, for the reply after a later panic.
+static VERDICT: OnceLock<(String, Decision)> = OnceLock::new();
+
+/// Gives the guard its view of where the call would run.
+pub fn with_scene<R>(world: &World, look: impl FnOnce(&Scene, &GuardSettings) -> R) -> R {
+    let project = world.project();
+    let scene = Scene {
+        cwd: world.cwd().unwrap_or_default(),
+        project_root: &project
+            .map(|project| project.root.to_string_lossy())
+            .unwrap_or_default(),
+        linked_worktree: project.is_some_and(|project| project.linked_worktree),
+        env: &world.env,
+        hook_files: &|| host::all_hook_files(&world.env),
+    };
+    look(&scene, &world.settings().guard)
+}
+
+/// Stops the event's call if the guard would. Gives the paths that the call writes.
+pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Vec<String> {
+    let Some(call) = event.tool() else {
+        return Vec::new();
+    };
+    let judgement = with_scene(world, |scene, settings| guard::judge(call, scene, settings));
+    if let Some(stop) = judgement.stop {
+        enforce(event, call, world, &stop, outcome);
+    }
+    VERDICT.get_or_init(|| {
+        (
+            outcome.rule.clone().unwrap_or_default(),
+            outcome.decision.clone(),
+        )
+    });
+    judgement.writes
+}
+
+fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Stop, outcome: &mut Outcome) {
+    // Else the agent could make a pause, or watching, last for ever.
+    let protects_the_guard =
+        stop.rule.starts_with("guard.") && stop.rule != Rule::Unjudged.info().id;
+    if !protects_the_guard {
+        if world.settings().guard.watch_only() {
+            outcome.tell_user(format!(
+                "Tenter is only watching. Rule {} would have stopped this: {}",
+                stop.rule, stop.loss
+            ));
+            return waive(stop, "watch only", outcome);
+        }
+        if pause::remaining(world).is_some() {
+            return waive(stop, "paused", outcome);
+        }
+    }
+    if stop.strength == Strength::Ask && !event.can_ask {
+        let fingerprint = allow::fingerprint(call, world.cwd().unwrap_or_default());
+        if outcome.attempt(
+            "reading what the user allowed",
+            allow::admits(world, event, &fingerprint),
+        ) == Some(true)
+        {
+            return waive(stop, "allowed by the user", outcome);
+        }
+        outcome.fingerprint = Some(fingerprint);
+    }
+    decide(event, stop, outcome);
+}
+
+fn waive(stop: &Stop, why: &str, outcome: &mut Outcome) {
+    outcome.rule = Some(stop.rule.clone());
+    outcome.note(why);
+}
+
+fn decide(event: &Event, stop: &Stop, outcome: &mut Outcome) {
+    let Stop {
+        rule,
+        loss,
+        safer,
+        strength,
+    } = stop;
+    let mut reason = format!(
+        "Tenter stopped this (rule {rule}). {loss} {safer} Do not look for another way to do it: ask the user."
+    );
+    let decision = if *strength == Strength::Ask && event.can_ask {
+        if event.kind == EventKind::PermissionRequest {
+            return outcome.note("left to the user");
+        }
+        Decision::Ask(reason)
+    } else {
+        match outcome.fingerprint.as_deref().map(allow::code) {
+            Some(code) => reason.extend([
+                " If they agree, they can send `tenter allow ",
+                code,
+                "` as a message or run it in a terminal; exactly this call then passes once.",
+            ]),
+            None => reason.push_str(" If it is really meant, they can do it themselves."),
+        }
+        Decision::Deny(reason)
+    };
+    outcome.decide(rule, decision);
+}
+
+/// The guard does not fail silently open.
+pub fn unjudged(event: &Event, why: &str, outcome: &mut Outcome) {
+    outcome.fail(why);
+    if event.kind.gates_a_tool() {
+        decide(event, &guard::unjudged(why), outcome);
+    }
+}
+
+pub fn after_panic(event: &Event, outcome: &mut Outcome) {
+    match VERDICT.get() {
+        Some((rule, decision)) => outcome.decide(rule, decision.clone()),
+        None if event.tool().is_some() => {
+            unjudged(event, "the guard hit an internal error", outcome)
+        }
+        None => {}
+    }
+}

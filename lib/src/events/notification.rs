@@ -1,0 +1,16 @@
+//! The host wants the user's attention, or its config changed.
+
+use crate::event::{Detail, Event};
+use crate::outcome::Outcome;
+use crate::world::World;
+
+pub fn handle(event: &Event, _: &World, outcome: &mut Outcome) {
+    match &event.detail {
+        Detail::Notification { kind } => outcome.note(kind),
+        Detail::ConfigChange { path } => outcome.note(format!(
+            "config changed: {}",
+            path.as_deref().unwrap_or("no file named")
+        )),
+        _ => {}
+    }
+}

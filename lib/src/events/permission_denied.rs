@@ -1,0 +1,27 @@
+//! The host itself refused a tool call.
+
+use super::guarding;
+use crate::context::{Rank, Section};
+use crate::event::{Event, ToolResult};
+use crate::guard;
+use crate::outcome::Outcome;
+use crate::world::World;
+
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    let (Some(call), Some(ToolResult::Refused { reason })) = (event.tool(), event.tool_result())
+    else {
+        return;
+    };
+    outcome.note(format!("refused by the host: {reason}"));
+    if let Some(stop) =
+        guarding::with_scene(world, |scene, settings| guard::judge(call, scene, settings)).stop
+    {
+        let advice = format!(
+            "Tenter on the refused call (rule {}): {} {}",
+            stop.rule, stop.loss, stop.safer
+        );
+        outcome.tell_model(Section::new("refused call", Rank::Helpful, &advice));
+        outcome.tell_user(advice);
+        outcome.rule = Some(stop.rule);
+    }
+}

@@ -1,0 +1,32 @@
+//! A prompt is about to go to the model. It is never rejected.
+
+use crate::consent::allow;
+use crate::context::{Rank, Section};
+use crate::event::Event;
+use crate::outcome::Outcome;
+use crate::world::World;
+
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    if let Some(code) = event.typed_prompt().and_then(allow::code_in_prompt) {
+        allow_stopped_call(code, world, outcome);
+    }
+}
+
+fn allow_stopped_call(code: &str, world: &World, outcome: &mut Outcome) {
+    let (result, advice) = match allow::grant(world, code) {
+        Ok(subject) => (
+            format!("Tenter lets this through once in the next five minutes: {subject}"),
+            "Make exactly that call again, in the same folder.",
+        ),
+        Err(refusal) => (
+            format!("Tenter allowed nothing: {refusal}"),
+            "Tell the user.",
+        ),
+    };
+    let text = format!(
+        "{result}\nThe user's message was for Tenter; do not run it as a command. {advice}"
+    );
+    outcome.tell_model(Section::new("allow", Rank::Essential, text));
+    outcome.note(&result);
+    outcome.tell_user(result);
+}

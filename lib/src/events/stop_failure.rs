@@ -1,0 +1,11 @@
+//! The turn ended on an API error.
+
+use crate::event::{Detail, Event};
+use crate::outcome::Outcome;
+use crate::world::World;
+
+pub fn handle(event: &Event, _: &World, outcome: &mut Outcome) {
+    if let Detail::Failure { error, .. } = &event.detail {
+        outcome.note(error);
+    }
+}

@@ -1,0 +1,206 @@
+//! Reading, writing and locking files without ever hanging a hook or leaving half a file.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use fs2::FileExt;
+
+/// A holder that was stopped must not hold a hook up for longer.
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
+
+/// Who may read a file that is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// The owner alone, as for everything in the Tenter home.
+    Private,
+    /// The owner alone, who may also run it.
+    Program,
+    /// One of the user's files: it keeps its mode and any link to it.
+    Users,
+}
+
+/// Whether a write must survive a power cut. A killed process is harmless either way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    Synced,
+    Cached,
+}
+
+/// Options that create owner-only files and do not wait for the other end of a FIFO.
+pub fn options() -> OpenOptions {
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        options.mode(0o600).custom_flags(libc::O_NONBLOCK);
+    }
+    options
+}
+
+/// Opens a regular file and gives its length. `None` if there is no such file.
+pub fn open_regular(path: &Path) -> io::Result<Option<(File, u64)>> {
+    let file = match options().read(true).open(path) {
+        Err(error) if is_absent(&error) => return Ok(None),
+        opened => opened?,
+    };
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    Ok(Some((file, metadata.len())))
+}
+
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// A UTF-8 file of at most `limit` bytes, exactly as saved. `None` if there is no such file.
+pub fn read_exact_text(path: &Path, limit: u64) -> io::Result<Option<String>> {
+    let Some((file, length)) = open_regular(path)? else {
+        return Ok(None);
+    };
+    if length > limit {
+        return Err(io::Error::other(format!(
+            "larger than the limit of {} KB",
+            limit / 1024
+        )));
+    }
+    let mut text = String::with_capacity(usize::try_from(length).unwrap_or_default());
+    file.take(length).read_to_string(&mut text)?;
+    Ok(Some(text))
+}
+
+/// As [`read_exact_text`], without a byte-order mark.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<Option<String>> {
+    let mut text = read_exact_text(path, limit)?;
+    if let Some(text) = &mut text {
+        text.drain(..text.len() - crate::text::without_bom(text).len());
+    }
+    Ok(text)
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens a file in the Tenter home. Its folders are made only after a miss, which spares
+/// every later run the system calls.
+pub fn open_private(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    match (options.open(path), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
+            create_private_dir(folder)?;
+            options.open(path)
+        }
+        (opened, _) => opened,
+    }
+}
+
+/// Takes the file's lock, which lasts until the file is closed.
+pub fn lock(file: &File) -> io::Result<()> {
+    let mut deadline = None;
+    loop {
+        match FileExt::try_lock_exclusive(file) {
+            Err(error) if error.raw_os_error() == fs2::lock_contended_error().raw_os_error() => {}
+            done => return done,
+        }
+        if Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + LOCK_PATIENCE) {
+            return Err(io::Error::new(
+                ErrorKind::TimedOut,
+                "another process holds the lock",
+            ));
+        }
+        std::thread::sleep(Duration::from_micros(300));
+    }
+}
+
+/// Opens or creates a file in the Tenter home and takes its lock.
+pub fn open_locked(path: &Path) -> io::Result<File> {
+    let file = open_private(path, options().read(true).write(true).create(true))?;
+    lock(&file)?;
+    Ok(file)
+}
+
+/// Replaces a file so that a reader, or a crash, sees the old content or the new.
+pub fn write_atomic(
+    path: &Path,
+    content: &[u8],
+    access: Access,
+    durability: Durability,
+) -> io::Result<()> {
+    let target = if access == Access::Users {
+        link_target(path)
+    } else {
+        path.to_owned()
+    };
+    let temporary = sibling(&target, &format!("{}.tmp", std::process::id()));
+    let written = create_like(&temporary, &target, access).and_then(|mut file| {
+        file.write_all(content)?;
+        if durability == Durability::Synced {
+            // Without this a power cut can keep the rename and lose the content.
+            file.sync_data()?;
+        }
+        drop(file);
+        fs::rename(&temporary, &target)
+    });
+    if written.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    written
+}
+
+/// `path` with `.suffix` added to its name.
+pub fn sibling(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".");
+    name.push(suffix);
+    name.into()
+}
+
+/// Where a chain of links ends, whether or not a file is there yet.
+pub fn link_target(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow)
+        .take(40)
+        .last()
+        .unwrap_or_default()
+}
+
+fn create_like(temporary: &Path, target: &Path, access: Access) -> io::Result<File> {
+    let mut private = options();
+    private.write(true).create(true).truncate(true);
+    #[cfg(unix)]
+    if access == Access::Program {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o700);
+    }
+    if access != Access::Users {
+        return open_private(temporary, &private);
+    }
+    if let Ok(existing) = fs::metadata(target) {
+        let file = private.open(temporary)?;
+        file.set_permissions(existing.permissions())?;
+        return Ok(file);
+    }
+    target.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::create(temporary)
+}
+
+/// Adds one line in a single write, so that lines of parallel hooks never mix.
+/// Gives the file's length after it.
+pub fn append_line(file: &mut File, mut line: Vec<u8>) -> io::Result<u64> {
+    use std::io::Seek;
+    line.push(b'\n');
+    let written = file.write(&line)?;
+    let end = file.stream_position()?;
+    if written < line.len() {
+        // Half a line would spoil the next one too.
+        file.set_len(end.saturating_sub(written as u64))?;
+        return Err(ErrorKind::StorageFull.into());
+    }
+    Ok(end)
+}

@@ -1,0 +1,270 @@
+//! Codex CLI.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::hook_protocol::{self, RawCall, Variant};
+use super::payload::{Fields, is_windows_path};
+use super::wiring::{Call, Hook, Launch, Placed, Wired, Wiring};
+use super::{Host, patch};
+use crate::environment::Environment;
+use crate::event::EventKind::{
+    PermissionRequest, PostToolUse, PreCompact, PreToolUse, PromptSubmit, SessionEnd, SessionStart,
+    Stop, SubagentStart, SubagentStop,
+};
+use crate::files;
+use crate::text::{powershell_quoted, sha256_hex, shell_quoted};
+use crate::tool::{Action, Dialect};
+
+pub static HOST: Host = Host {
+    name: "codex",
+    recognises,
+    // `can_ask` stays false: told to ask, Codex runs the tool.
+    decode: |kind, mut payload, _| hook_protocol::decode(kind, &mut payload, &VARIANT),
+    encode: hook_protocol::encode,
+    injects: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        SubagentStart,
+    ],
+    notifies: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        Stop,
+        SubagentStart,
+        SubagentStop,
+        PermissionRequest,
+    ],
+    context_limit: 9_900,
+    hook_files,
+};
+
+/// Each entry costs a shell's start, so tool events are wired only for the tools that a feature reads.
+pub static WIRING: Wiring = Wiring {
+    host: &HOST,
+    title: "Codex",
+    program: "codex",
+    config_dir,
+    user_file: "hooks.json",
+    project_file: ".codex/hooks.json",
+    hooks: &[
+        Hook::all(SessionStart),
+        Hook::all(SessionEnd),
+        Hook::all(PromptSubmit),
+        Hook::matching(PreToolUse, "^(Bash|apply_patch|update_plan|mcp__.*)$"),
+        Hook::matching(PostToolUse, "^(Bash|apply_patch|update_plan)$"),
+        Hook::all(Stop),
+        Hook::all(PreCompact),
+        Hook::all(SubagentStart),
+        Hook::all(SubagentStop),
+        Hook::all(PermissionRequest),
+    ],
+    entry,
+    launch,
+    sample: |sample| sample.in_hook_protocol(VARIANT.turn_key),
+    obstacles,
+};
+
+const VARIANT: Variant = Variant {
+    turn_key: "turn_id",
+    action,
+    is_typed: |prompt| !prompt.starts_with("<hook_prompt"),
+};
+
+fn recognises(payload: &Value) -> bool {
+    let transcript = payload["transcript_path"]
+        .as_str()
+        .and_then(|path| path.rsplit(['/', '\\']).next());
+    payload["turn_id"].is_string() || transcript.is_some_and(|name| name.starts_with("rollout-"))
+}
+
+pub(super) fn action(
+    RawCall {
+        name,
+        mut input,
+        cwd,
+        ..
+    }: RawCall,
+) -> Result<Action, String> {
+    Ok(match name {
+        // The name is the same on Windows, where the shell is PowerShell.
+        "Bash" => {
+            let dialect = if is_windows_path(cwd) {
+                Dialect::PowerShell
+            } else {
+                Dialect::Bash
+            };
+            Action::Shell {
+                command: input.command("command")?,
+                dialect,
+            }
+        }
+        "apply_patch" => Action::Write {
+            changes: patch::changes(&input.required("command")?),
+        },
+        "update_plan" => hook_protocol::task_list(input.list("plan"), "step"),
+        _ if name.ends_with("spawn_agent") => Action::Delegate {
+            agent_type: input.text_or_empty("task_name"),
+            prompt: input.text_or_empty("message"),
+        },
+        _ => Action::Other { input },
+    })
+}
+
+fn config_dir(env: &Environment) -> Option<PathBuf> {
+    env.var("CODEX_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env.user_home()?.join(".codex")))
+}
+
+/// `config.toml` holds the trust without which no entry runs.
+fn hook_files(env: &Environment) -> Vec<String> {
+    let folders = [".codex".to_owned()]
+        .into_iter()
+        .chain(env.var("CODEX_HOME"));
+    folders
+        .flat_map(|folder| ["hooks.json", "config.toml"].map(|file| format!("{folder}/{file}")))
+        .collect()
+}
+
+/// Codex has no form without a shell. It runs a user's and a project's entry both, so they are told apart.
+fn entry(call: &Call) -> Vec<(&'static str, Value)> {
+    let args = format!(
+        "--host {}{}",
+        HOST.name,
+        if call.in_project { " --project" } else { "" }
+    );
+    let mut fields = vec![
+        ("type", json!("command")),
+        (
+            "command",
+            json!(format!("{} {args}", shell_quoted(call.executable))),
+        ),
+    ];
+    if is_windows_path(call.executable) {
+        // A bare path starts in cmd as well as in PowerShell.
+        let is_bare = call
+            .executable
+            .chars()
+            .all(|c| c.is_alphanumeric() || r":\/._-".contains(c));
+        let program = if is_bare {
+            call.executable.into()
+        } else {
+            format!("& {}", powershell_quoted(call.executable))
+        };
+        fields.push(("commandWindows", json!(format!("{program} {args}"))));
+    }
+    fields.push(("timeout", json!(call.timeout())));
+    fields
+}
+
+fn command_here(entry: &Value) -> Option<&str> {
+    entry["commandWindows"]
+        .as_str()
+        .filter(|_| cfg!(windows))
+        .or(entry["command"].as_str())
+}
+
+fn launch(entry: &Value) -> Option<Launch> {
+    let shell = if cfg!(windows) {
+        Launch::PowerShell
+    } else {
+        Launch::PosixShell
+    };
+    Some(shell(command_here(entry)?.into()))
+}
+
+fn obstacles(wired: &Wired) -> Vec<String> {
+    let Some(file) = config_dir(wired.env).map(|dir| dir.join("config.toml")) else {
+        return Vec::new();
+    };
+    let config = match read_config(&file) {
+        Ok(config) => config,
+        Err(cause) => {
+            return vec![format!(
+                "Cannot tell whether the hooks are trusted: {}: {cause}",
+                file.display()
+            )];
+        }
+    };
+    let state = |placed: &Placed| {
+        let place = format!(
+            ":{}:{}:{}",
+            snake_case(&placed.event),
+            placed.group,
+            placed.index
+        );
+        let mut states = config["hooks"]["state"].as_object().into_iter().flatten();
+        let found = states.find(|(key, _)| {
+            key.strip_suffix(&place)
+                .is_some_and(|file| is_same_file(file, wired.file))
+        });
+        found.map_or(&Value::Null, |(_, state)| state)
+    };
+    let total = wired.entries.len();
+    let untrusted = wired
+        .entries
+        .iter()
+        .filter(|placed| state(placed)["trusted_hash"] != trust_hash(placed))
+        .count();
+    let disabled = wired
+        .entries
+        .iter()
+        .filter(|placed| state(placed)["enabled"] == false)
+        .count();
+    let mut projects = config["projects"].as_object().into_iter().flatten();
+    let untrusted_project = wired.project.is_some_and(|root| {
+        !projects
+            .any(|(path, project)| project["trust_level"] == "trusted" && is_same_file(path, root))
+    });
+    [
+        (config["features"]["hooks"] == false, format!("Hooks are switched off by `features.hooks` in {}.", file.display())),
+        (untrusted_project, "Codex reads this file only once you trust the project: start `codex` here and accept.".into()),
+        (untrusted > 0, format!("{untrusted} of {total} hooks are not trusted yet, and Codex skips those without a word. Start `codex` and approve them in its hook review, or with /hooks.")),
+        (disabled > 0, format!("{disabled} of {total} hooks are disabled. Enable them with /hooks in `codex`.")),
+    ]
+    .into_iter()
+    .filter_map(|(applies, advice)| applies.then_some(advice))
+    .collect()
+}
+
+fn read_config(file: &Path) -> Result<Value, String> {
+    let text = files::read_text(file, 16 << 20)
+        .map_err(|error| error.to_string())?
+        .unwrap_or_default();
+    toml::Deserializer::parse(&text)
+        .and_then(Value::deserialize)
+        .map_err(|error| error.message().to_owned())
+}
+
+fn is_same_file(spelled: &str, path: &Path) -> bool {
+    Path::new(spelled) == path
+        || std::fs::canonicalize(spelled).is_ok_and(|real| path.canonicalize().ok() == Some(real))
+}
+
+/// What Codex records on approval: a digest of the entry as it understands it, with sorted keys.
+fn trust_hash(placed: &Placed) -> String {
+    let handler = json!({ "async": false, "command": command_here(&placed.entry), "timeout": placed.entry["timeout"], "type": "command" });
+    let mut identity = json!({ "event_name": snake_case(&placed.event), "hooks": [handler] });
+    if let Some(matcher) = &placed.matcher {
+        identity["matcher"] = json!(matcher);
+    }
+    format!("sha256:{}", sha256_hex(identity.to_string()))
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !snake.is_empty() {
+            snake.push('_');
+        }
+        snake.push(letter.to_ascii_lowercase());
+    }
+    snake
+}

@@ -1,0 +1,88 @@
+//! The end of every run: the reply to the host, then the journal line.
+
+use std::mem::take;
+use std::time::Instant;
+
+use super::stdio;
+use crate::context;
+use crate::event::{Event, EventKind};
+use crate::host::{Answer, Host};
+use crate::journal::{Journal, Record};
+use crate::outcome::Outcome;
+use crate::time::stamp;
+use crate::world::World;
+
+/// Gives the exit code.
+pub fn deliver(
+    host: &Host,
+    event: &Event,
+    world: &World,
+    mut outcome: Outcome,
+    started: Instant,
+) -> u8 {
+    let (mut context, mut notice) = (String::new(), String::new());
+    if !event.repeat {
+        context = fitted_context(host, event, world, &mut outcome);
+        if host.notifies.contains(&event.kind) {
+            notice = outcome.notices.join("\n");
+        }
+    }
+    let reply = (host.encode)(
+        event,
+        &Answer {
+            decision: &outcome.decision,
+            context: &context,
+            notice: &notice,
+        },
+    );
+    outcome.attempt("writing the reply", stdio::write_out(&reply.stdout));
+    if let Some(home) = world.tenter_home().ok().filter(|_| !event.repeat) {
+        let record = Record {
+            ts: stamp(world.env.now()).into(),
+            host: host.name.into(),
+            exit: reply.exit,
+            project: world
+                .project()
+                .map(|project| project.root.to_string_lossy())
+                .unwrap_or_default(),
+            us: started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+            ..Record::of_hook(event, &outcome)
+        };
+        // With the journal unwritable there is nowhere left to say so.
+        let _ = Journal::in_home(home).append(&record);
+    }
+    reply.exit
+}
+
+/// What can go out now, earlier leftovers included. The rest waits for the session's next event.
+fn fitted_context(host: &Host, event: &Event, world: &World, outcome: &mut Outcome) -> String {
+    let injects = host.injects.contains(&event.kind);
+    let mut sections = take(&mut outcome.context);
+    // What waits is for the main agent, and a subagent's text is of no use later.
+    let has_queue = !event.session.is_empty()
+        && (event.agent.is_none() || event.kind == EventKind::SubagentStop);
+    let queue = world
+        .session_state(&event.session)
+        .ok()
+        .filter(|_| has_queue);
+    if let Some(queue) = queue.as_ref().filter(|_| injects) {
+        let waiting = outcome.attempt("reading deferred context", context::take_deferred(queue));
+        sections = context::newest(waiting.unwrap_or_default(), sections);
+    }
+    sections.retain(|section| {
+        let fits = section.text.len() <= host.context_limit;
+        if !fits {
+            outcome.degrade(format!("{} is too long for this host", section.topic));
+        }
+        fits
+    });
+    let (text, rest) = if injects {
+        context::fit(sections, host.context_limit)
+    } else {
+        (String::new(), sections)
+    };
+    if let Some(queue) = &queue {
+        outcome.attempt("deferring context", context::defer(queue, rest));
+    }
+    text
+}

@@ -1,0 +1,132 @@
+//! Reads one JSON object from the host, which may never close the pipe.
+
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::stdio::Input;
+use crate::text::without_bom;
+
+const SIZE_LIMIT: usize = 64 << 20;
+const DEADLINE: Duration = Duration::from_secs(3);
+/// Most payloads fit in the first read. After it, one growth takes the buffer to the
+/// largest block of the arena.
+const BUFFER_SIZES: [usize; 2] = [2 << 10, 192 << 10];
+
+pub enum Unreadable {
+    TooLarge,
+    Broken(String),
+}
+
+pub fn read_payload(started: Instant) -> Result<Value, Unreadable> {
+    let mut input = Input::open();
+    let mut buffer = Vec::with_capacity(BUFFER_SIZES[0]);
+    let mut scanner = Scanner::default();
+    let mut patience = DEADLINE;
+    loop {
+        match input.read(&mut buffer, patience) {
+            Ok(0) => break,
+            Ok(_) => {}
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
+            Err(error) => return Err(Unreadable::Broken(format!("reading the payload: {error}"))),
+        }
+        if let Some(end) = scanner.end_of_value(&buffer) {
+            buffer.truncate(end);
+            break;
+        }
+        if buffer.len() > SIZE_LIMIT {
+            return Err(Unreadable::TooLarge);
+        }
+        if buffer.len() == buffer.capacity() {
+            buffer.reserve_exact(buffer.len().clamp(BUFFER_SIZES[1], SIZE_LIMIT / 8));
+        }
+        patience = DEADLINE
+            .checked_sub(started.elapsed())
+            .ok_or_else(|| Unreadable::Broken("reading the payload: timed out".into()))?;
+    }
+    parse(&buffer).map_err(Unreadable::Broken)
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Value, String> {
+    let text = String::from_utf8_lossy(bytes);
+    let text = without_bom(&text);
+    match serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&without_surrogate_halves(text)))
+    {
+        Ok(object @ Value::Object(_)) => Ok(object),
+        Ok(_) => Err("the payload is not a JSON object".into()),
+        Err(error) => Err(format!("the payload is not JSON: {error}")),
+    }
+}
+
+/// JavaScript writes half of a cut emoji as an escape that is no character.
+fn without_surrogate_halves(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut mended = String::with_capacity(json.len());
+    let mut rest = json;
+    while let Some(escape) = rest.find('\\') {
+        mended.push_str(&rest[..escape]);
+        rest = &rest[escape..];
+        let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, None),
+            (Some(0xd800..=0xdfff), _) => (6, Some("\u{fffd}")),
+            _ => (rest.ceil_char_boundary(2), None),
+        };
+        mended.push_str(replacement.unwrap_or(&rest[..length]));
+        rest = &rest[length..];
+    }
+    mended + rest
+}
+
+/// Finds where the first object or array ends, looking at each byte once.
+#[derive(Default)]
+struct Scanner {
+    at: usize,
+    depth: usize,
+    in_string: bool,
+}
+
+impl Scanner {
+    fn end_of_value(&mut self, bytes: &[u8]) -> Option<usize> {
+        while let Some(&byte) = bytes.get(self.at) {
+            self.at += 1;
+            match byte {
+                b'"' => self.in_string = !self.in_string,
+                b'\\' if self.in_string => self.at += 1,
+                _ if self.in_string => {
+                    let rest = &bytes[self.at..];
+                    self.at += memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len());
+                }
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' if self.depth <= 1 => return Some(self.at),
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_is_found_wherever_the_input_is_split() {
+        let value = br#"{"a": ["}\"\\", {"b": "]"}]}"#;
+        let input = [value.as_slice(), b"\n{\"next\": 1}"].concat();
+        for split in 0..value.len() {
+            let mut scanner = Scanner::default();
+            assert_eq!(scanner.end_of_value(&input[..split]), None);
+            assert_eq!(scanner.end_of_value(&input), Some(value.len()));
+        }
+    }
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let payload = parse(br#"{"text": "\ud83d\ude00 \ud83d \ude00\ud83d\n \\ud83d"}"#).unwrap();
+        assert_eq!(payload["text"], "😀 \u{fffd} \u{fffd}\u{fffd}\n \\ud83d");
+    }
+}

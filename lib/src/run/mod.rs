@@ -1,0 +1,122 @@
+//! The one path of every hook: read, decode, handle, encode, journal.
+
+mod allocator;
+mod arguments;
+mod delivery;
+mod input;
+mod repeats;
+mod rescue;
+mod stdio;
+mod warnings;
+
+use std::ffi::{c_char, c_int};
+use std::time::Instant;
+
+pub use self::allocator::Arena;
+use self::arguments::Arguments;
+use self::input::Unreadable;
+pub use self::input::parse as parse_payload;
+use crate::environment::Environment;
+use crate::event::{Event, EventKind};
+use crate::events::guarding;
+use crate::host;
+use crate::outcome::Outcome;
+use crate::world::World;
+
+pub type Handler = fn(&Event, &World, &mut Outcome);
+
+/// The whole of a hook's `main.rs`, after `#![no_main]`. Rust's own start-up maps a signal
+/// stack and more, which a hook would pay for on every tool call.
+#[macro_export]
+macro_rules! hook {
+    ($kind:ident, $handler:path) => {
+        #[global_allocator]
+        static ALLOCATOR: $crate::run::Arena = $crate::run::Arena::new();
+
+        #[unsafe(no_mangle)]
+        extern "C" fn main(
+            count: ::std::ffi::c_int,
+            words: *const *const ::std::ffi::c_char,
+        ) -> ::std::ffi::c_int {
+            // SAFETY: these are the arguments of the C `main`.
+            let arguments = unsafe { $crate::run::process_arguments(count, words) };
+            $crate::run::main($crate::event::EventKind::$kind, $handler, arguments).into()
+        }
+    };
+}
+
+/// The words after the program's name. Without Rust's start-up, `std::env::args` is empty on musl.
+///
+/// # Safety
+/// On Unix, `words` must point to `count` C strings.
+pub unsafe fn process_arguments(count: c_int, words: *const *const c_char) -> Vec<String> {
+    if cfg!(not(unix)) {
+        return std::env::args_os()
+            .skip(1)
+            .map(|word| word.to_string_lossy().into_owned())
+            .collect();
+    }
+    let word = |index| {
+        // SAFETY: the caller's promise.
+        unsafe { std::ffi::CStr::from_ptr(*words.add(index)) }
+            .to_string_lossy()
+            .into_owned()
+    };
+    (1..count.try_into().unwrap_or_default())
+        .map(word)
+        .collect()
+}
+
+/// Gives the exit code.
+pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
+    let started = Instant::now();
+    stdio::prepare();
+    let arguments = Arguments::parse(arguments.into_iter());
+    if arguments.wants_help {
+        return stdio::write_out(&help(kind)).is_err().into();
+    }
+    rescue::arm(arguments.host, kind, started);
+
+    let env = Environment::of_process();
+    let payload = input::read_payload(started);
+    let host = payload.as_ref().map_or(arguments.host, |payload| {
+        host::sender(arguments.host, payload)
+    });
+    let decoded =
+        payload.and_then(|payload| (host.decode)(kind, payload, &env).map_err(Unreadable::Broken));
+    let (mut event, unreadable) =
+        decoded.map_or_else(|why| (Event::bare(kind), Some(why)), |event| (event, None));
+
+    let world = World::of_event(env, &event);
+    let mut outcome = Outcome::default();
+    for word in &arguments.not_understood {
+        outcome.degrade(format!("unknown argument `{word}`"));
+    }
+    let repeat = repeats::is_repeat(&world, &event, arguments.project_entry);
+    event.repeat = outcome.attempt("telling repeats", repeat) == Some(true);
+    let event = rescue::know_event(host, event);
+
+    match unreadable {
+        // The guard answers every time; everything else happens once.
+        None if event.repeat && !kind.gates_a_tool() => {}
+        None => handle(event, &world, &mut outcome),
+        Some(Unreadable::TooLarge) => {
+            guarding::unjudged(event, "the payload is over 64 MB", &mut outcome)
+        }
+        Some(Unreadable::Broken(cause)) => {
+            warnings::about_payload(host, kind, &world, &cause, &mut outcome)
+        }
+    }
+    warnings::about_settings(host, event, &world, &mut outcome);
+    let exit = delivery::deliver(host, event, &world, outcome, started);
+    // The process ends here, and freeing would only touch more pages.
+    std::mem::forget(world);
+    exit
+}
+
+fn help(kind: EventKind) -> String {
+    let (name, version) = (kind.name(), env!("CARGO_PKG_VERSION"));
+    format!(
+        "{name} {version}: a Tenter hook, which `tenter install` wires into a host.\nUsage: {name} [--host NAME] < PAYLOAD\n"
+    )
+}

@@ -1,0 +1,124 @@
+//! Standard input under a deadline and unbuffered standard output, per platform.
+
+pub use platform::{Input, prepare, write_out};
+
+#[cfg(unix)]
+mod platform {
+    use std::fs::File;
+    use std::io::{self, Write};
+    use std::mem::ManuallyDrop;
+    use std::os::fd::FromRawFd;
+    use std::time::Duration;
+
+    /// The little that a hook needs of the start-up that `no_main` leaves out.
+    pub fn prepare() {
+        let mut streams = [0, 1, 2].map(|fd| libc::pollfd {
+            fd,
+            events: 0,
+            revents: 0,
+        });
+        // SAFETY: plain system calls, on an array of the stated length and a literal path.
+        unsafe {
+            // A closed pipe or a file size limit must be an error to handle, not a signal.
+            libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+            // Else the next file opened would take a closed stream's place, and get the reply.
+            libc::poll(streams.as_mut_ptr(), 3, 0);
+            for _ in streams
+                .iter()
+                .filter(|stream| stream.revents & libc::POLLNVAL != 0)
+            {
+                libc::open(c"/dev/null".as_ptr(), libc::O_RDWR);
+            }
+        }
+    }
+
+    pub struct Input;
+
+    impl Input {
+        pub fn open() -> Self {
+            Self
+        }
+
+        /// Adds what has arrived to the buffer's spare room. 0 is the end of the input.
+        #[expect(clippy::unused_self, reason = "other platforms keep state")]
+        pub fn read(&mut self, buffer: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
+            let mut stdin = libc::pollfd {
+                fd: 0,
+                events: libc::POLLIN,
+                revents: 0,
+            };
+            // SAFETY: one valid `pollfd`.
+            if unsafe {
+                libc::poll(
+                    &raw mut stdin,
+                    1,
+                    patience.as_millis().try_into().unwrap_or(i32::MAX),
+                )
+            } == 0
+            {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+            // Reading into room that was never zeroed leaves its unused pages untouched.
+            let room = buffer.spare_capacity_mut();
+            // SAFETY: the call writes at most `room.len()` bytes there.
+            let count = unsafe { libc::read(0, room.as_mut_ptr().cast(), room.len()) };
+            let count = usize::try_from(count).map_err(|_| io::Error::last_os_error())?;
+            // SAFETY: that many bytes were just written.
+            unsafe { buffer.set_len(buffer.len() + count) };
+            Ok(count)
+        }
+    }
+
+    pub fn write_out(text: &str) -> io::Result<()> {
+        // SAFETY: `prepare` made sure that the descriptor is open, and it is never closed here.
+        ManuallyDrop::new(unsafe { File::from_raw_fd(1) }).write_all(text.as_bytes())
+    }
+}
+
+#[cfg(not(unix))]
+mod platform {
+    use std::io::{self, Read, Write};
+    use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+    use std::time::Duration;
+
+    pub fn prepare() {}
+
+    /// A pipe here cannot be waited on with a timeout, so a thread reads it.
+    pub struct Input(Receiver<io::Result<Vec<u8>>>);
+
+    impl Input {
+        pub fn open() -> Self {
+            let (sender, receiver) = mpsc::sync_channel(1);
+            std::thread::spawn(move || {
+                let mut chunk = vec![0; 64 << 10];
+                while sender
+                    .send(
+                        io::stdin()
+                            .read(&mut chunk)
+                            .map(|count| chunk[..count].to_vec()),
+                    )
+                    .is_ok()
+                {}
+            });
+            Self(receiver)
+        }
+
+        /// Adds what has arrived to the buffer. 0 is the end of the input.
+        pub fn read(&mut self, buffer: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
+            let chunk = match self.0.recv_timeout(patience) {
+                Ok(chunk) => chunk?,
+                Err(RecvTimeoutError::Timeout) => return Err(io::ErrorKind::TimedOut.into()),
+                Err(RecvTimeoutError::Disconnected) => Vec::new(),
+            };
+            buffer.extend_from_slice(&chunk);
+            Ok(chunk.len())
+        }
+    }
+
+    pub fn write_out(text: &str) -> io::Result<()> {
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(text.as_bytes())?;
+        stdout.flush()
+    }
+}

@@ -1,0 +1,148 @@
+//! What hooks remember between runs, under `state/` in the Tenter home.
+
+mod expiry;
+mod seen;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use self::expiry::expire_sessions;
+pub use self::seen::Seen;
+use crate::files::{self, Access, Durability};
+use crate::text::stable_hash;
+
+const FORMAT_VERSION: u32 = 1;
+const SIZE_LIMIT: u64 = 16 << 20;
+const SESSIONS: &str = "sessions";
+
+/// A folder of JSON documents, each stored as `{"v": 1, "data": …}`.
+#[derive(Debug, Clone)]
+pub struct Store {
+    dir: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    v: u32,
+    data: T,
+}
+
+impl Store {
+    pub fn in_home(tenter_home: &Path) -> Self {
+        Self::at(tenter_home.join("state"))
+    }
+
+    pub fn at(dir: PathBuf) -> Self {
+        Self { dir }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.dir.join(name)
+    }
+
+    pub fn folder(&self, name: &str) -> Self {
+        Self::at(self.path(name))
+    }
+
+    pub fn session(&self, session: &str) -> Self {
+        self.folder(SESSIONS).folder(&file_name(session))
+    }
+
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
+        let Some(text) = files::read_text(&self.path(name), SIZE_LIMIT)? else {
+            return Ok(None);
+        };
+        let stored: Versioned<T> = serde_json::from_str(&text)
+            .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;
+        if stored.v > FORMAT_VERSION {
+            return Err(io::Error::other(format!(
+                "{name} was written by a newer Tenter"
+            )));
+        }
+        Ok(Some(stored.data))
+    }
+
+    pub fn save<T: Serialize>(
+        &self,
+        name: &str,
+        data: &T,
+        durability: Durability,
+    ) -> io::Result<()> {
+        let bytes = serde_json::to_vec(&Versioned {
+            v: FORMAT_VERSION,
+            data,
+        })?;
+        files::write_atomic(&self.path(name), &bytes, Access::Private, durability)
+    }
+
+    /// Changes a document while no other process can. One that is damaged starts afresh,
+    /// with the damaged copy kept beside it.
+    pub fn update<T, R>(&self, name: &str, change: impl FnOnce(&mut T) -> R) -> io::Result<R>
+    where
+        T: Default + Serialize + DeserializeOwned,
+    {
+        let _lock = self.lock(name)?;
+        let mut data = match self.load(name) {
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                fs::rename(self.path(name), files::sibling(&self.path(name), "damaged"))?;
+                T::default()
+            }
+            loaded => loaded?.unwrap_or_default(),
+        };
+        let result = change(&mut data);
+        self.save(name, &data, Durability::Cached)?;
+        Ok(result)
+    }
+
+    /// Reads and removes a document. Of parallel callers, one gets it.
+    pub fn take<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
+        if !self.path(name).exists() {
+            return Ok(None);
+        }
+        let _lock = self.lock(name)?;
+        let data = self.load(name);
+        self.remove(name)?;
+        data
+    }
+
+    pub fn remove(&self, name: &str) -> io::Result<()> {
+        match fs::remove_file(self.path(name)) {
+            Err(error) if files::is_absent(&error) => Ok(()),
+            removed => removed,
+        }
+    }
+
+    /// Adds a record to a list: far cheaper than [`Store::update`], for use on every tool call.
+    pub fn append<T: Serialize>(&self, name: &str, data: &T) -> io::Result<()> {
+        let line = serde_json::to_vec(&Versioned {
+            v: FORMAT_VERSION,
+            data,
+        })?;
+        let mut file =
+            files::open_private(&self.path(name), files::options().append(true).create(true))?;
+        files::append_line(&mut file, line).map(drop)
+    }
+
+    /// The records that [`Store::append`] added, without any that do not read.
+    pub fn appended<T: DeserializeOwned>(&self, name: &str) -> io::Result<Vec<T>> {
+        let text = files::read_text(&self.path(name), SIZE_LIMIT)?.unwrap_or_default();
+        let records = text
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Versioned<T>>(line).ok());
+        Ok(records.map(|record| record.data).collect())
+    }
+
+    /// Documents are replaced by renaming, so the lock is on a file of its own.
+    pub fn lock(&self, name: &str) -> io::Result<File> {
+        files::open_locked(&files::sibling(&self.path(name), "lock"))
+    }
+}
+
+/// A safe file name for an id or path that came from outside.
+pub fn file_name(key: &str) -> String {
+    format!("{:016x}", stable_hash(&[key]))
+}

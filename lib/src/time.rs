@@ -1,0 +1,46 @@
+//! Times as Tenter stores and takes them.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+/// UTC with milliseconds, as in `2026-12-25T12:00:00.000Z`. Such stamps sort as text.
+pub fn stamp(since_epoch: Duration) -> String {
+    let millis = i64::try_from(since_epoch.as_millis()).unwrap_or_default();
+    format!(
+        "{:.3}",
+        Timestamp::from_millisecond(millis).unwrap_or_default()
+    )
+}
+
+/// Reads a length of time such as `90s`, `15m`, `1h30m` or `2d`.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let span: Option<jiff::Span> = text.to_lowercase().parse().ok();
+    span.and_then(|span| {
+        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+            .ok()
+    })
+    .and_then(|signed| Duration::try_from(signed).ok())
+    .ok_or_else(|| format!("`{text}` is not a length of time; write it like 90s, 15m, 2h or 7d"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stamps_are_utc_with_milliseconds() {
+        assert_eq!(
+            stamp(Duration::from_millis(1_709_210_096_007)),
+            "2024-02-29T12:34:56.007Z"
+        );
+    }
+
+    #[test]
+    fn a_duration_needs_a_unit_and_cannot_be_negative() {
+        assert_eq!(parse_duration("1H30M"), Ok(Duration::from_mins(90)));
+        assert_eq!(parse_duration("2d"), Ok(Duration::from_hours(48)));
+        assert!(parse_duration("15").is_err());
+        assert!(parse_duration("-5m").is_err());
+    }
+}

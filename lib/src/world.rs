@@ -1,0 +1,93 @@
+//! Everything outside the payload. Each part is read when first asked for, so a run pays
+//! only for what it uses.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use once_cell::unsync::OnceCell;
+
+use crate::environment::Environment;
+use crate::event::Event;
+use crate::project::Project;
+use crate::settings::{self, Loaded, Settings};
+use crate::state::{Seen, Store};
+
+pub struct World {
+    pub env: Environment,
+    cwd: Option<String>,
+    start_dir: Option<String>,
+    home: Option<PathBuf>,
+    project: OnceCell<Option<Project>>,
+    settings: OnceCell<Loaded>,
+}
+
+impl World {
+    pub fn of_event(env: Environment, event: &Event) -> Self {
+        Self {
+            start_dir: event.start_dir.clone(),
+            ..Self::at(env, event.cwd.clone())
+        }
+    }
+
+    /// As the command line sees it from a folder.
+    pub fn at(env: Environment, cwd: Option<String>) -> Self {
+        let home = env.tenter_home();
+        Self {
+            env,
+            cwd,
+            start_dir: None,
+            home,
+            project: OnceCell::new(),
+            settings: OnceCell::new(),
+        }
+    }
+
+    pub fn cwd(&self) -> Option<&str> {
+        self.cwd.as_deref().or(self.start_dir.as_deref())
+    }
+
+    pub fn tenter_home(&self) -> io::Result<&Path> {
+        self.home
+            .as_deref()
+            .ok_or_else(|| io::Error::other("no home folder is set; set TENTER_HOME"))
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        let find = || {
+            Project::find(
+                self.cwd.as_deref(),
+                self.start_dir.as_deref(),
+                self.env.user_home().as_deref(),
+            )
+        };
+        self.project.get_or_init(find).as_ref()
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.load_settings().settings
+    }
+
+    /// The settings, with what was wrong or left out in reading them.
+    pub fn load_settings(&self) -> &Loaded {
+        self.settings
+            .get_or_init(|| settings::load(self.home.as_deref(), self.project()))
+    }
+
+    /// `None` if nothing in this run has needed the settings.
+    pub fn settings_in_use(&self) -> Option<&Loaded> {
+        self.settings.get()
+    }
+
+    pub fn state(&self) -> io::Result<Store> {
+        Ok(Store::in_home(self.tenter_home()?))
+    }
+
+    /// State that is removed a while after the session's last use.
+    pub fn session_state(&self, session: &str) -> io::Result<Store> {
+        Ok(self.state()?.session(session))
+    }
+
+    pub fn seen(&self) -> io::Result<Seen> {
+        Seen::open(&self.state()?, self.env.now())
+    }
+}
