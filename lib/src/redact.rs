@@ -139,7 +139,7 @@ impl<'a> Secrets<'a> {
             &self.text[separator..after_separator],
             "=" | ":" | ":=" | "=>"
         );
-        if !(assigned || separator > name_end) || !is_secret_name(name) {
+        if !(assigned || self.text[name_end..].starts_with(' ')) || !is_secret_name(name) {
             return None;
         }
         if !assigned {
@@ -251,6 +251,7 @@ fn is_token(word: &str) -> bool {
 fn is_opaque(word: &str) -> bool {
     word.len() >= 6
         && word.is_ascii()
+        && !word.contains('/')
         && word.contains(|c: char| c.is_ascii_digit())
         && word.contains(|c: char| c.is_ascii_alphabetic())
 }

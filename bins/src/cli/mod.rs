@@ -1,10 +1,15 @@
 //! The table of subcommands: one file each, with its `Args` and its `run`.
 
 mod allow;
+mod demo;
+mod inspect;
+mod install;
 mod log;
 pub mod output;
 mod pause;
 mod trust;
+mod uninstall;
+mod wiring;
 
 use std::process::ExitCode;
 
@@ -23,6 +28,18 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Copy the executables into the Tenter home, and wire the hosts to them
+    Install(install::Args),
+    /// Take Tenter's entries out of the hosts' config files
+    Uninstall(uninstall::Args),
+    /// Check that each host's config holds the right entries
+    Status(inspect::Args),
+    /// Run each entry as the host would, against scratch state
+    Smoke(inspect::Args),
+    /// Look for hook failures in the last week's journal
+    Scan(inspect::Args),
+    /// Play a sample session through the real executables
+    Demo,
     /// Let one stopped call through, by the code in its message
     Allow(allow::Args),
     /// Pause the guard and the gates for a while
@@ -41,7 +58,16 @@ impl Cli {
             Environment::of_process(),
             Some(cwd.to_string_lossy().into_owned()),
         );
+        if !matches!(self.command, Command::Install(_)) {
+            wiring::executables::warn_of_other_version(&world);
+        }
         match &self.command {
+            Command::Install(args) => install::run(args, &world),
+            Command::Uninstall(args) => uninstall::run(args, &world),
+            Command::Status(args) => inspect::run(args, &world, wiring::status::check),
+            Command::Smoke(args) => inspect::run(args, &world, wiring::smoke::check),
+            Command::Scan(args) => inspect::run(args, &world, wiring::scan::check),
+            Command::Demo => demo::run(&world),
             Command::Allow(args) => allow::run(args, &world),
             Command::Pause(args) => pause::run(args, &world),
             Command::Trust(args) => trust::run(args, &world),

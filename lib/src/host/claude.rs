@@ -74,6 +74,7 @@ pub static WIRING: Wiring = Wiring {
     entry,
     launch,
     sample: |sample| sample.in_hook_protocol(VARIANT.turn_key),
+    denies: hook_protocol::denies,
     obstacles,
 };
 

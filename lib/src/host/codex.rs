@@ -68,6 +68,7 @@ pub static WIRING: Wiring = Wiring {
     entry,
     launch,
     sample: |sample| sample.in_hook_protocol(VARIANT.turn_key),
+    denies: hook_protocol::denies,
     obstacles,
 };
 
@@ -181,6 +182,9 @@ fn launch(entry: &Value) -> Option<Launch> {
 }
 
 fn obstacles(wired: &Wired) -> Vec<String> {
+    if wired.entries.is_empty() {
+        return Vec::new();
+    }
     let Some(file) = config_dir(wired.env).map(|dir| dir.join("config.toml")) else {
         return Vec::new();
     };

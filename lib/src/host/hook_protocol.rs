@@ -261,6 +261,15 @@ pub fn encode(event: &Event, answer: &Answer) -> Reply {
     }
 }
 
+pub fn denies(reply: &Reply) -> bool {
+    let output: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
+    let specific = &output["hookSpecificOutput"];
+    reply.exit == 0
+        && specific["hookEventName"] == "PreToolUse"
+        && specific["permissionDecision"] == "deny"
+        && specific["permissionDecisionReason"].is_string()
+}
+
 /// A tool that sends its whole task list, each item with a `status`.
 pub fn task_list(items: Vec<Value>, subject_key: &str) -> Action {
     let task = |mut item: Value| {

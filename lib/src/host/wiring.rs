@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Host;
 use super::hook_protocol::event_name;
+use super::{Host, Reply};
 use crate::environment::Environment;
 use crate::event::EventKind;
 
@@ -27,6 +27,8 @@ pub struct Wiring {
     pub launch: fn(&Value) -> Option<Launch>,
     /// A payload such as the host sends.
     pub sample: fn(&Sample) -> Value,
+    /// Whether the host would take this output of `pre-tool-use` as a refusal.
+    pub denies: fn(&Reply) -> bool,
     /// What keeps entries that are in place from running, and what the user can do about it.
     pub obstacles: fn(&Wired) -> Vec<String>,
 }

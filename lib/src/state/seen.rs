@@ -71,7 +71,9 @@ impl Seen {
         choose: impl FnOnce(Option<Slot>, Slot) -> Slot,
     ) -> io::Result<()> {
         let key = stable_hash(key);
-        let start = (key >> 32) % BUCKETS * (SLOTS * SLOT_BYTES) as u64;
+        // The multiplication spreads similar keys, which FNV alone leaves close together.
+        let start =
+            (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % BUCKETS * (SLOTS * SLOT_BYTES) as u64;
         let mut bucket = [[0; SLOT_BYTES]; SLOTS];
         self.file.seek(SeekFrom::Start(start))?;
         // What lies past the end of the file stays zero: empty slots.

@@ -1,0 +1,33 @@
+//! `tenter status`, `smoke` and `scan`: one stage, for each host.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use tenter_lib::host::wiring::Wiring;
+use tenter_lib::world::World;
+
+use super::wiring::HostChoice;
+use super::wiring::verdict::{self, Verdict};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    hosts: HostChoice,
+    /// Print the verdicts as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, world: &World, stage: fn(&Wiring, &World) -> Verdict) -> Result<ExitCode> {
+    let verdicts: Vec<_> = args
+        .hosts
+        .hosts(world)
+        .into_iter()
+        .map(|wiring| stage(wiring, world))
+        .collect();
+    let exit = verdict::report(&verdicts, args.json)?;
+    if verdicts.is_empty() {
+        bail!("no host was found; name one with --host");
+    }
+    Ok(exit)
+}

@@ -1,0 +1,137 @@
+//! The executables in the Tenter home. Entries point there, so an upgrade needs no rewiring.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tenter_lib::event::EventKind;
+use tenter_lib::files::{self, Access, Durability};
+use tenter_lib::world::World;
+
+use super::path_link::find_on_path;
+use crate::cli::output;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+const VERSION_FILE: &str = ".version";
+const REPLACED: &str = "replaced";
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    EventKind::ALL
+        .into_iter()
+        .map(EventKind::name)
+        .chain(["tenter"])
+}
+
+pub fn file_in(dir: &Path, name: &str) -> PathBuf {
+    dir.join(format!("{name}{EXE_SUFFIX}"))
+}
+
+pub fn installed_dir(world: &World) -> Result<PathBuf> {
+    Ok(std::path::absolute(world.tenter_home()?.join("bin"))?)
+}
+
+/// The folder that this program really is in, behind any link.
+pub fn own_dir(world: &World) -> Result<PathBuf> {
+    // A root with no /proc cannot tell the first.
+    let as_called = || {
+        let called = std::env::args_os().next()?;
+        let has_folder = Path::new(&called).components().count() > 1;
+        if has_folder {
+            Some(called.into())
+        } else {
+            find_on_path(&world.env, called.to_str()?)
+        }
+    };
+    let program = std::env::current_exe()
+        .ok()
+        .or_else(as_called)
+        .context("cannot tell where this program is")?;
+    Ok(dunce::canonicalize(program)?
+        .parent()
+        .context("this program is in no folder")?
+        .to_owned())
+}
+
+/// Copies those that differ, and gives their number. Nothing is copied unless all are there.
+pub fn install(world: &World, dry_run: bool) -> Result<usize> {
+    let (source, target) = (own_dir(world)?, installed_dir(world)?);
+    let mut changed = Vec::new();
+    for name in names() {
+        let from = file_in(&source, name);
+        let content = fs::read(&from).with_context(|| {
+            format!(
+                "cannot read {}; all 15 executables must be in one folder",
+                from.display()
+            )
+        })?;
+        let to = file_in(&target, name);
+        if !is_runnable(&to) || fs::read(&to).ok().as_ref() != Some(&content) {
+            changed.push((to, content));
+        }
+    }
+    if dry_run {
+        return Ok(changed.len());
+    }
+    for (file, content) in &changed {
+        replace(file, content).with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    remove_replaced(&target);
+    if installed_version(world).as_deref() != Some(VERSION) {
+        files::write_atomic(
+            &target.join(VERSION_FILE),
+            VERSION.as_bytes(),
+            Access::Private,
+            Durability::Synced,
+        )?;
+    }
+    Ok(changed.len())
+}
+
+/// Windows will not replace a program while it runs, but lets it be renamed.
+fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
+    let staged = files::sibling(file, "new");
+    files::write_atomic(&staged, content, Access::Program, Durability::Synced)?;
+    fs::rename(&staged, file).or_else(|error| {
+        let aside = files::sibling(file, &format!("{}.{REPLACED}", std::process::id()));
+        fs::rename(file, aside).or(Err(error))?;
+        fs::rename(&staged, file)
+    })
+}
+
+/// One that still runs stays until the next install.
+fn remove_replaced(dir: &Path) {
+    let files = fs::read_dir(dir)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    for file in files.filter(|file| file.extension().is_some_and(|end| end == REPLACED)) {
+        let _ = fs::remove_file(file);
+    }
+}
+
+pub fn is_runnable(file: &Path) -> bool {
+    let Ok(metadata) = fs::metadata(file) else {
+        return false;
+    };
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
+        return false;
+    }
+    metadata.is_file()
+}
+
+pub fn installed_version(world: &World) -> Option<String> {
+    files::read_text(&installed_dir(world).ok()?.join(VERSION_FILE), 64).ok()?
+}
+
+/// A package manager upgrades only its own copy.
+pub fn warn_of_other_version(world: &World) {
+    if let Some(wired) = installed_version(world).filter(|wired| wired.trim() != VERSION) {
+        output::warn(format!(
+            "the hosts run Tenter {}, and this is {VERSION}; `tenter install` brings them to it",
+            wired.trim()
+        ));
+    }
+}
