@@ -49,21 +49,43 @@ impl Section {
     }
 }
 
+/// The sections that go out, as one text.
+#[derive(Debug, Default)]
+pub struct Fitted {
+    pub text: String,
+    /// The length of the start of `text` that may stay in the conversation.
+    /// The `now_or_never` sections follow it.
+    pub lasting: usize,
+}
+
 /// The text that fits in `limit` bytes, and the sections left over.
-pub fn fit(mut sections: Vec<Section>, limit: usize) -> (String, Vec<Section>) {
-    let mut text = String::new();
+pub fn fit(mut sections: Vec<Section>, limit: usize) -> (Fitted, Vec<Section>) {
+    let (mut lasting, mut fleeting) = (String::new(), String::new());
     for rank in [Rank::Essential, Rank::Important, Rank::Helpful] {
         sections.retain(|section| {
-            let separator = if text.is_empty() { "" } else { SEPARATOR };
-            let fits =
-                section.rank == rank && text.len() + separator.len() + section.text.len() <= limit;
+            let fits = section.rank == rank
+                && lasting.len() + fleeting.len() + section.text.len() <= limit;
             if fits {
-                text.extend([separator, &section.text]);
+                let part = if section.now_or_never {
+                    &mut fleeting
+                } else {
+                    &mut lasting
+                };
+                part.extend([&section.text, SEPARATOR]);
             }
             !fits
         });
     }
-    (text, sections)
+    let length = lasting.len().saturating_sub(SEPARATOR.len());
+    let mut text = lasting + &fleeting;
+    text.truncate(text.len().saturating_sub(SEPARATOR.len()));
+    (
+        Fitted {
+            text,
+            lasting: length,
+        },
+        sections,
+    )
 }
 
 /// Stores sections for the session's next event that can carry them.
@@ -100,9 +122,19 @@ mod tests {
             Section::new("b", Rank::Important, "too long to fit"),
             Section::new("c", Rank::Essential, "goal"),
         ];
-        let (text, rest) = fit(sections.clone(), 9);
-        assert_eq!(text, "goal\n\ntip");
+        let (fitted, rest) = fit(sections.clone(), 9);
+        assert_eq!(fitted.text, "goal\n\ntip");
         assert_eq!(rest, sections[1..2]);
+    }
+
+    #[test]
+    fn what_is_for_now_alone_comes_last() {
+        let sections = vec![
+            Section::new("a", Rank::Essential, "now").now_or_never(),
+            Section::new("b", Rank::Helpful, "tip"),
+        ];
+        let (fitted, _) = fit(sections, 8);
+        assert_eq!(fitted.text.split_at(fitted.lasting), ("tip", "\n\nnow"));
     }
 
     #[test]

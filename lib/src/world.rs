@@ -14,6 +14,8 @@ use crate::state::{Seen, Store};
 
 pub struct World {
     pub env: Environment,
+    /// The name of the host that called, as a label; `None` on the command line.
+    pub host: Option<&'static str>,
     cwd: Option<String>,
     start_dir: Option<String>,
     home: Option<PathBuf>,
@@ -34,6 +36,7 @@ impl World {
         let home = env.tenter_home();
         Self {
             env,
+            host: None,
             cwd,
             start_dir: None,
             home,

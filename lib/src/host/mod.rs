@@ -35,6 +35,8 @@ pub struct Host {
 pub struct Answer<'a> {
     pub decision: &'a Decision,
     pub context: &'a str,
+    /// `context[lasting..]` is for this turn alone, where a host can keep text out of its history.
+    pub lasting: usize,
     pub notice: &'a str,
 }
 

@@ -4,7 +4,7 @@ use std::mem::take;
 use std::time::Instant;
 
 use super::stdio;
-use crate::context;
+use crate::context::{self, Fitted};
 use crate::event::{Event, EventKind};
 use crate::host::{Answer, Host};
 use crate::journal::{Journal, Record};
@@ -20,7 +20,7 @@ pub fn deliver(
     mut outcome: Outcome,
     started: Instant,
 ) -> u8 {
-    let (mut context, mut notice) = (String::new(), String::new());
+    let (mut context, mut notice) = (Fitted::default(), String::new());
     if !event.repeat {
         context = fitted_context(host, event, world, &mut outcome);
         if host.notifies.contains(&event.kind) {
@@ -31,7 +31,8 @@ pub fn deliver(
         event,
         &Answer {
             decision: &outcome.decision,
-            context: &context,
+            context: &context.text,
+            lasting: context.lasting,
             notice: &notice,
         },
     );
@@ -55,7 +56,7 @@ pub fn deliver(
 }
 
 /// What can go out now, earlier leftovers included. The rest waits for the session's next event.
-fn fitted_context(host: &Host, event: &Event, world: &World, outcome: &mut Outcome) -> String {
+fn fitted_context(host: &Host, event: &Event, world: &World, outcome: &mut Outcome) -> Fitted {
     let injects = host.injects.contains(&event.kind);
     let mut sections = take(&mut outcome.context);
     // What waits is for the main agent, and a subagent's text is of no use later.
@@ -79,7 +80,7 @@ fn fitted_context(host: &Host, event: &Event, world: &World, outcome: &mut Outco
     let (text, rest) = if injects {
         context::fit(sections, host.context_limit)
     } else {
-        (String::new(), sections)
+        (Fitted::default(), sections)
     };
     if let Some(queue) = &queue {
         outcome.attempt("deferring context", context::defer(queue, rest));

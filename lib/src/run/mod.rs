@@ -87,7 +87,8 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
     let (mut event, unreadable) =
         decoded.map_or_else(|why| (Event::bare(kind), Some(why)), |event| (event, None));
 
-    let world = World::of_event(env, &event);
+    let mut world = World::of_event(env, &event);
+    world.host = Some(host.name);
     let mut outcome = Outcome::default();
     for word in &arguments.not_understood {
         outcome.degrade(format!("unknown argument `{word}`"));
