@@ -84,6 +84,8 @@ pub struct Event {
     pub call_id: Option<String>,
     /// Whether an `ask` would be put to the user.
     pub can_ask: bool,
+    /// The host calls skills by a tool of their own, so a read of a `SKILL.md` is only a read.
+    pub has_skill_tool: bool,
     /// Another config entry already delivered this event: answer it, but count nothing.
     pub repeat: bool,
     pub detail: Detail,
@@ -174,6 +176,7 @@ impl Event {
             id: None,
             call_id: None,
             can_ask: false,
+            has_skill_tool: false,
             repeat: false,
             detail: Detail::None,
         }
