@@ -20,6 +20,8 @@ use clap::Parser;
 enum Task {
     /// Time every hook against the empty executable
     Bench(bench::Args),
+    /// Count the instructions of the benchmark's rows, and list their functions for the linker
+    Profile(bench::profile::Args),
     /// Run scenarios in real hosts, against a scripted model
     #[cfg(unix)]
     E2e(e2e::Args),
@@ -32,6 +34,7 @@ enum Task {
 fn main() -> ExitCode {
     let done = match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Profile(args) => bench::profile::run(&args),
         #[cfg(unix)]
         Task::E2e(args) => e2e::run(&args),
         Task::Build(args) => build::run(&args),

@@ -3,6 +3,8 @@
 mod case;
 mod cases;
 mod memory;
+mod peers;
+pub mod profile;
 mod report;
 mod timing;
 
@@ -26,6 +28,9 @@ pub struct Args {
     /// Time the executables in this folder, against its `examples/empty`, instead of building any
     #[arg(long, value_name = "DIR")]
     bin_dir: Option<PathBuf>,
+    /// Time `pre-tool-use` against other guards instead: cc-safety-net, a bash and jq hook, and each command line given
+    #[arg(long, value_name = "COMMAND", num_args = 0.., conflicts_with_all = ["only", "check", "json"])]
+    peers: Option<Vec<String>>,
     /// Fail if a row is over its budget
     #[arg(long)]
     check: bool,
@@ -35,12 +40,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    if let Some(others) = &args.peers {
+        let bin = stage(&["pre-tool-use"], args.bin_dir.as_deref())?;
+        return peers::compare(bin.path(), others, args.runs.unwrap_or(100));
+    }
     let mut cases = cases::all();
     cases.retain(|case| {
         args.only.is_empty() || args.only.iter().any(|part| case.name.contains(part))
     });
     ensure!(!cases.is_empty(), "no row matches");
-    let bin = stage(&cases, args.bin_dir.as_deref())?;
+    let mut names: Vec<&str> = cases.iter().flat_map(Case::executables).collect();
+    names.sort_unstable();
+    names.dedup();
+    let bin = stage(&names, args.bin_dir.as_deref())?;
 
     if !args.json {
         println!("{}", report::heading());
@@ -67,21 +79,18 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Copies both sides into one folder: how a file was written changes what it costs to map.
-fn stage(cases: &[Case], prebuilt: Option<&Path>) -> Result<TempDir> {
-    let mut names: Vec<&str> = cases.iter().flat_map(Case::executables).collect();
-    names.sort_unstable();
-    names.dedup();
+fn stage(names: &[&str], prebuilt: Option<&Path>) -> Result<TempDir> {
     let (folder, empty) = match prebuilt {
         Some(folder) => (folder.to_owned(), folder.join("examples/empty")),
         None => (
-            build::static_executables(&names)?,
+            build::static_executables(names)?,
             build::empty_executable()?,
         ),
     };
     let staged = TempDir::with_prefix_in("bench", workspace::target_dir())?;
     for (from, name) in names
-        .into_iter()
-        .map(|name| (folder.join(name), name))
+        .iter()
+        .map(|&name| (folder.join(name), name))
         .chain([(empty, case::EMPTY)])
     {
         fs::copy(&from, staged.path().join(name)).with_context(|| from.display().to_string())?;

@@ -9,7 +9,7 @@ use super::case::{Budget, EMPTY};
 
 #[derive(Serialize)]
 pub struct Times {
-    median_ms: f64,
+    pub median_ms: f64,
     p99_ms: f64,
 }
 

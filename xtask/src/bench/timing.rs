@@ -13,19 +13,19 @@ use super::case::{Case, Yardstick};
 use super::memory;
 use super::report::{Row, Times};
 
-struct Subject<'a> {
+pub struct Subject<'a> {
     case: &'a Case,
-    sandbox: Sandbox,
+    pub sandbox: Sandbox,
 }
 
 impl<'a> Subject<'a> {
-    fn new(case: &'a Case, bin: &Path) -> Self {
+    pub fn new(case: &'a Case, bin: &Path) -> Self {
         let sandbox = Sandbox::with("user", bin);
         case.setup.iter().for_each(|fill| fill(&sandbox));
         Self { case, sandbox }
     }
 
-    fn feed(&self, mut command: Command) -> Result<Command> {
+    pub fn feed(&self, mut command: Command) -> Result<Command> {
         let payload = (self.case.payload)(&self.sandbox).to_string();
         command.stdin(filled_pipe(payload.as_bytes())?);
         Ok(command)
@@ -35,7 +35,7 @@ impl<'a> Subject<'a> {
         self.feed((self.case.command)(&self.sandbox))
     }
 
-    fn time_hook(&self) -> Result<Duration> {
+    pub fn time_hook(&self) -> Result<Duration> {
         let (took, ran) = time(self.next_event()?)?;
         ensure!(
             ran.code == Some(0) && (self.case.expected)(&ran),
