@@ -5,5 +5,6 @@ mod guard;
 mod hosts;
 mod memory;
 mod recovery;
+mod shims;
 mod unwired;
 mod workflow;

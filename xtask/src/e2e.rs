@@ -123,10 +123,14 @@ fn isolating(scenarios: &Path) -> Command {
     }
     let as_namespace_root = |program: &Path| {
         let mut unshare = command("unshare");
-        unshare.args(["--map-root-user", "--net"]).arg(program);
+        unshare.arg("--map-root-user").arg(program);
         unshare
     };
-    if as_namespace_root(Path::new("true")).read().is_ok() {
+    if as_namespace_root(Path::new("unshare"))
+        .args(["--net", "true"])
+        .read()
+        .is_ok()
+    {
         return as_namespace_root(scenarios);
     }
     eprintln!("note: this system allows no network namespace, so the hosts can reach the network");

@@ -9,15 +9,21 @@ use tenter_lib::world::World;
 
 use super::output::{self, say};
 use super::wiring::verdict::{self, Verdict, Word};
-use super::wiring::{HostChoice, Target, executables, path_link, scan, smoke, status, wire};
+use super::wiring::{
+    HostChoice, Target, executables, legacy, path_link, scan, smoke, status, wire,
+};
 
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
     #[command(flatten)]
     hosts: HostChoice,
     /// Wire only the current project, in files that git ignores
     #[arg(long)]
     project: bool,
+    /// Take add-coder's and Vibe's script hooks out of the current project's config
+    #[arg(long)]
+    replace_legacy: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -29,10 +35,26 @@ pub struct Args {
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     let hosts = args.hosts.hosts(world);
     let copied = executables::install(world, args.dry_run)?;
-    let verdicts: Vec<_> = hosts
+    let mut verdicts: Vec<_> = hosts
         .iter()
         .flat_map(|wiring| pipeline(wiring, args, world))
         .collect();
+    // Where Tenter does not work, the scripts are all that the project has.
+    let works = |host: &&str| {
+        verdicts
+            .iter()
+            .all(|verdict| verdict.host != *host || verdict.status != Word::Failed)
+    };
+    let working: Vec<_> = hosts
+        .iter()
+        .map(|wiring| wiring.host.name)
+        .filter(works)
+        .collect();
+    verdicts.extend(legacy::check(
+        &working,
+        world,
+        args.replace_legacy && !args.dry_run,
+    ));
     let link_note = if args.dry_run {
         None
     } else {
@@ -61,12 +83,39 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
 }
 
 fn pipeline(wiring: &Wiring, args: &Args, world: &World) -> Vec<Verdict> {
-    let wired = Target::of(wiring, world, args.project)
-        .and_then(|target| wire::wire(&target, world, args.dry_run));
-    let mut verdicts = vec![Verdict::of("wire", wiring, wired)];
-    if verdicts[0].status == Word::Wired && !args.dry_run {
-        verdicts
-            .extend([status::check, smoke::check, scan::check].map(|stage| stage(wiring, world)));
+    let wired = Target::all(wiring, world, args.project)
+        .and_then(|targets| wire::wire_all(&targets, world, args.dry_run));
+    let verdict = |stage, word, details| Verdict::of(stage, wiring, Ok((word, details)));
+    match wired {
+        Err(error) => vec![Verdict::of("wire", wiring, Err(error))],
+        Ok(steps) if args.dry_run => vec![verdict("wire", Word::Skipped, steps.wrote)],
+        Ok(wire::Steps {
+            backed_up,
+            purged,
+            wrote,
+        }) => vec![
+            verdict(
+                "backup",
+                if backed_up.is_empty() {
+                    Word::Skipped
+                } else {
+                    Word::Ok
+                },
+                backed_up,
+            ),
+            verdict(
+                "purge",
+                if purged.is_empty() {
+                    Word::Clean
+                } else {
+                    Word::Purged
+                },
+                purged,
+            ),
+            verdict("wire", Word::Wired, wrote),
+            status::check(wiring, world),
+            smoke::check(wiring, world),
+            scan::check(wiring, world),
+        ],
     }
-    verdicts
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::Host;
 use super::hook_protocol::{self, RawCall, Variant};
 use super::payload::Fields;
-use super::wiring::{Call, Hook, Launch, Wired, Wiring};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wired, Wiring};
+use super::{Entry, Host, rivals};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -15,12 +15,14 @@ use crate::event::EventKind::{
     PreCompact, PreToolUse, PromptSubmit, SessionEnd, SessionStart, Stop, StopFailure,
     SubagentStart, SubagentStop,
 };
+use crate::files;
 use crate::tool::{Action, Dialect, Edit, FileChange, Substitution, TaskChange, TaskState};
 
 pub static HOST: Host = Host {
     name: "claude",
     // Other hosts imitate it, so no payload is plainly its own.
-    recognises: |_| false,
+    recognises: |_, _| false,
+    yields: |_, _, _| false,
     decode,
     encode: hook_protocol::encode,
     injects: &[
@@ -51,31 +53,60 @@ pub static HOST: Host = Host {
 pub static WIRING: Wiring = Wiring {
     host: &HOST,
     title: "Claude Code",
-    program: "claude",
-    config_dir,
-    user_file: "settings.json",
-    project_file: ".claude/settings.local.json",
-    hooks: &[
-        Hook::all(SessionStart),
-        Hook::all(SessionEnd),
-        Hook::all(PromptSubmit),
-        Hook::all(PreToolUse),
-        Hook::all(PostToolUse),
-        Hook::all(PostToolUseFailure),
-        Hook::all(Stop),
-        Hook::all(StopFailure),
-        Hook::all(PreCompact),
-        Hook::all(SubagentStart),
-        Hook::all(SubagentStop),
-        Hook::all(Notification),
-        Hook::all(PermissionRequest),
-        Hook::all(PermissionDenied),
-    ],
+    evidence: Evidence::RealHost,
+    programs: &["claude"],
+    traces: |env| Vec::from_iter(config_dir(env)),
+    configs: |place| {
+        place
+            .pick(
+                config_dir(place.env),
+                "settings.json",
+                ".claude/settings.local.json",
+            )
+            .map(|path| Config::json(path, &FILE))
+            .collect()
+    },
+    hooks: HOOKS,
+    sample: |sample| sample.in_turn(VARIANT.turn_key),
+    refusal: hook_protocol::refusal,
+    obstacles,
+    reminder: |_| None,
+    limits: &[],
+};
+
+const HOOKS: &[Hook] = &[
+    Hook::all(SessionStart),
+    Hook::all(SessionEnd),
+    Hook::all(PromptSubmit),
+    Hook::all(PreToolUse),
+    Hook::all(PostToolUse),
+    Hook::all(PostToolUseFailure),
+    Hook::all(Stop),
+    Hook::all(StopFailure),
+    Hook::all(PreCompact),
+    Hook::all(SubagentStart),
+    Hook::all(SubagentStop),
+    Hook::all(Notification),
+    Hook::all(PermissionRequest),
+    Hook::all(PermissionDenied),
+    Hook::named(Notification, "ConfigChange"),
+];
+
+static FILE: Json = Json {
+    skeleton: "{}",
+    key: "hooks",
+    layout: Layout::Grouped,
+    hooks: HOOKS,
     entry,
     launch,
-    sample: |sample| sample.in_hook_protocol(VARIANT.turn_key),
-    denies: hook_protocol::denies,
-    obstacles,
+};
+
+const MANAGED_SETTINGS: &str = if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode\managed-settings.json"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode/managed-settings.json"
+} else {
+    "/etc/claude-code/managed-settings.json"
 };
 
 const VARIANT: Variant = Variant {
@@ -85,17 +116,22 @@ const VARIANT: Variant = Variant {
 };
 
 fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
-    // These modes mean that nobody is there to answer.
-    let unattended = matches!(
-        payload["permission_mode"].as_str(),
-        Some("bypassPermissions" | "dontAsk")
-    );
+    let can_ask = is_attended(&payload);
     let event = hook_protocol::decode(kind, &mut payload, &VARIANT)?;
     Ok(Event {
-        can_ask: !unattended,
+        can_ask,
+        has_skill_tool: true,
         start_dir: env.var("CLAUDE_PROJECT_DIR"),
         ..event
     })
+}
+
+/// The other modes mean that nobody is there to answer.
+pub(super) fn is_attended(payload: &Value) -> bool {
+    !matches!(
+        payload["permission_mode"].as_str(),
+        Some("bypassPermissions" | "dontAsk")
+    )
 }
 
 /// The host wraps its own prompts in a tag.
@@ -209,38 +245,61 @@ fn hook_files(env: &Environment) -> Vec<String> {
 }
 
 /// With `args` the host starts the executable itself, with no shell and no quoting.
-/// User and project entries are the same, because the host runs identical entries once.
+/// User and project entries run the same command, because the host runs those once.
 fn entry(call: &Call) -> Vec<(&'static str, Value)> {
-    vec![
+    let in_project = call.entry == Entry::Project;
+    let call = call.as_entry(Entry::User);
+    let mut fields = vec![
         ("type", json!("command")),
         ("command", json!(call.executable)),
-        ("args", json!(["--host", HOST.name])),
+        ("args", json!(call.arguments())),
         ("timeout", json!(call.timeout())),
-    ]
+    ];
+    // Copilot runs a project's entries too. Without these it gives `command` to a shell
+    // unquoted, and denies every tool if the path has a space.
+    if in_project {
+        fields.push(("bash", json!(call.for_posix_if_present())));
+        fields.extend(
+            call.is_on_windows()
+                .then(|| ("powershell", json!(call.for_powershell_if_present()))),
+        );
+    }
+    fields
 }
 
 fn launch(entry: &Value) -> Option<Launch> {
-    let command = entry["command"].as_str()?.to_owned();
-    Some(match entry["args"].as_array() {
-        Some(args) => Launch::Direct {
-            program: command,
-            args: args
-                .iter()
-                .filter_map(Value::as_str)
-                .map(String::from)
-                .collect(),
-        },
-        None => Launch::PosixShell(command),
-    })
+    Launch::direct(&entry["command"], &entry["args"])
+        .or_else(|| Launch::posix(&entry["command"], "sh"))
 }
 
 fn obstacles(wired: &Wired) -> Vec<String> {
-    let disabled = wired.config["disableAllHooks"] == true;
-    let advice = || {
-        format!(
-            "\"disableAllHooks\" is true in {}, so no hook runs. Remove that key.",
-            wired.file.display()
-        )
-    };
-    disabled.then(advice).into_iter().collect()
+    // The file of the same reach that `tenter install` does not write.
+    let other = wired.project.map_or_else(
+        || MANAGED_SETTINGS.into(),
+        |root| root.join(".claude").join("settings.json"),
+    );
+    let text = files::read_text(&other, 8 << 20)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let others: Value = serde_json::from_str(&text).unwrap_or_default();
+    let mut found = Vec::new();
+    for (file, config) in [(wired.file, wired.config), (&other, &others)] {
+        let switches = ["disableAllHooks", "allowManagedHooksOnly"]
+            .into_iter()
+            .filter(|key| config[key] == true);
+        found.extend(switches.map(|key| {
+            format!(
+                "\"{key}\" is true in {}, so the hooks do not run. Remove that key.",
+                file.display()
+            )
+        }));
+    }
+    if rivals::names_host(&others["hooks"].to_string(), HOST.name) {
+        found.push(format!(
+            "{} holds duplicate entries for Tenter. Remove them by hand.",
+            other.display()
+        ));
+    }
+    found
 }

@@ -7,20 +7,22 @@ use serde_json::{Value, json};
 
 use super::hook_protocol::{self, RawCall, Variant};
 use super::payload::{Fields, is_windows_path};
-use super::wiring::{Call, Hook, Launch, Placed, Wired, Wiring};
-use super::{Host, patch};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Placed, Wired, Wiring};
+use super::{Host, patch, rivals};
 use crate::environment::Environment;
 use crate::event::EventKind::{
     PermissionRequest, PostToolUse, PreCompact, PreToolUse, PromptSubmit, SessionEnd, SessionStart,
     Stop, SubagentStart, SubagentStop,
 };
 use crate::files;
-use crate::text::{powershell_quoted, sha256_hex, shell_quoted};
+use crate::text::sha256_hex;
 use crate::tool::{Action, Dialect};
 
 pub static HOST: Host = Host {
     name: "codex",
     recognises,
+    // Either entry may lack the user's trust, so repeats are told by their ids.
+    yields: |_, _, _| false,
     // `can_ask` stays false: told to ask, Codex runs the tool.
     decode: |kind, mut payload, _| hook_protocol::decode(kind, &mut payload, &VARIANT),
     encode: hook_protocol::encode,
@@ -45,31 +47,47 @@ pub static HOST: Host = Host {
     hook_files,
 };
 
-/// Each entry costs a shell's start, so tool events are wired only for the tools that a feature reads.
 pub static WIRING: Wiring = Wiring {
     host: &HOST,
     title: "Codex",
-    program: "codex",
-    config_dir,
-    user_file: "hooks.json",
-    project_file: ".codex/hooks.json",
-    hooks: &[
-        Hook::all(SessionStart),
-        Hook::all(SessionEnd),
-        Hook::all(PromptSubmit),
-        Hook::matching(PreToolUse, "^(Bash|apply_patch|update_plan|mcp__.*)$"),
-        Hook::matching(PostToolUse, "^(Bash|apply_patch|update_plan)$"),
-        Hook::all(Stop),
-        Hook::all(PreCompact),
-        Hook::all(SubagentStart),
-        Hook::all(SubagentStop),
-        Hook::all(PermissionRequest),
-    ],
+    evidence: Evidence::RealHost,
+    programs: &["codex"],
+    traces: |env| Vec::from_iter(config_dir(env)),
+    configs: |place| {
+        place
+            .pick(config_dir(place.env), "hooks.json", ".codex/hooks.json")
+            .map(|path| Config::json(path, &FILE))
+            .collect()
+    },
+    hooks: HOOKS,
+    sample: |sample| sample.in_turn(VARIANT.turn_key),
+    refusal: hook_protocol::refusal,
+    obstacles,
+    reminder: |_| None,
+    limits: &[],
+};
+
+/// Each entry costs a shell's start, so tool events are wired only for the tools that a feature reads.
+const HOOKS: &[Hook] = &[
+    Hook::all(SessionStart),
+    Hook::all(SessionEnd),
+    Hook::all(PromptSubmit),
+    Hook::all(PreToolUse).only("^(Bash|apply_patch|update_plan|mcp__.*)$"),
+    Hook::all(PostToolUse).only("^(Bash|apply_patch|update_plan)$"),
+    Hook::all(Stop),
+    Hook::all(PreCompact),
+    Hook::all(SubagentStart),
+    Hook::all(SubagentStop),
+    Hook::all(PermissionRequest),
+];
+
+static FILE: Json = Json {
+    skeleton: "{}",
+    key: "hooks",
+    layout: Layout::Grouped,
+    hooks: HOOKS,
     entry,
     launch,
-    sample: |sample| sample.in_hook_protocol(VARIANT.turn_key),
-    denies: hook_protocol::denies,
-    obstacles,
 };
 
 const VARIANT: Variant = Variant {
@@ -78,7 +96,7 @@ const VARIANT: Variant = Variant {
     is_typed: |prompt| !prompt.starts_with("<hook_prompt"),
 };
 
-fn recognises(payload: &Value) -> bool {
+fn recognises(payload: &Value, _: &Environment) -> bool {
     let transcript = payload["transcript_path"]
         .as_str()
         .and_then(|path| path.rsplit(['/', '\\']).next());
@@ -134,33 +152,16 @@ fn hook_files(env: &Environment) -> Vec<String> {
         .collect()
 }
 
-/// Codex has no form without a shell. It runs a user's and a project's entry both, so they are told apart.
+/// Codex has no form without a shell.
 fn entry(call: &Call) -> Vec<(&'static str, Value)> {
-    let args = format!(
-        "--host {}{}",
-        HOST.name,
-        if call.in_project { " --project" } else { "" }
-    );
     let mut fields = vec![
         ("type", json!("command")),
-        (
-            "command",
-            json!(format!("{} {args}", shell_quoted(call.executable))),
-        ),
+        ("command", json!(call.for_posix())),
     ];
-    if is_windows_path(call.executable) {
-        // A bare path starts in cmd as well as in PowerShell.
-        let is_bare = call
-            .executable
-            .chars()
-            .all(|c| c.is_alphanumeric() || r":\/._-".contains(c));
-        let program = if is_bare {
-            call.executable.into()
-        } else {
-            format!("& {}", powershell_quoted(call.executable))
-        };
-        fields.push(("commandWindows", json!(format!("{program} {args}"))));
-    }
+    fields.extend(
+        call.is_on_windows()
+            .then(|| ("commandWindows", json!(call.for_powershell()))),
+    );
     fields.push(("timeout", json!(call.timeout())));
     fields
 }
@@ -173,12 +174,12 @@ fn command_here(entry: &Value) -> Option<&str> {
 }
 
 fn launch(entry: &Value) -> Option<Launch> {
-    let shell = if cfg!(windows) {
-        Launch::PowerShell
+    let line = command_here(entry)?.into();
+    Some(if cfg!(windows) {
+        Launch::PowerShell(line)
     } else {
-        Launch::PosixShell
-    };
-    Some(shell(command_here(entry)?.into()))
+        Launch::Posix { shell: None, line }
+    })
 }
 
 fn obstacles(wired: &Wired) -> Vec<String> {
@@ -229,6 +230,7 @@ fn obstacles(wired: &Wired) -> Vec<String> {
     });
     [
         (config["features"]["hooks"] == false, format!("Hooks are switched off by `features.hooks` in {}.", file.display())),
+        (rivals::names_host(&config["hooks"].to_string(), HOST.name), format!("{} holds duplicate entries for Tenter. Remove them by hand.", file.display())),
         (untrusted_project, "Codex reads this file only once you trust the project: start `codex` here and accept.".into()),
         (untrusted > 0, format!("{untrusted} of {total} hooks are not trusted yet, and Codex skips those without a word. Start `codex` and approve them in its hook review, or with /hooks.")),
         (disabled > 0, format!("{disabled} of {total} hooks are disabled. Enable them with /hooks in `codex`.")),

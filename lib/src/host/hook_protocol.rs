@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::payload::Fields;
-use super::{Answer, Reply};
+use super::{Answer, Reply, reply};
 use crate::event::{Agent, Detail, Event, EventKind, StartSource, Stopping, ToolResult};
 use crate::outcome::Decision;
 use crate::text::stable_hash;
@@ -255,19 +255,28 @@ pub fn encode(event: &Event, answer: &Answer) -> Reply {
     } else if output.decision.is_empty() && answer.notice.is_empty() {
         return Reply::default();
     }
-    Reply {
-        stdout: serde_json::to_string(&output).unwrap_or_default() + "\n",
-        exit: 0,
-    }
+    Reply::printing(serde_json::to_string(&output).unwrap_or_default())
 }
 
-pub fn denies(reply: &Reply) -> bool {
-    let output: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
-    let specific = &output["hookSpecificOutput"];
-    reply.exit == 0
-        && specific["hookEventName"] == "PreToolUse"
-        && specific["permissionDecision"] == "deny"
-        && specific["permissionDecisionReason"].is_string()
+/// [`encode`], for hosts that hand the reason for a blocked stop back as a prompt.
+pub fn encode_with_follow_ups(event: &Event, answer: &Answer) -> Reply {
+    let Decision::BlockStop(reason) = answer.decision else {
+        return encode(event, answer);
+    };
+    let decision = &Decision::BlockStop(reply::as_follow_up(reason));
+    encode(
+        event,
+        &Answer {
+            decision,
+            ..*answer
+        },
+    )
+}
+
+pub fn refusal(reply: &Reply) -> Option<String> {
+    let reason = "/hookSpecificOutput/permissionDecisionReason";
+    reply.reason_if("/hookSpecificOutput/hookEventName", "PreToolUse", reason)?;
+    reply.reason_if("/hookSpecificOutput/permissionDecision", "deny", reason)
 }
 
 /// A tool that sends its whole task list, each item with a `status`.

@@ -1,14 +1,31 @@
 //! The hosts' dialects: one file per host, and this table. Knows no feature.
 
+mod antigravity;
 pub mod claude;
 pub mod codex;
+mod copilot;
+mod cursor;
+mod dsh;
+mod gemini;
 mod hook_protocol;
+mod kiro;
+mod launch;
+mod opencode;
 mod patch;
 mod payload;
+mod pi;
+mod qoder;
+mod reply;
+mod rivals;
+mod shim;
+mod tools;
+mod trae;
+mod vscode;
 pub mod wiring;
 
 use serde_json::Value;
 
+pub use self::rivals::Entry;
 use self::wiring::Wiring;
 use crate::environment::Environment;
 use crate::event::{Event, EventKind};
@@ -18,7 +35,11 @@ use crate::outcome::Decision;
 pub struct Host {
     pub name: &'static str,
     /// Whether a payload plainly comes from this host, whatever entry it came through.
-    pub recognises: fn(&Value) -> bool,
+    pub recognises: fn(&Value, &Environment) -> bool,
+    /// Whether an entry that is not the user's own leaves this event to one of a higher rank.
+    pub yields: fn(Entry, &Value, &Environment) -> bool,
+    /// The event may be of a narrower kind than the hook's: a failure that the host reports as
+    /// a success. One that the host also reports in another way is marked as a repeat.
     pub decode: fn(EventKind, Value, &Environment) -> Result<Event, String>,
     pub encode: fn(&Event, &Answer) -> Reply,
     /// The events whose reply can carry text to the model.
@@ -43,11 +64,48 @@ pub struct Answer<'a> {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Reply {
     pub stdout: String,
+    pub stderr: String,
     pub exit: u8,
 }
 
-pub static HOSTS: [&Host; 2] = [&claude::HOST, &codex::HOST];
-pub static WIRINGS: [&Wiring; 2] = [&claude::WIRING, &codex::WIRING];
+impl Reply {
+    fn printing(line: String) -> Self {
+        Self {
+            stdout: line + "\n",
+            ..Self::default()
+        }
+    }
+
+    /// The text at the JSON pointer `reason`, if the one at `decision` is `word`.
+    fn reason_if(&self, decision: &str, word: &str, reason: &str) -> Option<String> {
+        let output: Value = serde_json::from_str(&self.stdout).ok()?;
+        let reason = output.pointer(reason)?.as_str()?;
+        (self.exit == 0 && output.pointer(decision)? == word).then(|| reason.into())
+    }
+}
+
+macro_rules! hosts {
+    ($($name:ident),+) => {
+        pub static HOSTS: [&Host; 13] = [$(&$name::HOST),+];
+        pub static WIRINGS: [&Wiring; 13] = [$(&$name::WIRING),+];
+    };
+}
+
+hosts!(
+    claude,
+    codex,
+    gemini,
+    copilot,
+    opencode,
+    pi,
+    dsh,
+    cursor,
+    vscode,
+    qoder,
+    trae,
+    antigravity,
+    kiro
+);
 
 /// The dialect of an entry that names no host.
 pub static DEFAULT: &Host = &claude::HOST;
@@ -57,11 +115,38 @@ pub fn named(name: &str) -> Option<&'static Host> {
 }
 
 /// The host that really sent a payload: some hosts run another's entries.
-pub fn sender(wired_for: &'static Host, payload: &Value) -> &'static Host {
+pub fn sender(wired_for: &'static Host, payload: &Value, env: &Environment) -> &'static Host {
     let mut candidates = std::iter::once(wired_for).chain(HOSTS.iter().copied());
     candidates
-        .find(|host| (host.recognises)(payload))
-        .unwrap_or(wired_for)
+        .find(|host| (host.recognises)(payload, env))
+        .unwrap_or_else(|| {
+            // Claude Code sends no time. Of the two that do and run its entries, one names no transcript.
+            match (
+                wired_for.name,
+                payload.get("timestamp"),
+                payload.get("transcript_path"),
+            ) {
+                ("claude", Some(_), Some(_)) => &vscode::HOST,
+                ("claude", Some(_), None) => &copilot::HOST,
+                _ => wired_for,
+            }
+        })
+}
+
+/// Whether another entry delivers this event too, and is the one that counts.
+pub fn yields(
+    sender: &Host,
+    wired_for: &Host,
+    entry: Entry,
+    payload: &Value,
+    env: &Environment,
+) -> bool {
+    let entry = if sender.name == wired_for.name {
+        entry
+    } else {
+        Entry::Imported
+    };
+    entry != Entry::User && (sender.yields)(entry, payload, env)
 }
 
 pub fn all_hook_files(env: &Environment) -> Vec<String> {

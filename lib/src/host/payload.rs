@@ -1,6 +1,8 @@
 //! Takes fields out of a payload. A field of the wrong type counts as missing, so that
 //! one odd field cannot keep a command from the guard.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use crate::text::shell_quoted;
@@ -8,6 +10,40 @@ use crate::text::shell_quoted;
 pub trait Fields {
     /// Moves a field out: it may be megabytes long.
     fn remove(&mut self, key: &str) -> Value;
+
+    /// Does nothing to a payload that is no object.
+    fn set(&mut self, key: &str, value: Value);
+
+    /// Moves a field, if it is there, to the name that Claude Code has for it.
+    fn rename(&mut self, from: &str, to: &str) {
+        let value = self.remove(from);
+        if !value.is_null() {
+            self.set(to, value);
+        }
+    }
+
+    /// Of a list of workspace folders, the one that holds `cwd`, or else the first.
+    /// It also stands in for a `cwd` that is missing.
+    fn root_among(&mut self, key: &str) -> Option<String> {
+        let cwd = self.text("cwd");
+        let roots = self.list(key);
+        let roots = || {
+            roots
+                .iter()
+                .filter_map(Value::as_str)
+                .map(without_uri_slash)
+        };
+        let holds_cwd = |root: &&str| {
+            cwd.as_ref()
+                .is_some_and(|cwd| Path::new(cwd).starts_with(root))
+        };
+        let root = roots()
+            .find(holds_cwd)
+            .or_else(|| roots().next())
+            .map(String::from);
+        self.set("cwd", cwd.or_else(|| root.clone()).into());
+        root
+    }
 
     /// Moves a text field out, unless it is empty.
     fn text(&mut self, key: &str) -> Option<String> {
@@ -57,6 +93,12 @@ pub trait Fields {
 }
 
 impl Fields for Value {
+    fn set(&mut self, key: &str, value: Value) {
+        if let Some(fields) = self.as_object_mut() {
+            fields.insert(key.into(), value);
+        }
+    }
+
     fn remove(&mut self, key: &str) -> Value {
         self.get_mut(key).map(Value::take).unwrap_or_default()
     }
@@ -66,4 +108,17 @@ impl Fields for Value {
 pub fn is_windows_path(path: &str) -> bool {
     matches!(path.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic())
         || path.starts_with(r"\\")
+}
+
+/// Editors spell a Windows folder as `/c:/work`.
+fn without_uri_slash(path: &str) -> &str {
+    path.strip_prefix('/')
+        .filter(|rest| is_windows_path(rest))
+        .unwrap_or(path)
+}
+
+/// The number after the last `lead` in a tool's output, unless it is 0.
+pub fn exit_code_after(text: &str, lead: &str) -> Option<i64> {
+    let digits = text.rsplit_once(lead)?.1.split(['\n', '>']).next()?;
+    digits.trim().parse().ok().filter(|code| *code != 0)
 }

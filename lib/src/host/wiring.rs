@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::hook_protocol::event_name;
+pub use super::launch::{Call, Launch};
+use super::payload::Fields;
 use super::{Host, Reply};
 use crate::environment::Environment;
 use crate::event::EventKind;
@@ -12,25 +14,131 @@ use crate::event::EventKind;
 pub struct Wiring {
     pub host: &'static Host,
     pub title: &'static str,
-    /// Its name on PATH.
-    pub program: &'static str,
-    /// The folder of its user-level config, which also shows that it is installed.
-    pub config_dir: fn(&Environment) -> Option<PathBuf>,
-    /// Relative to `config_dir`.
-    pub user_file: &'static str,
-    /// Relative to the project's root.
-    pub project_file: &'static str,
+    pub evidence: Evidence,
+    /// Its names on PATH.
+    pub programs: &'static [&'static str],
+    /// Files and folders that show that it is installed.
+    pub traces: fn(&Environment) -> Vec<PathBuf>,
+    /// The files to write, in order.
+    pub configs: fn(&Place) -> Vec<Config>,
     pub hooks: &'static [Hook],
-    /// The fields of one entry, in the order that they are written.
-    pub entry: fn(&Call) -> Vec<(&'static str, Value)>,
-    /// How the host would start an entry of its config on this platform.
-    pub launch: fn(&Value) -> Option<Launch>,
     /// A payload such as the host sends.
     pub sample: fn(&Sample) -> Value,
-    /// Whether the host would take this output of `pre-tool-use` as a refusal.
-    pub denies: fn(&Reply) -> bool,
+    /// The reason that the model would get, if the host takes this output of `pre-tool-use` as a refusal.
+    pub refusal: fn(&Reply) -> Option<String>,
     /// What keeps entries that are in place from running, and what the user can do about it.
     pub obstacles: fn(&Wired) -> Vec<String>,
+    /// What the user may still have to do, where no file tells whether they have.
+    pub reminder: fn(&Place) -> Option<&'static str>,
+    /// What the host cannot carry, and why.
+    pub limits: &'static [&'static str],
+}
+
+/// How a host's support was checked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    RealHost,
+    /// It needs a login, so only against its documented payloads.
+    Documentation,
+}
+
+/// The user's level, or a project's.
+pub struct Place<'a> {
+    pub env: &'a Environment,
+    pub project: Option<&'a Path>,
+}
+
+impl Place<'_> {
+    /// The project's file, or else the user's in each of `folders`.
+    pub(super) fn pick(
+        &self,
+        folders: impl IntoIterator<Item = PathBuf>,
+        user_file: &str,
+        project_file: &str,
+    ) -> std::vec::IntoIter<PathBuf> {
+        // Part by part, so that a Windows path has one kind of slash.
+        let within = |mut folder: PathBuf, file: &str| {
+            folder.extend(file.split('/'));
+            folder
+        };
+        match self.project {
+            Some(root) => vec![within(root.into(), project_file)],
+            None => folders
+                .into_iter()
+                .map(|folder| within(folder, user_file))
+                .collect(),
+        }
+        .into_iter()
+    }
+
+    /// The folders of the editions that are installed, or else the first one's.
+    pub(super) fn editions(&self, all: fn(&Environment) -> Vec<PathBuf>) -> Vec<PathBuf> {
+        let (present, absent): (Vec<_>, Vec<_>) = all(self.env)
+            .into_iter()
+            .partition(|folder| folder.is_dir());
+        if present.is_empty() {
+            absent.into_iter().take(1).collect()
+        } else {
+            present
+        }
+    }
+}
+
+pub struct Config {
+    pub path: PathBuf,
+    pub shape: Shape,
+}
+
+impl Config {
+    pub(super) fn json(path: PathBuf, json: &'static Json) -> Self {
+        Self {
+            path,
+            shape: Shape::Json(json),
+        }
+    }
+
+    pub(super) fn shim(path: PathBuf) -> Self {
+        Self {
+            path,
+            shape: Shape::Shim,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Shape {
+    Json(&'static Json),
+    /// A JavaScript module, all of it ours.
+    Shim,
+    /// A YAML list in which one row loads the shim.
+    PatchRow {
+        plugin: PathBuf,
+    },
+}
+
+/// A JSON file with entries under one of its keys.
+pub struct Json {
+    /// The other keys that the host wants.
+    pub skeleton: &'static str,
+    pub key: &'static str,
+    pub layout: Layout,
+    pub hooks: &'static [Hook],
+    /// The fields of one entry, in the order that they are written. None if the host cannot start that path.
+    pub entry: fn(&Call) -> Vec<(&'static str, Value)>,
+    /// How the host would start an entry on this platform.
+    pub launch: fn(&Value) -> Option<Launch>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// `{EVENT: [{matcher, hooks: [ENTRY]}]}`
+    Grouped,
+    /// `{EVENT: [ENTRY]}`, with the matcher in the entry.
+    Flat,
+    /// Grouped where there is a matcher, and else flat.
+    GroupedIfMatching,
+    /// `[ENTRY]`, with the event in the entry as its `trigger`.
+    Triggers,
 }
 
 /// One event that is wired.
@@ -44,50 +152,26 @@ pub struct Hook {
 
 impl Hook {
     pub(super) const fn all(kind: EventKind) -> Self {
+        Self::named(kind, event_name(kind))
+    }
+
+    pub(super) const fn named(kind: EventKind, event: &'static str) -> Self {
         Self {
             kind,
-            event: event_name(kind),
+            event,
             matcher: None,
         }
     }
 
-    pub(super) const fn matching(kind: EventKind, matcher: &'static str) -> Self {
+    pub(super) const fn only(self, matcher: &'static str) -> Self {
         Self {
             matcher: Some(matcher),
-            ..Self::all(kind)
+            ..self
         }
     }
 }
 
-/// What an entry is to run.
-pub struct Call<'a> {
-    pub kind: EventKind,
-    pub executable: &'a str,
-    pub in_project: bool,
-}
-
-impl Call<'_> {
-    /// Seconds that the host should wait. Hooks keep shorter deadlines of their own.
-    pub(super) fn timeout(&self) -> u32 {
-        match self.kind {
-            // These run the user's check commands and formatter.
-            EventKind::Stop | EventKind::SubagentStop => 600,
-            EventKind::PostToolUse => 60,
-            // The most that Codex takes without a warning.
-            EventKind::SessionEnd => 3,
-            _ => 10,
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Launch {
-    Direct { program: String, args: Vec<String> },
-    PosixShell(String),
-    PowerShell(String),
-}
-
-/// A config file that holds entries of ours.
+/// A config file that may hold entries of ours.
 pub struct Wired<'a> {
     pub env: &'a Environment,
     pub file: &'a Path,
@@ -119,18 +203,24 @@ pub struct Sample<'a> {
 
 impl Sample<'_> {
     /// The fields that Claude Code and its followers share.
-    pub(super) fn in_hook_protocol(&self, turn_key: &str) -> Value {
+    pub(super) fn with_shell_tool(&self, name: &str) -> Value {
         json!({
             "session_id": "sample",
-            turn_key: format!("turn-{}", self.serial),
             "cwd": self.cwd,
             "hook_event_name": event_name(self.kind),
             "permission_mode": "default",
             "source": "startup",
+            "trigger": "manual",
             "prompt": self.text,
-            "tool_name": "Bash",
+            "tool_name": name,
             "tool_input": { "command": self.text },
             "tool_use_id": format!("call-{}", self.serial),
         })
+    }
+
+    pub(super) fn in_turn(&self, turn_key: &str) -> Value {
+        let mut payload = self.with_shell_tool("Bash");
+        payload.set(turn_key, format!("turn-{}", self.serial).into());
+        payload
     }
 }

@@ -1,11 +1,11 @@
 //! A hook's few flags. None is refused: a hook must answer whatever it was started with.
 
-use crate::host::{self, Host};
+use crate::host::{self, Entry, Host};
 
 pub struct Arguments {
     pub host: &'static Host,
-    /// Set by `--project`, on hosts that run a user's and a project's entry both.
-    pub project_entry: bool,
+    /// Set by a flag, on hosts that run several files' entries.
+    pub entry: Entry,
     pub wants_help: bool,
     pub not_understood: Vec<String>,
 }
@@ -14,13 +14,14 @@ impl Arguments {
     pub fn parse(mut words: impl Iterator<Item = String>) -> Self {
         let mut parsed = Self {
             host: host::DEFAULT,
-            project_entry: false,
+            entry: Entry::User,
             wants_help: false,
             not_understood: Vec::new(),
         };
         while let Some(word) = words.next() {
             match word.as_str() {
-                "--project" => parsed.project_entry = true,
+                "--project" => parsed.entry = Entry::Project,
+                "--imported" => parsed.entry = Entry::Imported,
                 "--help" | "-h" | "--version" | "-V" => parsed.wants_help = true,
                 "--host" => parsed.choose_host(&words.next().unwrap_or_default()),
                 _ => match word.strip_prefix("--host=") {

@@ -45,6 +45,11 @@ impl<'a> Agent<'a> {
         self.sandbox
             .tenter(&["install", "--host", self.host.name()])
             .succeeded();
+        self.approve();
+    }
+
+    /// Trusts the hooks that are wired, where the host wants that.
+    pub fn approve(&self) {
         if self.host == Host::Codex {
             codex::approve_hooks(self);
         }

@@ -1,18 +1,15 @@
 //! A host's JSON config, edited in place so that comments, order and layout stay the user's.
 
 use std::fmt;
-use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 use tenter_lib::event::EventKind;
-use tenter_lib::files;
-use tenter_lib::host::wiring::{Hook, Placed};
+use tenter_lib::host;
+use tenter_lib::host::wiring::{Hook, Layout, Placed};
 use tenter_lib::text::without_bom;
-
-const SIZE_LIMIT: u64 = 8 << 20;
 
 /// JSON with comments and trailing commas, and nothing looser: a host would not read that.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -29,18 +26,47 @@ const SYNTAX: ParseOptions = ParseOptions {
 };
 
 pub struct Config {
-    /// The text as it was read; `None` if there is no file.
-    pub saved: Option<String>,
+    bom: String,
+    /// The top-level key that holds the entries.
+    key: &'static str,
     root: CstRootNode,
 }
 
 /// An entry that should be in the file.
 pub struct Wanted {
     pub hook: &'static Hook,
-    pub fields: Vec<(&'static str, Value)>,
+    fields: Vec<(&'static str, Value)>,
+    in_group: bool,
 }
 
 impl Wanted {
+    pub fn new(
+        hook: &'static Hook,
+        own_fields: Vec<(&'static str, Value)>,
+        layout: Layout,
+    ) -> Self {
+        let in_group = layout == Layout::Grouped
+            || (layout == Layout::GroupedIfMatching && hook.matcher.is_some());
+        let mut fields = Vec::new();
+        if layout == Layout::Triggers {
+            fields.extend([
+                ("name", format!("tenter-{}", hook.kind.name()).into()),
+                ("trigger", hook.event.into()),
+            ]);
+        }
+        fields.extend(
+            hook.matcher
+                .filter(|_| !in_group)
+                .map(|matcher| ("matcher", matcher.into())),
+        );
+        fields.extend(own_fields);
+        Self {
+            hook,
+            fields,
+            in_group,
+        }
+    }
+
     pub fn is(&self, placed: &Placed) -> bool {
         let entry: Value = self.fields.iter().cloned().collect();
         placed.event == self.hook.event
@@ -48,41 +74,77 @@ impl Wanted {
             && placed.entry == entry
     }
 
-    fn group(&self) -> CstInputValue {
-        let entry = self
-            .fields
-            .iter()
-            .map(|(key, value)| ((*key).to_owned(), input(value)))
-            .collect();
+    /// What goes into the event's list.
+    fn element(&self) -> CstInputValue {
+        let entry = CstInputValue::Object(
+            self.fields
+                .iter()
+                .map(|(key, value)| ((*key).to_owned(), input(value)))
+                .collect(),
+        );
+        if !self.in_group {
+            return entry;
+        }
         let matcher = self
             .hook
             .matcher
             .map(|matcher| ("matcher".to_owned(), matcher.into()));
-        let hooks = (
-            "hooks".to_owned(),
-            CstInputValue::Array(vec![CstInputValue::Object(entry)]),
-        );
-        CstInputValue::Object(matcher.into_iter().chain([hooks]).collect())
+        CstInputValue::Object(
+            matcher
+                .into_iter()
+                .chain([("hooks".to_owned(), CstInputValue::Array(vec![entry]))])
+                .collect(),
+        )
     }
 }
 
-/// An entry of ours, with its nodes.
+/// Any tool's entry.
 struct Found {
-    placed: Placed,
-    node: CstNode,
-    group: CstObject,
+    event: String,
+    place: (usize, usize),
+    entry: CstObject,
+    /// What stands in the event's list: the entry's group, or the entry itself.
+    element: CstObject,
+}
+
+impl Found {
+    fn value(&self) -> Value {
+        self.entry.to_serde_value().unwrap_or_default()
+    }
+
+    fn as_ours(&self) -> Option<Placed> {
+        let entry = self.value();
+        Some(Placed {
+            kind: hook_run_by(&entry)?,
+            event: self.event.clone(),
+            group: self.place.0,
+            index: self.place.1,
+            matcher: self.element.to_serde_value()?["matcher"]
+                .as_str()
+                .map(String::from),
+            entry,
+        })
+    }
+
+    fn is_alone(&self) -> bool {
+        self.element
+            .array_value("hooks")
+            .is_none_or(|entries| entries.elements().len() == 1)
+    }
+
+    fn remove(self) {
+        if self.is_alone() {
+            self.element
+        } else {
+            self.entry
+        }
+        .remove();
+    }
 }
 
 impl Config {
-    pub fn read(file: &Path) -> Result<Self> {
-        let saved = files::read_exact_text(file, SIZE_LIMIT).map_err(anyhow::Error::from);
-        saved
-            .and_then(Self::parse)
-            .with_context(|| format!("{} is left alone", file.display()))
-    }
-
-    pub fn parse(saved: Option<String>) -> Result<Self> {
-        let text = without_bom(saved.as_deref().unwrap_or_default());
+    pub fn parse(saved: &str, key: &'static str) -> Result<Self> {
+        let text = without_bom(saved);
         let root = CstRootNode::parse(text, &SYNTAX).map_err(|error| anyhow!("{error}"))?;
         if root.value().is_some() && root.object_value().is_none() {
             bail!("it does not hold a JSON object");
@@ -93,13 +155,17 @@ impl Config {
             .unwrap_or_default();
         if top
             .iter()
-            .filter(|property| property.decoded_name().as_deref() == Some("hooks"))
+            .filter(|property| name_of(property) == key)
             .count()
             > 1
         {
-            bail!("it has the key \"hooks\" twice");
+            bail!("it has the key \"{key}\" twice");
         }
-        Ok(Self { saved, root })
+        Ok(Self {
+            bom: saved[..saved.len() - text.len()].into(),
+            key,
+            root,
+        })
     }
 
     pub fn value(&self) -> Value {
@@ -107,162 +173,199 @@ impl Config {
     }
 
     pub fn ours(&self) -> Vec<Placed> {
-        self.find_ours()
-            .into_iter()
-            .map(|found| found.placed)
-            .collect()
+        self.entries().iter().filter_map(Found::as_ours).collect()
+    }
+
+    pub fn add_missing_keys(&self, skeleton: &str) -> Result<()> {
+        let top = self.root.object_value_or_set();
+        for property in properties_of(skeleton)? {
+            if top.get(&name_of(&property)).is_none() {
+                top.append(
+                    &name_of(&property),
+                    input(&property.to_serde_value().unwrap_or_default()),
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Makes our entries exactly these, and gives the number of stale ones that went.
     /// Others' entries keep their positions where they can: Codex binds trust to those.
-    pub fn set_ours(&self, wanted: &[Wanted]) -> Result<usize> {
-        let mut stale = self.find_ours();
-        let mut take = |test: &dyn Fn(&Found) -> bool| {
-            stale.iter().position(test).map(|index| stale.remove(index))
+    pub fn set_ours(&self, wanted: &[Wanted], layout: Layout) -> Result<usize> {
+        let mut stale: Vec<_> = self
+            .entries()
+            .into_iter()
+            .filter_map(|found| Some((found.as_ours()?, found)))
+            .collect();
+        let mut take = |test: &dyn Fn(&(Placed, Found)) -> bool| {
+            stale
+                .iter()
+                .position(test)
+                .map(|index| stale.remove(index).1)
         };
         let mut replaced = 0;
         for entry in wanted {
-            if take(&|found| entry.is(&found.placed)).is_some() {
+            if take(&|(placed, _)| entry.is(placed)).is_some() {
                 continue;
             }
             if let Some(found) =
-                take(&|found| found.placed.event == entry.hook.event && found.is_alone())
+                take(&|(placed, found)| placed.event == entry.hook.event && found.is_alone())
             {
-                found.group.replace_with(entry.group());
+                found.element.replace_with(entry.element());
                 replaced += 1;
             } else {
-                self.groups_of(entry.hook.event)?.append(entry.group());
+                self.list_for(entry.hook.event, layout)?
+                    .append(entry.element());
             }
         }
         let purged = replaced + stale.len();
-        for found in stale {
-            if found.is_alone() {
-                found.group.remove()
-            } else {
-                found.node.remove()
-            }
+        for (_, found) in stale {
+            found.remove();
         }
         Ok(purged)
     }
 
-    /// Drops the lists that are empty, unless the user's own version of the file had them.
-    pub fn prune(&self, original: &Value) {
-        for event in self.events() {
-            let is_empty = event
-                .array_value()
-                .is_some_and(|groups| groups.elements().is_empty());
-            if is_empty
-                && original["hooks"]
-                    .get(event.decoded_name().unwrap_or_default())
-                    .is_none()
-            {
+    /// Removes the entries whose command passes `test`, and gives their number.
+    pub fn remove_commands(&self, test: impl Fn(&str) -> bool) -> usize {
+        let mut entries = self.entries();
+        entries.retain(|found| command_of(&found.value()).is_some_and(&test));
+        entries.into_iter().map(Found::remove).count()
+    }
+
+    /// Drops the empty lists, and the keys that were only there for our entries, unless the
+    /// user's own version of the file had them.
+    pub fn prune(&self, original: &Value, skeleton: &str) {
+        let Some(top) = self.root.object_value() else {
+            return;
+        };
+        let is_empty = |property: &CstObjectProp| match property.to_serde_value() {
+            Some(Value::Array(items)) => items.is_empty(),
+            Some(Value::Object(fields)) => fields.is_empty(),
+            _ => false,
+        };
+        for event in top
+            .object_value(self.key)
+            .map(|events| events.properties())
+            .unwrap_or_default()
+        {
+            if is_empty(&event) && original[self.key].get(name_of(&event)).is_none() {
                 event.remove();
             }
         }
-        let hooks = self.root.object_value().and_then(|top| top.get("hooks"));
-        let is_empty = |hooks: &CstObjectProp| {
-            hooks
-                .object_value()
-                .is_some_and(|events| events.properties().is_empty())
+        let Some(holder) = top.get(self.key).filter(is_empty) else {
+            return;
         };
-        if let Some(hooks) =
-            hooks.filter(|hooks| is_empty(hooks) && original.get("hooks").is_none())
+        let added = properties_of(skeleton)
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(|wanted| {
+                top.get(&name_of(&wanted))
+                    .filter(|present| present.to_serde_value() == wanted.to_serde_value())
+            });
+        for property in added
+            .chain([holder])
+            .filter(|property| original.get(name_of(property)).is_none())
         {
-            hooks.remove();
+            property.remove();
         }
     }
 
-    fn groups_of(&self, event: &str) -> Result<CstArray> {
-        let hooks = self
-            .root
-            .object_value_or_set()
-            .object_value_or_create("hooks")
-            .context("\"hooks\" is not an object")?;
-        hooks
+    fn list_for(&self, event: &str, layout: Layout) -> Result<CstArray> {
+        let (top, key) = (self.root.object_value_or_set(), self.key);
+        if layout == Layout::Triggers {
+            return top
+                .array_value_or_create(key)
+                .with_context(|| format!("\"{key}\" is not a list"));
+        }
+        let events = top
+            .object_value_or_create(key)
+            .with_context(|| format!("\"{key}\" is not an object"))?;
+        events
             .array_value_or_create(event)
-            .with_context(|| format!("\"hooks\".\"{event}\" is not a list"))
+            .with_context(|| format!("\"{key}\".\"{event}\" is not a list"))
     }
 
-    fn events(&self) -> Vec<CstObjectProp> {
-        let hooks = self
-            .root
-            .object_value()
-            .and_then(|top| top.object_value("hooks"));
-        hooks.map(|hooks| hooks.properties()).unwrap_or_default()
-    }
-
-    fn find_ours(&self) -> Vec<Found> {
-        let elements = |list: Option<CstArray>| {
-            list.map(|list| list.elements())
-                .unwrap_or_default()
-                .into_iter()
-                .enumerate()
+    /// Every entry, in any of the layouts.
+    fn entries(&self) -> Vec<Found> {
+        let Some(holder) = self.root.object_value().and_then(|top| top.get(self.key)) else {
+            return Vec::new();
         };
-        let mut ours = Vec::new();
-        for event in self.events() {
-            for (group_index, group) in elements(event.array_value()) {
-                let Some(group) = group.as_object() else {
-                    continue;
-                };
-                for (index, node) in elements(group.array_value("hooks")) {
-                    let entry = node.to_serde_value().unwrap_or_default();
-                    let Some(kind) = hook_run_by(&entry) else {
-                        continue;
-                    };
-                    let matcher = group
-                        .to_serde_value()
-                        .and_then(|group| group["matcher"].as_str().map(String::from));
-                    let event = event.decoded_name().unwrap_or_default();
-                    let placed = Placed {
-                        event,
-                        group: group_index,
-                        index,
-                        matcher,
-                        kind,
+        let objects = |list: CstArray| {
+            let numbered = list.elements().into_iter().enumerate();
+            numbered
+                .filter_map(|(index, node): (_, CstNode)| Some((index, node.as_object()?)))
+                .collect::<Vec<_>>()
+        };
+        let mut found = Vec::new();
+        for list in holder
+            .object_value()
+            .map_or_else(|| vec![holder.clone()], |events| events.properties())
+        {
+            for (group, element) in list.array_value().map(objects).unwrap_or_default() {
+                let trigger = element
+                    .get("trigger")
+                    .and_then(|trigger| trigger.to_serde_value()?.as_str().map(String::from));
+                let event = trigger.unwrap_or_else(|| name_of(&list));
+                for (index, entry) in element
+                    .array_value("hooks")
+                    .map_or_else(|| vec![(0, element.clone())], objects)
+                {
+                    found.push(Found {
+                        event: event.clone(),
+                        place: (group, index),
                         entry,
-                    };
-                    ours.push(Found {
-                        placed,
-                        node,
-                        group: group.clone(),
+                        element: element.clone(),
                     });
                 }
             }
         }
-        ours
-    }
-}
-
-impl Found {
-    fn is_alone(&self) -> bool {
-        self.group
-            .array_value("hooks")
-            .is_some_and(|entries| entries.elements().len() == 1)
+        found
     }
 }
 
 /// The text to save, with a byte-order mark only if the file had one.
 impl fmt::Display for Config {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let saved = self.saved.as_deref().unwrap_or_default();
-        write!(
-            out,
-            "{}{}",
-            &saved[..saved.len() - without_bom(saved).len()],
-            self.root
-        )
+        write!(out, "{}{}", self.bom, self.root)
     }
+}
+
+fn name_of(property: &CstObjectProp) -> String {
+    property.decoded_name().unwrap_or_default()
+}
+
+fn properties_of(object: &str) -> Result<Vec<CstObjectProp>> {
+    let root = CstRootNode::parse(object, &SYNTAX).map_err(|error| anyhow!("{error}"))?;
+    Ok(root.object_value_or_set().properties())
+}
+
+fn command_of(entry: &Value) -> Option<&str> {
+    [
+        &entry["exec"],
+        &entry["command"],
+        &entry["action"]["command"],
+        &entry["bash"],
+    ]
+    .into_iter()
+    .find_map(Value::as_str)
 }
 
 /// Which of our executables an entry runs, from this Tenter home or an earlier one.
 fn hook_run_by(entry: &Value) -> Option<EventKind> {
-    let command = entry["command"].as_str()?.replace('\\', "/");
+    let command = command_of(entry)?.replace('\\', "/");
     let (folder, rest) = command.rsplit_once("/bin/")?;
-    let name = rest.split(['\'', '"', ' ']).next()?;
-    let names_a_host = entry["args"][0] == "--host" || rest.contains(" --host ");
-    let kind = EventKind::ALL
-        .into_iter()
-        .find(|kind| kind.name() == name.trim_end_matches(".exe"));
+    let mut words = rest.split(['\'', '"', ' ']).filter(|word| !word.is_empty());
+    let name = words.next()?.trim_end_matches(".exe");
+    let mut words = words.chain(
+        entry["args"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str),
+    );
+    let names_a_host =
+        words.next() == Some("--host") && words.next().and_then(host::named).is_some();
+    let kind = EventKind::ALL.into_iter().find(|kind| kind.name() == name);
     kind.filter(|_| names_a_host || folder.ends_with("/.tenter"))
 }
 

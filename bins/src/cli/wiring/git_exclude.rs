@@ -16,7 +16,7 @@ pub fn refuse_if_tracked(target: &Target) -> Result<()> {
         return Ok(());
     };
     let listed = Command::new("git")
-        .args(["ls-files", "--", target.wiring.project_file])
+        .args(["ls-files", "--", &in_project(target)])
         .current_dir(root)
         .output();
     ensure!(
@@ -42,17 +42,24 @@ pub fn set(target: &Target, excluded: bool) -> Result<()> {
     let before = files::read_exact_text(&file, 1 << 20)
         .with_context(context)?
         .unwrap_or_default();
-    let line_end = if before.is_empty() || before.ends_with('\n') {
-        ""
-    } else {
-        "\n"
-    };
-    let lines = format!("{MARK}\n**/{}\n", target.wiring.project_file);
+    let lines = format!("{MARK}\n**/{}\n", in_project(target));
     let after = match (excluded, before.contains(&lines)) {
-        (true, false) => format!("{before}{line_end}{lines}"),
+        // In front, where it needs no line end added to the user's last line.
+        (true, false) => lines + &before,
         (false, true) => before.replace(&lines, ""),
         _ => return Ok(()),
     };
     files::write_atomic(&file, after.as_bytes(), Access::Users, Durability::Synced)
         .with_context(context)
+}
+
+/// The file's path from the project's root, as git spells it.
+fn in_project(target: &Target) -> String {
+    let path = target
+        .project
+        .as_ref()
+        .and_then(|root| target.file.strip_prefix(root).ok());
+    path.unwrap_or(&target.file)
+        .to_string_lossy()
+        .replace('\\', "/")
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tenter_lib::world::World;
 
-const FILE: &str = "wired.json";
+pub const FILE: &str = "wired.json";
 
 pub type Ledger = BTreeMap<PathBuf, Entry>;
 
@@ -19,8 +19,8 @@ pub struct Entry {
     pub original: Option<String>,
     /// The digest of what we wrote, which tells whether the file was edited since.
     pub written: String,
-    /// We made the folder that it is in.
-    pub made_folder: bool,
+    /// The outermost of the folders around it that we made.
+    pub made_folder: Option<PathBuf>,
 }
 
 /// A ledger that does not read only makes uninstalling less exact, so it counts as empty.
@@ -38,4 +38,14 @@ pub fn set(world: &World, file: &Path, entry: Option<Entry>) -> io::Result<()> {
         ledger.remove(file);
         ledger.extend(entry.map(|entry| (file.to_owned(), entry)));
     })
+}
+
+/// The folder that we made and that `path` is, or is in.
+pub fn made_folder(ledger: &Ledger, path: &Path) -> Option<PathBuf> {
+    let made = ledger
+        .values()
+        .filter_map(|entry| entry.made_folder.as_ref());
+    made.filter(|folder| path.starts_with(folder))
+        .min()
+        .cloned()
 }

@@ -1,12 +1,16 @@
 //! Puts the executables in place, wires hosts to them, and checks the result.
 
 pub mod config;
+pub mod document;
 pub mod executables;
 pub mod git_exclude;
 pub mod ledger;
+pub mod legacy;
+mod patch_row;
 pub mod path_link;
 pub mod scan;
 pub mod scratch;
+mod shim;
 pub mod smoke;
 pub mod status;
 pub mod verdict;
@@ -17,7 +21,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tenter_lib::host::WIRINGS;
-use tenter_lib::host::wiring::Wiring;
+use tenter_lib::host::wiring::{Place, Shape, Wiring};
 use tenter_lib::world::World;
 
 #[derive(clap::Args)]
@@ -49,9 +53,19 @@ impl HostChoice {
 
     /// The hosts that were named, or else those found on this machine.
     pub fn hosts(&self, world: &World) -> Vec<&'static Wiring> {
+        let ledger = ledger::load(world);
+        // One host's files may lie in the folder by which another is known.
+        let is_trace = |path: &PathBuf| {
+            path.exists()
+                && !ledger.contains_key(path)
+                && ledger::made_folder(&ledger, path).is_none()
+        };
         let is_present = |wiring: &Wiring| {
-            (wiring.config_dir)(&world.env).is_some_and(|dir| dir.is_dir())
-                || path_link::find_on_path(&world.env, wiring.program).is_some()
+            (wiring.traces)(&world.env).iter().any(is_trace)
+                || wiring
+                    .programs
+                    .iter()
+                    .any(|program| path_link::find_on_path(&world.env, program).is_some())
                 || Target::wired(wiring, world).next().is_some()
         };
         WIRINGS
@@ -72,38 +86,72 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn of(wiring: &'a Wiring, world: &World, in_project: bool) -> Result<Self> {
-        if in_project {
-            let root = world.project().context("not in a project")?.root.clone();
-            anyhow::ensure!(
-                Some(&root) != world.env.user_home().as_ref(),
-                "the home folder is not a project"
-            );
-            return Ok(Self {
+    /// The host's files at the user's level or at this project's, in the order to write them.
+    pub fn all(wiring: &'a Wiring, world: &World, in_project: bool) -> Result<Vec<Self>> {
+        let project = in_project.then(|| project_root(world)).transpose()?;
+        let configs = (wiring.configs)(&Place {
+            env: &world.env,
+            project: project.as_deref(),
+        });
+        anyhow::ensure!(!configs.is_empty(), "no home folder is set");
+        Ok(configs
+            .into_iter()
+            .map(|config| Self {
                 wiring,
-                file: root.join(wiring.project_file),
-                project: Some(root),
-            });
-        }
-        let dir = (wiring.config_dir)(&world.env).context("no home folder is set")?;
-        Ok(Self {
-            wiring,
-            file: dir.join(wiring.user_file),
-            project: None,
-        })
+                file: config.path,
+                project: project.clone(),
+            })
+            .collect())
     }
 
-    /// The user's file and this project's.
+    /// The user's files and this project's.
     pub fn both(wiring: &'a Wiring, world: &World) -> impl Iterator<Item = Self> {
         [false, true]
             .into_iter()
-            .filter_map(move |in_project| Self::of(wiring, world, in_project).ok())
+            .flat_map(move |in_project| Self::all(wiring, world, in_project).unwrap_or_default())
     }
 
-    /// Those of the two that hold entries of ours.
+    /// Those of them that hold something of ours.
     pub fn wired(wiring: &'a Wiring, world: &World) -> impl Iterator<Item = Self> {
         Self::both(wiring, world).filter(|target| {
-            config::Config::read(&target.file).is_ok_and(|config| !config.ours().is_empty())
+            document::Document::read(target, world).is_ok_and(|document| document.holds_ours)
         })
     }
+
+    fn place(&'a self, world: &'a World) -> Place<'a> {
+        Place {
+            env: &world.env,
+            project: self.project.as_deref(),
+        }
+    }
+
+    /// By how much of the path's end matches: the ledger may name a file that the host has since moved.
+    fn shape(&self, world: &World) -> Result<Shape> {
+        let shared_end = |path: &PathBuf| {
+            path.iter()
+                .rev()
+                .zip(self.file.iter().rev())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let configs = (self.wiring.configs)(&self.place(world));
+        Ok(configs
+            .into_iter()
+            .max_by_key(|config| shared_end(&config.path))
+            .context("no home folder is set")?
+            .shape)
+    }
+
+    fn left_alone(&self) -> String {
+        format!("{} is left alone", self.file.display())
+    }
+}
+
+fn project_root(world: &World) -> Result<PathBuf> {
+    let root = &world.project().context("not in a project")?.root;
+    anyhow::ensure!(
+        Some(root) != world.env.user_home().as_ref(),
+        "the home folder is not a project"
+    );
+    Ok(root.clone())
 }

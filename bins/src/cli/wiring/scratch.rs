@@ -1,12 +1,12 @@
 //! A throwaway Tenter home and project, in which entries run without touching the user's own.
 
 use std::io::{Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use tempfile::TempDir;
 use tenter_lib::host::Reply;
@@ -21,6 +21,8 @@ const DEADLINE: Duration = Duration::from_secs(20);
 pub struct Scratch {
     dir: TempDir,
     shell: String,
+    /// Where cmd starts an entry.
+    config_folder: Option<PathBuf>,
 }
 
 impl Scratch {
@@ -31,9 +33,18 @@ impl Scratch {
         let scratch = Self {
             dir: dir.context("cannot make a scratch folder")?,
             shell: world.env.var("SHELL").unwrap_or("sh".into()),
+            config_folder: None,
         };
         fs::create_dir_all(scratch.project().join(".git"))?;
         Ok(scratch)
+    }
+
+    /// For the entries of this config file.
+    pub fn beside(self, file: &Path) -> Self {
+        Self {
+            config_folder: file.parent().map(PathBuf::from),
+            ..self
+        }
     }
 
     pub fn project(&self) -> PathBuf {
@@ -51,10 +62,16 @@ impl Scratch {
     /// Starts an entry as its host would, and gives what it answered.
     pub fn run(&self, launch: &Launch, payload: &Value) -> Result<Reply> {
         let mut command = self.command(launch);
-        command
-            .current_dir(self.project())
-            .env("TENTER_HOME", self.tenter_home())
-            .env_remove("CLAUDE_PROJECT_DIR");
+        command.env("TENTER_HOME", self.tenter_home());
+        // This may itself run inside a host, whose variables would name the real project.
+        for (name, _) in std::env::vars_os() {
+            if name
+                .to_str()
+                .is_some_and(|name| name.ends_with("_PROJECT_DIR") || name == "COPILOT_HOOK_DIR")
+            {
+                command.env_remove(name);
+            }
+        }
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -73,10 +90,16 @@ impl Scratch {
             bail!("no answer within {} seconds", DEADLINE.as_secs());
         };
         let stderr = stderr.join().unwrap_or_default();
-        ensure!(status.success(), "{status}: {}", stderr.trim());
+        let exit = match status.code() {
+            Some(0) => 0,
+            // The only other code that a hook ends with.
+            Some(2) => 2,
+            _ => bail!("{status}: {}", stderr.trim()),
+        };
         Ok(Reply {
             stdout: stdout.join().unwrap_or_default(),
-            exit: 0,
+            stderr,
+            exit,
         })
     }
 
@@ -85,14 +108,28 @@ impl Scratch {
             Launch::Direct { program, args } => {
                 (program.as_str(), args.iter().map(String::as_str).collect())
             }
-            Launch::PosixShell(line) => (self.shell.as_str(), vec!["-c", line]),
+            Launch::Posix { shell, line } => (shell.unwrap_or(&self.shell), vec!["-c", line]),
+            Launch::Cmd(line) => return self.in_cmd(line),
             Launch::PowerShell(line) => (
                 "powershell",
                 vec!["-NoProfile", "-NonInteractive", "-Command", line],
             ),
         };
         let mut command = Command::new(program);
-        command.args(args);
+        command.args(args).current_dir(self.project());
+        command
+    }
+
+    fn in_cmd(&self, line: &str) -> Command {
+        let mut command = Command::new("cmd");
+        command
+            .args(["/s", "/c"])
+            .current_dir(self.config_folder.clone().unwrap_or_else(|| self.project()));
+        // cmd does not understand the usual escapes for quotes.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::raw_arg(&mut command, format!("\"{line}\""));
+        #[cfg(not(windows))]
+        command.arg(line);
         command
     }
 }

@@ -1,14 +1,15 @@
 //! Runs each entry exactly as it is written, and checks what it answers and records.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
 use tenter_lib::event::EventKind;
-use tenter_lib::host::Reply;
-use tenter_lib::host::wiring::{Placed, Sample, Wiring};
+use tenter_lib::host::wiring::{Launch, Placed, Sample, Wiring};
+use tenter_lib::host::{Entry, Reply};
 use tenter_lib::outcome::Status;
 use tenter_lib::world::World;
 
 use super::Target;
-use super::config::Config;
+use super::document::Document;
 use super::scratch::Scratch;
 use super::verdict::{Verdict, Word};
 
@@ -21,23 +22,22 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
 }
 
 fn run_entries(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {
-    let mut entries = Vec::new();
+    let (mut kinds, mut faults) = (Vec::new(), Vec::new());
     for target in Target::wired(wiring, world) {
-        entries.extend(Config::read(&target.file)?.ours());
+        let document = Document::read(&target, world)?;
+        for placed in &document.entries {
+            kinds.push(placed.kind);
+            let ran = run_entry(&target, placed, document.launch(placed), world);
+            faults.extend(
+                ran.err()
+                    .map(|error| format!("{}: {error:#}", placed.event)),
+            );
+        }
     }
-    if entries.is_empty() {
+    if kinds.is_empty() {
         return Ok((Word::Unwired, vec!["There is no entry to run.".into()]));
     }
-    let fault = |placed: &Placed| {
-        run_entry(wiring, placed, world)
-            .err()
-            .map(|error| format!("{}: {error:#}", placed.event))
-    };
-    let mut faults: Vec<_> = entries.iter().filter_map(fault).collect();
-    if entries
-        .iter()
-        .all(|placed| placed.kind != EventKind::PreToolUse)
-    {
+    if !kinds.contains(&EventKind::PreToolUse) {
         faults.push("No entry runs the guard.".into());
     }
     if !faults.is_empty() {
@@ -46,57 +46,76 @@ fn run_entries(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {
     Ok((
         Word::Ok,
         vec![format!(
-            "{} entries ran and were journalled; the guard refused a destructive command",
-            entries.len()
+            "{} entries ran; the guard refused a destructive command",
+            kinds.len()
         )],
     ))
 }
 
-fn run_entry(wiring: &Wiring, placed: &Placed, world: &World) -> Result<()> {
-    let scratch = Scratch::new(world)?;
-    let launch = (wiring.launch)(&placed.entry).context("the entry has no command")?;
+fn run_entry(
+    target: &Target,
+    placed: &Placed,
+    launch: Option<Launch>,
+    world: &World,
+) -> Result<()> {
+    let (wiring, launch) = (target.wiring, launch.context("the entry has no command")?);
+    let scratch = Scratch::new(world)?.beside(&target.file);
     let cwd = scratch.project().to_string_lossy().into_owned();
-    let send = |serial, text| {
-        scratch.run(
-            &launch,
-            &(wiring.sample)(&Sample {
-                kind: placed.kind,
-                cwd: &cwd,
-                serial,
-                text,
-            }),
-        )
+    let payload = |serial, text| {
+        let mut payload = (wiring.sample)(&Sample {
+            kind: placed.kind,
+            cwd: &cwd,
+            serial,
+            text,
+        });
+        if let Some(name) = payload.get_mut("hook_event_name") {
+            *name = Value::from(placed.event.as_str());
+        }
+        payload
     };
 
-    let reply = send(0, HARMLESS)?;
+    let reply = scratch.run(&launch, &payload(0, HARMLESS))?;
+    // A shell's start-up files may print warnings, which hosts ignore.
     ensure!(
-        reply == Reply::default(),
-        "a harmless event was answered with {:?}",
-        reply.stdout
+        reply.exit == 0 && reply.stdout.is_empty(),
+        "a harmless event was answered with {}",
+        shown(&reply)
     );
+    let may_yield = target.project.is_some()
+        && (wiring.host.yields)(Entry::Project, &payload(0, HARMLESS), &world.env);
+    check_journal(&scratch, may_yield)?;
+
+    if placed.kind == EventKind::PreToolUse {
+        let reply = scratch.run(&launch, &payload(1, DESTRUCTIVE))?;
+        ensure!(
+            (wiring.refusal)(&reply).is_some(),
+            "`{DESTRUCTIVE}` was answered with {}, which is no refusal",
+            shown(&reply)
+        );
+    }
+    Ok(())
+}
+
+fn check_journal(scratch: &Scratch, may_yield: bool) -> Result<()> {
     let mut journalled = Vec::new();
     scratch.journal().read(|line| {
         journalled.extend(
             line.record
                 .map(|record| (record.status, record.detail.into_owned())),
-        )
-    })?;
-    let [(status, detail)] = journalled.as_slice() else {
-        anyhow::bail!("one event left {} journal lines", journalled.len())
-    };
-    ensure!(
-        *status == Status::Ok,
-        "the run was journalled as {}: {detail}",
-        status.name()
-    );
-
-    if placed.kind == EventKind::PreToolUse {
-        let reply = send(1, DESTRUCTIVE)?;
-        ensure!(
-            (wiring.denies)(&reply),
-            "`{DESTRUCTIVE}` was answered with {:?}, which is no refusal",
-            reply.stdout
         );
+    })?;
+    match journalled.as_slice() {
+        [(Status::Ok, _)] => Ok(()),
+        [] if may_yield => Ok(()),
+        [(status, detail)] => bail!("the run was journalled as {}: {detail}", status.name()),
+        lines => bail!("one event left {} journal lines", lines.len()),
     }
-    Ok(())
+}
+
+fn shown(reply: &Reply) -> String {
+    format!(
+        "exit code {} and {:?}",
+        reply.exit,
+        [reply.stdout.trim(), reply.stderr.trim()].concat()
+    )
 }

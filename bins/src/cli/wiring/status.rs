@@ -1,35 +1,44 @@
 //! Whether a host's config holds the entries that it should, and whether the host will run them.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use tenter_lib::host::wiring::{Wired, Wiring};
 use tenter_lib::world::World;
 
-use super::config::Config;
+use super::document::Document;
 use super::verdict::{Verdict, Word};
-use super::{Target, executables, wire};
+use super::{Target, executables};
 
 #[derive(Default)]
 struct Findings {
     wired_files: Vec<String>,
+    wired_levels: usize,
     /// What `tenter install` or the user must mend.
     faults: Vec<String>,
-    /// What keeps right entries from running.
+    /// What keeps right entries from running, or from doing all of their job.
     obstacles: Vec<String>,
+    reminders: BTreeSet<&'static str>,
 }
 
 pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     let mut found = Findings::default();
-    for target in Target::both(wiring, world) {
-        if let Err(error) = found.examine(&target, world) {
+    for targets in [false, true]
+        .into_iter()
+        .filter_map(|in_project| Target::all(wiring, world, in_project).ok())
+    {
+        if let Err(error) = found.examine_level(&targets, world) {
             found.faults.push(format!("{error:#}"));
         }
     }
     let Findings {
         wired_files: mut details,
+        wired_levels,
         faults,
         mut obstacles,
+        reminders,
     } = found;
-    if details.len() > 1 {
+    if wired_levels > 1 {
         details.push("Wired for the user and for this project: a duplicate, of which each event counts once.".into());
     }
     obstacles.extend(
@@ -40,9 +49,18 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
             .map(|problem| format!("Ignored settings: {problem}")),
     );
     obstacles.extend(world.settings().guard.problems());
-    let word = if !faults.is_empty() {
+    let is_unhindered = obstacles.is_empty();
+    if wired_levels > 0 {
+        obstacles.extend(
+            wiring
+                .limits
+                .iter()
+                .map(|limit| format!("A limit of {}: {limit}.", wiring.title)),
+        );
+    }
+    let status = if !faults.is_empty() {
         Word::Failed
-    } else if details.is_empty() {
+    } else if wired_levels == 0 {
         details.push(format!("Run `tenter install --host {}`.", wiring.host.name));
         Word::Unwired
     } else if obstacles.is_empty() {
@@ -50,72 +68,77 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     } else {
         Word::Degraded
     };
-    Verdict::of(
+    let reminders = reminders.into_iter().map(String::from).collect();
+    let verdict = Verdict::of(
         "status",
         wiring,
-        Ok((word, [details, faults, obstacles].concat())),
-    )
+        Ok((status, [details, faults, obstacles, reminders].concat())),
+    );
+    Verdict {
+        expected: status == Word::Degraded && is_unhindered,
+        ..verdict
+    }
 }
 
 impl Findings {
-    fn examine(&mut self, target: &Target, world: &World) -> Result<()> {
-        let config = Config::read(&target.file)?;
-        let entries = config.ours();
-        let view = Wired {
-            env: &world.env,
-            file: &target.file,
-            config: &config.value(),
-            project: target.project.as_deref(),
-            entries: &entries,
-        };
-        self.obstacles.extend((target.wiring.obstacles)(&view));
-        if entries.is_empty() {
-            return Ok(());
-        }
-        self.wired_files.push(format!(
-            "{} entries in {}",
-            entries.len(),
-            target.file.display()
-        ));
-        let before = self.faults.len();
-        let wanted = wire::wanted(target, world)?;
-        let bin = executables::installed_dir(world)?;
-        for entry in &wanted {
-            let (event, executable) = (
-                entry.hook.event,
-                executables::file_in(&bin, entry.hook.kind.name()),
-            );
-            let placed: Vec<_> = entries
-                .iter()
-                .filter(|placed| placed.event == event)
-                .collect();
-            self.faults.extend(match placed.as_slice() {
-                [] => Some(format!("{event} has no entry")),
-                [one] if !entry.is(one) => Some(format!("{event} has a stale entry")),
-                [_] if !executables::is_runnable(&executable) => Some(format!(
-                    "{} is missing or cannot be run",
-                    executable.display()
-                )),
-                [_] => None,
-                many => Some(format!("{event} has {} duplicate entries", many.len())),
-            });
-        }
-        let surplus = entries
+    /// The user's files, or the project's.
+    fn examine_level(&mut self, targets: &[Target], world: &World) -> Result<()> {
+        let documents = targets
             .iter()
-            .filter(|placed| wanted.iter().all(|entry| entry.hook.event != placed.event));
-        self.faults
-            .extend(surplus.map(|placed| format!("{} has a stale entry", placed.event)));
-        if self.faults.len() > before {
+            .map(|target| Document::read(target, world))
+            .collect::<Result<Vec<_>>>()?;
+        let is_wired = documents.iter().any(|document| document.holds_ours);
+        let mut faults = Vec::new();
+        for (target, document) in targets.iter().zip(&documents) {
+            self.obstacles.extend((target.wiring.obstacles)(&Wired {
+                env: &world.env,
+                file: &target.file,
+                config: &document.value,
+                project: target.project.as_deref(),
+                entries: &document.entries,
+            }));
+            if document.holds_ours {
+                self.wired_files.push(format!(
+                    "{} in {}",
+                    document.summary(),
+                    target.file.display()
+                ));
+                faults.extend(document.faults()?);
+            } else if is_wired {
+                faults.push(format!("{} has nothing of Tenter's", target.file.display()));
+            }
+        }
+        let Some(target) = targets.first().filter(|_| is_wired) else {
+            return Ok(());
+        };
+        self.wired_levels += 1;
+        self.reminders
+            .extend((target.wiring.reminder)(&target.place(world)));
+        faults.extend(missing_executables(target.wiring, world)?);
+        if !faults.is_empty() {
             let level = if target.project.is_some() {
                 " --project"
             } else {
                 ""
             };
-            self.faults.push(format!(
+            faults.push(format!(
                 "`tenter install --host {}{level}` mends this.",
                 target.wiring.host.name
             ));
         }
+        self.faults.extend(faults);
         Ok(())
     }
+}
+
+fn missing_executables(wiring: &Wiring, world: &World) -> Result<BTreeSet<String>> {
+    let bin = executables::installed_dir(world)?;
+    let files = wiring
+        .hooks
+        .iter()
+        .map(|hook| executables::file_in(&bin, hook.kind.name()));
+    let missing = files.filter(|file| !executables::is_runnable(file));
+    Ok(missing
+        .map(|file| format!("{} is missing or cannot be run", file.display()))
+        .collect())
 }

@@ -30,6 +30,9 @@ pub struct Verdict {
     pub stage: &'static str,
     pub host: &'static str,
     pub details: Vec<String>,
+    /// Degraded by nothing but the host's own limits, which the user cannot lift.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub expected: bool,
 }
 
 impl Verdict {
@@ -42,6 +45,7 @@ impl Verdict {
             stage,
             host: wiring.host.name,
             details,
+            expected: false,
         }
     }
 

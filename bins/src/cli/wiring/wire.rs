@@ -1,127 +1,153 @@
-//! Adds our entries to one config file, and takes them out again.
+//! Adds our entries to config files, and takes them out again.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tenter_lib::files::{self, Access, Durability};
-use tenter_lib::host::wiring::Call;
 use tenter_lib::text::sha256_hex;
 use tenter_lib::time::stamp;
 use tenter_lib::world::World;
 
-use super::config::{Config, Wanted};
+use super::document::Document;
 use super::verdict::Word;
-use super::{Target, executables, git_exclude, ledger};
+use super::{Target, git_exclude, ledger};
 
-pub fn wanted(target: &Target, world: &World) -> Result<Vec<Wanted>> {
-    let bin = executables::installed_dir(world)?;
-    let wanted = target.wiring.hooks.iter().map(|hook| {
-        let path = executables::file_in(&bin, hook.kind.name());
-        let executable = path
-            .to_str()
-            .context("the Tenter home's path is not valid Unicode")?;
-        let call = Call {
-            kind: hook.kind,
-            executable,
-            in_project: target.project.is_some(),
-        };
-        Ok(Wanted {
-            hook,
-            fields: (target.wiring.entry)(&call),
-        })
-    });
-    wanted.collect()
+/// What each of the three stages has to say.
+#[derive(Default)]
+pub struct Steps {
+    pub backed_up: Vec<String>,
+    pub purged: Vec<String>,
+    pub wrote: Vec<String>,
 }
 
-pub fn wire(target: &Target, world: &World, dry_run: bool) -> Result<(Word, Vec<String>)> {
-    let file = target.file.display();
-    let config = Config::read(&target.file)?;
-    let wanted = wanted(target, world)?;
-    let purged = config
-        .set_ours(&wanted)
-        .with_context(|| format!("{file} is left alone"))?;
-    let text = config.to_string();
-    git_exclude::refuse_if_tracked(target)?;
-    if config.saved.as_ref() == Some(&text) {
-        return Ok((Word::Wired, vec![format!("{file} is up to date")]));
+/// Writes no file unless every one of them can take our entries.
+pub fn wire_all(targets: &[Target], world: &World, dry_run: bool) -> Result<Steps> {
+    let plan = |target| {
+        let document = Document::read(target, world)?;
+        let edited = document.with_ours()?;
+        git_exclude::refuse_if_tracked(target)?;
+        Ok((target, document, edited))
+    };
+    let mut steps = Steps::default();
+    for (target, document, edited) in targets.iter().map(plan).collect::<Result<Vec<_>>>()? {
+        let (file, ours, purged) = (target.file.display(), edited.ours, edited.purged);
+        if document.saved.as_ref() == Some(&edited.text) {
+            steps.wrote.push(format!("{file} is up to date"));
+        } else if dry_run {
+            steps.wrote.push(format!(
+                "would write {ours} to {file}, and purge {purged} stale entries"
+            ));
+        } else {
+            git_exclude::set(target, true)?;
+            steps
+                .backed_up
+                .extend(replace(target, &document, &edited.text, world)?);
+            steps
+                .purged
+                .extend((purged > 0).then(|| format!("purged {purged} stale entries from {file}")));
+            steps.wrote.push(format!("wrote {ours} to {file}"));
+        }
     }
-    if dry_run {
-        return Ok((
-            Word::Skipped,
-            vec![format!(
-                "would write {} entries to {file}, and purge {purged} stale ones",
-                wanted.len()
-            )],
-        ));
-    }
-    let mut details = Vec::from_iter(back_up(target, &config, world)?);
-    let earlier = ledger::load(world).remove(&target.file);
+    Ok(steps)
+}
+
+/// Backs a file up, records how to give it back, and saves its new text. Says where the backup is.
+pub fn replace(
+    target: &Target,
+    document: &Document,
+    text: &str,
+    world: &World,
+) -> Result<Option<String>> {
+    let backup = back_up(target, document, world)?;
+    let ledger = ledger::load(world);
     let entry = ledger::Entry {
         host: target.wiring.host.name.into(),
         project: target.project.clone(),
-        original: without_ours(config.saved, earlier.as_ref())?,
-        written: sha256_hex(&text),
-        made_folder: earlier.is_some_and(|entry| entry.made_folder)
-            || !target.file.parent().is_some_and(Path::exists),
+        original: as_the_users(document, ledger.get(&target.file))?,
+        written: sha256_hex(text),
+        made_folder: ledger::made_folder(&ledger, &target.file)
+            .or_else(|| first_missing_folder(&target.file)),
     };
     ledger::set(world, &target.file, Some(entry)).context("cannot record the wiring")?;
-    git_exclude::set(target, true)?;
-    save(&target.file, &text)?;
-    details.extend((purged > 0).then(|| format!("purged {purged} stale entries")));
-    details.push(format!("wrote {} entries to {file}", wanted.len()));
-    Ok((Word::Wired, details))
+    save(&target.file, text)?;
+    Ok(backup)
 }
 
 pub fn unwire(target: &Target, world: &World, dry_run: bool) -> Result<(Word, Vec<String>)> {
     let file = target.file.display();
-    let config = Config::read(&target.file)?;
-    let count = config.ours().len();
+    let document = Document::read(target, world)?;
     let entry = ledger::load(world).remove(&target.file);
+    let restored = as_the_users(&document, entry.as_ref())?;
+    let (verb, done, change) = if document.holds_ours {
+        (
+            "remove",
+            "removed",
+            format!("{} from {file}", document.summary()),
+        )
+    } else if restored == document.saved {
+        ("find", "found", format!("nothing of Tenter's in {file}"))
+    } else {
+        ("put", "put", format!("the replaced hooks back in {file}"))
+    };
     if dry_run {
-        return Ok((
-            Word::Skipped,
-            vec![format!("would remove {count} entries from {file}")],
-        ));
+        return Ok((Word::Skipped, vec![format!("would {verb} {change}")]));
     }
     let mut details = Vec::new();
-    if count > 0 {
-        details.extend(back_up(target, &config, world)?);
-        match without_ours(config.saved, entry.as_ref())? {
+    if restored != document.saved {
+        details.extend(back_up(target, &document, world)?);
+        match restored {
             Some(text) => save(&target.file, &text)?,
             None => fs::remove_file(files::link_target(&target.file))
                 .with_context(|| format!("cannot remove {file}"))?,
         }
     }
     if let Some(entry) = entry {
+        let is_made = |folder: &&Path| {
+            entry
+                .made_folder
+                .as_ref()
+                .is_some_and(|made| folder.starts_with(made))
+        };
         // This fails, as it should, once anything else lives there.
         let _ = target
             .file
-            .parent()
-            .filter(|_| entry.made_folder)
-            .map(fs::remove_dir);
+            .ancestors()
+            .skip(1)
+            .take_while(is_made)
+            .try_for_each(fs::remove_dir);
         git_exclude::set(target, false)?;
         ledger::set(world, &target.file, None).context("cannot record the change")?;
     }
-    details.push(format!("removed {count} entries from {file}"));
+    details.push(format!("{done} {change}"));
     Ok((Word::Purged, details))
 }
 
 /// The file as the user would have it without us; `None` if there would be no file.
-fn without_ours(saved: Option<String>, entry: Option<&ledger::Entry>) -> Result<Option<String>> {
-    let Some(text) = &saved else { return Ok(None) };
-    if let Some(entry) = entry.filter(|entry| entry.written == sha256_hex(text)) {
-        return Ok(entry.original.clone());
+fn as_the_users(document: &Document, entry: Option<&ledger::Entry>) -> Result<Option<String>> {
+    match entry {
+        Some(entry)
+            if document
+                .saved
+                .as_ref()
+                .is_some_and(|text| entry.written == sha256_hex(text)) =>
+        {
+            Ok(entry.original.clone())
+        }
+        _ => document.without_ours(entry.and_then(|entry| entry.original.as_deref())),
     }
-    let config = Config::parse(saved)?;
-    if config.set_ours(&[])? > 0 {
-        config.prune(&Config::parse(entry.and_then(|entry| entry.original.clone()))?.value());
-    }
-    Ok(Some(config.to_string()))
 }
 
-fn back_up(target: &Target, config: &Config, world: &World) -> Result<Option<String>> {
-    let Some(text) = &config.saved else {
+fn first_missing_folder(file: &Path) -> Option<PathBuf> {
+    file.ancestors()
+        .skip(1)
+        .take_while(|folder| !folder.exists())
+        .last()
+        .map(PathBuf::from)
+}
+
+fn back_up(target: &Target, document: &Document, world: &World) -> Result<Option<String>> {
+    let Some(text) = &document.saved else {
         return Ok(None);
     };
     let folder = world

@@ -1,0 +1,149 @@
+// Runs Tenter's hook executables for a host whose hooks are JavaScript. Nothing here throws
+// or waits without a deadline: in these hosts an exception denies the tool.
+
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+
+/** @import { Hook, Installation, Payload, Reply } from "./types.d.ts" */
+
+/** @type {Installation} */
+const INSTALLATION = { host: "", yieldsTo: null, hooks: {} };
+
+/** @type {Set<Promise<Reply>>} */
+const running = new Set();
+
+/** A project's copy does nothing while the user's is there, so that each event counts once. */
+export function yields() {
+  return INSTALLATION.yieldsTo !== null && existsSync(INSTALLATION.yieldsTo);
+}
+
+/**
+ * A hook that is missing, late or unreadable has no opinion.
+ * @param {Hook} hook
+ * @param {Payload} payload
+ * @returns {Promise<Reply>}
+ */
+function run(hook, payload) {
+  const reply = exchange(hook, payload)
+    .then((text) => JSON.parse(text) ?? {})
+    .catch(() => ({}));
+  running.add(reply);
+  return reply.finally(() => running.delete(reply));
+}
+
+/**
+ * @param {Hook} hook
+ * @param {Payload} payload
+ * @returns {Promise<string>}
+ */
+function exchange(hook, payload) {
+  return new Promise((resolve, reject) => {
+    const entry = INSTALLATION.hooks[hook];
+    if (!entry) return resolve("{}");
+    const input = JSON.stringify(payload);
+    const child = spawn(entry.program, ["--host", INSTALLATION.host], {
+      stdio: ["pipe", "pipe", "ignore"],
+      windowsHide: true,
+    });
+    const deadline = setTimeout(() => {
+      child.kill("SIGKILL");
+      child.stdout.destroy();
+      reject(new Error("deadline"));
+    }, entry.seconds * 1000);
+    let text = "";
+    child.stdout.setEncoding("utf8").on("data", (chunk) => (text += chunk));
+    child.on("error", (error) => (clearTimeout(deadline), reject(error)));
+    child.on("close", () => (clearTimeout(deadline), resolve(text)));
+    // A hook may answer without reading everything.
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+/** Waits for the hooks that the host did not wait for. */
+export async function settled() {
+  await Promise.all(running);
+}
+
+/**
+ * The handler, with any failure turned into no result.
+ * @template {unknown[]} A
+ * @template R
+ * @param {(...args: A) => R | Promise<R>} handler
+ * @returns {(...args: A) => Promise<R | undefined>}
+ */
+export function harmless(handler) {
+  return async (...args) => {
+    try {
+      return await handler(...args);
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+/** @param {readonly { type: string, text?: string }[] | undefined} blocks */
+export function textOf(blocks) {
+  return (blocks ?? []).flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}
+
+/** A session or one of its subagents. It keeps text for the model until the host can carry it. */
+export class Conversation {
+  /** @type {string[]} */
+  #waiting = [];
+  #stopWasBlocked = false;
+  lastMessage = "";
+
+  /**
+   * @param {Payload} identity What every payload of this conversation says.
+   * @param {(notice: string) => unknown} [tellUser]
+   */
+  constructor(identity, tellUser) {
+    this.identity = identity;
+    this.tellUser = harmless(tellUser ?? (() => {}));
+  }
+
+  get isSubagent() {
+    return this.identity.agent_id !== undefined;
+  }
+
+  /**
+   * @param {Hook} hook
+   * @param {Payload} [fields]
+   */
+  async send(hook, fields) {
+    const reply = await run(hook, { ...this.identity, ...fields });
+    if (reply.context) this.#waiting.push(reply.context);
+    if (reply.notice) void this.tellUser(reply.notice);
+    return reply;
+  }
+
+  /** @param {NonNullable<Payload["source"]>} source */
+  start(source) {
+    return this.isSubagent ? this.send("subagent-start") : this.send("session-start", { source });
+  }
+
+  /**
+   * @param {Payload} call
+   * @param {string | undefined} error
+   */
+  afterTool(call, error) {
+    return error === undefined
+      ? this.send("post-tool-use", call)
+      : this.send("post-tool-use-failure", { ...call, error });
+  }
+
+  /** Gives the reason to go on, if there is one. */
+  async stop() {
+    const reply = await this.send(this.isSubagent ? "subagent-stop" : "stop", {
+      stop_hook_active: this.#stopWasBlocked,
+      last_assistant_message: this.lastMessage,
+    });
+    this.#stopWasBlocked = reply.decision === "block";
+    return this.#stopWasBlocked ? reply.reason : undefined;
+  }
+
+  /** The text for the model that has gathered since the last call. */
+  takeContext() {
+    return this.#waiting.splice(0).join("\n\n");
+  }
+}

@@ -1,0 +1,218 @@
+//! One config file as text, whatever its shape: our entries in it, and the text with or without them.
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use tenter_lib::event::EventKind;
+use tenter_lib::files;
+use tenter_lib::host::Entry;
+use tenter_lib::host::wiring::{Call, Json, Launch, Placed, Shape};
+use tenter_lib::world::World;
+
+use super::config::{Config, Wanted};
+use super::{Target, executables, patch_row, shim};
+
+const SIZE_LIMIT: u64 = 8 << 20;
+
+pub struct Document<'a> {
+    target: &'a Target<'a>,
+    world: &'a World,
+    shape: Shape,
+    /// The text as it was read; `None` if there is no file.
+    pub saved: Option<String>,
+    /// The entries of ours that start a hook.
+    pub entries: Vec<Placed>,
+    /// Its content, if it is JSON.
+    pub value: Value,
+    pub holds_ours: bool,
+}
+
+/// The text with exactly our entries in it.
+pub struct Edited {
+    pub text: String,
+    /// What is in it, in words.
+    pub ours: String,
+    /// Stale entries that went.
+    pub purged: usize,
+}
+
+impl<'a> Document<'a> {
+    pub fn read(target: &'a Target, world: &'a World) -> Result<Self> {
+        Self::load(target, world).with_context(|| target.left_alone())
+    }
+
+    fn load(target: &'a Target, world: &'a World) -> Result<Self> {
+        let saved = files::read_exact_text(&target.file, SIZE_LIMIT)?;
+        let (shape, text) = (target.shape(world)?, saved.as_deref().unwrap_or_default());
+        let (entries, value, holds_ours) = match &shape {
+            Shape::Json(json) => {
+                let config = Config::parse(text, json.key)?;
+                (config.ours(), config.value(), false)
+            }
+            Shape::Shim => (
+                shim::entries(text, target.wiring)?,
+                Value::Null,
+                !text.is_empty(),
+            ),
+            Shape::PatchRow { .. } => (Vec::new(), Value::Null, patch_row::without(text)? != text),
+        };
+        let holds_ours = holds_ours || !entries.is_empty();
+        Ok(Self {
+            target,
+            world,
+            shape,
+            saved,
+            entries,
+            value,
+            holds_ours,
+        })
+    }
+
+    fn text(&self) -> &str {
+        self.saved.as_deref().unwrap_or_default()
+    }
+
+    /// What of ours it holds, in words.
+    pub fn summary(&self) -> String {
+        self.in_words(self.entries.len())
+    }
+
+    fn in_words(&self, entries: usize) -> String {
+        match self.shape {
+            Shape::Json(_) => format!("{entries} entries"),
+            Shape::Shim => format!("a shim for {entries} hooks"),
+            Shape::PatchRow { .. } => "the row that loads the shim".into(),
+        }
+    }
+
+    pub fn with_ours(&self) -> Result<Edited> {
+        self.edit().with_context(|| self.target.left_alone())
+    }
+
+    fn edit(&self) -> Result<Edited> {
+        let whole = |text: String, entries| {
+            let purged = usize::from(self.holds_ours && text != self.text());
+            Edited {
+                text,
+                ours: self.in_words(entries),
+                purged,
+            }
+        };
+        Ok(match &self.shape {
+            Shape::Json(json) => {
+                let (config, wanted) = (Config::parse(self.text(), json.key)?, self.wanted(json)?);
+                config.add_missing_keys(json.skeleton)?;
+                let purged = config.set_ours(&wanted, json.layout)?;
+                Edited {
+                    text: config.to_string(),
+                    ours: self.in_words(wanted.len()),
+                    purged,
+                }
+            }
+            Shape::Shim => whole(
+                shim::source(self.target, self.world)?,
+                self.target.wiring.hooks.len(),
+            ),
+            Shape::PatchRow { plugin } => whole(patch_row::with(self.text(), plugin)?, 0),
+        })
+    }
+
+    /// The text with our entries cut out; `None` if nothing of the user's is left in a file that we made.
+    /// `original` is the file before we first touched it.
+    pub fn without_ours(&self, original: Option<&str>) -> Result<Option<String>> {
+        if !self.holds_ours {
+            return Ok(self.saved.clone());
+        }
+        Ok(match &self.shape {
+            Shape::Json(json) => {
+                let config = Config::parse(self.text(), json.key)?;
+                config.set_ours(&[], json.layout)?;
+                config.prune(
+                    &Config::parse(original.unwrap_or_default(), json.key)?.value(),
+                    json.skeleton,
+                );
+                let text = config.to_string();
+                let is_empty = text.chars().all(|c| c.is_whitespace() || "{}".contains(c));
+                Some(text).filter(|_| original.is_some() || !is_empty)
+            }
+            Shape::Shim => None,
+            Shape::PatchRow { .. } => Some(patch_row::without(self.text())?)
+                .filter(|text| original.is_some() || text.trim() != "[]"),
+        })
+    }
+
+    /// How our entries differ from what `tenter install` would write.
+    pub fn faults(&self) -> Result<Vec<String>> {
+        let Shape::Json(json) = &self.shape else {
+            let is_stale = self.with_ours()?.text != self.text();
+            return Ok(Vec::from_iter(is_stale.then(|| {
+                format!("{} is stale or was changed", self.target.file.display())
+            })));
+        };
+        let wanted = self.wanted(json)?;
+        let fault = |entry: &Wanted| {
+            let event = entry.hook.event;
+            match self
+                .entries
+                .iter()
+                .filter(|placed| placed.event == event)
+                .collect::<Vec<_>>()[..]
+            {
+                [] => Some(format!("{event} has no entry")),
+                [one] => (!entry.is(one)).then(|| format!("{event} has a stale entry")),
+                ref many => Some(format!("{event} has {} duplicate entries", many.len())),
+            }
+        };
+        let surplus = self
+            .entries
+            .iter()
+            .filter(|placed| wanted.iter().all(|entry| entry.hook.event != placed.event));
+        let surplus = surplus.map(|placed| format!("{} has a stale entry", placed.event));
+        Ok(wanted.iter().filter_map(fault).chain(surplus).collect())
+    }
+
+    /// How the host would start an entry.
+    pub fn launch(&self, placed: &Placed) -> Option<Launch> {
+        match &self.shape {
+            Shape::Json(json) => (json.launch)(&placed.entry),
+            _ => shim::launch(placed, self.target.wiring),
+        }
+    }
+
+    fn wanted(&self, json: &Json) -> Result<Vec<Wanted>> {
+        let wanted = json.hooks.iter().map(|hook| {
+            with_call(self.target, self.world, hook.kind, |call| {
+                let fields = (json.entry)(call);
+                ensure!(
+                    !fields.is_empty(),
+                    "this host cannot start {}; set TENTER_HOME to a path with no space or symbol",
+                    call.executable
+                );
+                Ok(Wanted::new(hook, fields, json.layout))
+            })?
+        });
+        wanted.collect()
+    }
+}
+
+/// Describes the installed executable of an event to `describe`.
+pub fn with_call<T>(
+    target: &Target,
+    world: &World,
+    kind: EventKind,
+    describe: impl FnOnce(&Call) -> T,
+) -> Result<T> {
+    let path = executables::file_in(&executables::installed_dir(world)?, kind.name());
+    Ok(describe(&Call {
+        host: target.wiring.host.name,
+        kind,
+        executable: path
+            .to_str()
+            .context("the Tenter home's path is not valid Unicode")?,
+        entry: if target.project.is_some() {
+            Entry::Project
+        } else {
+            Entry::User
+        },
+        file: &target.file,
+    }))
+}

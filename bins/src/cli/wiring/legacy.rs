@@ -1,0 +1,146 @@
+//! The script hooks of add-coder and `VibeEngineering` in a project, whose work Tenter takes over.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tenter_lib::world::World;
+
+use super::config::Config;
+use super::document::Document;
+use super::verdict::{Verdict, Word};
+use super::{Target, wire};
+
+/// Where the two put their entries, by host. A folder stands for the JSON files in it.
+const PLACES: [(&str, &str); 8] = [
+    ("claude", ".claude/settings.json"),
+    ("claude", ".claude/settings.local.json"),
+    ("codex", ".codex/hooks.json"),
+    ("qoder", ".qoder/settings.json"),
+    ("qoder", ".qoder/settings.local.json"),
+    ("trae", ".trae/hooks.json"),
+    ("trae", "hooks.json"),
+    ("vscode", ".github/hooks"),
+];
+
+const ADD_FOLDERS: [&str; 6] = [".claude", ".qoder", ".vscode", ".trae", ".codex", ".add"];
+/// Any of these in one of those folders shows add-coder.
+const ADD_TRACES: [&str; 4] = [
+    "vocabulary/add-governance-vocabulary.md",
+    "hooks/doc-format-guard.sh",
+    "hooks/lib/state-detect.sh",
+    "plans",
+];
+const ADD_SCRIPTS: [&str; 19] = [
+    "session-start",
+    "session-end",
+    "prompt-submit",
+    "pre-tool-use",
+    "post-tool-use",
+    "post-tool-failure",
+    "post-tool-use-failure",
+    "stop",
+    "stop-check",
+    "stop-failure",
+    "pre-compact",
+    "subagent-guard",
+    "subagent-start",
+    "subagent-stop",
+    "notification",
+    "permission-gate",
+    "permission-denied",
+    "doc-format-guard",
+    "review-checklist",
+];
+
+/// One verdict for each of the current project's files that holds such hooks, among `hosts`.
+pub fn check(hosts: &[&str], world: &World, replaces: bool) -> Vec<Verdict> {
+    let Some(root) = world.project().map(|project| &project.root) else {
+        return Vec::new();
+    };
+    let has_add = ADD_FOLDERS.iter().any(|folder| {
+        ADD_TRACES
+            .iter()
+            .any(|trace| root.join(folder).join(trace).exists())
+    });
+    let is_legacy = |command: &str| {
+        let command = command.replace('\\', "/");
+        is_vibes(&command) || (has_add && is_add_coders(&command))
+    };
+    let mut verdicts = Vec::new();
+    for (host, place) in PLACES {
+        // Copilot CLI runs VS Code's files.
+        let is_chosen = hosts.contains(&host) || (host == "vscode" && hosts.contains(&"copilot"));
+        let Some(wiring) = super::named(host).filter(|_| is_chosen) else {
+            continue;
+        };
+        for file in json_files(&root.join(place)) {
+            let target = Target {
+                wiring,
+                file,
+                project: Some(root.clone()),
+            };
+            let found = examine(&target, world, &is_legacy, replaces).transpose();
+            verdicts.extend(found.map(|found| Verdict::of("legacy", wiring, found)));
+        }
+    }
+    verdicts
+}
+
+fn examine(
+    target: &Target,
+    world: &World,
+    is_legacy: &dyn Fn(&str) -> bool,
+    replaces: bool,
+) -> Result<Option<(Word, Vec<String>)>> {
+    // The host runs no hook from a file that does not parse.
+    let Ok(document) = Document::read(target, world) else {
+        return Ok(None);
+    };
+    let config = Config::parse(document.saved.as_deref().unwrap_or_default(), "hooks")?;
+    let (count, file) = (config.remove_commands(is_legacy), target.file.display());
+    if count == 0 {
+        return Ok(None);
+    }
+    if !replaces {
+        let found = format!(
+            "{file} has {count} script hooks of add-coder or Vibe, and Tenter leaves the workflow to them."
+        );
+        let offer =
+            "`tenter install --replace-legacy` takes those entries out; the scripts stay on disk.";
+        return Ok(Some((Word::Degraded, vec![found, offer.into()])));
+    }
+    let mut details = Vec::from_iter(wire::replace(
+        target,
+        &document,
+        &config.to_string(),
+        world,
+    )?);
+    details.push(format!("removed {count} script hooks from {file}"));
+    Ok(Some((Word::Purged, details)))
+}
+
+fn json_files(place: &Path) -> Vec<PathBuf> {
+    let Ok(folder) = place.read_dir() else {
+        return vec![place.into()];
+    };
+    let mut files: Vec<_> = folder.flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|end| end == "json"));
+    files.sort();
+    files
+}
+
+/// Its hooks are one-liners on its own two files.
+fn is_vibes(command: &str) -> bool {
+    command.contains(".vibe")
+        && ["last_task_context", "session-start-prompt"]
+            .iter()
+            .any(|file| command.contains(file))
+}
+
+fn is_add_coders(command: &str) -> bool {
+    command.split("/hooks/").skip(1).any(|rest| {
+        let file = rest.split(['\'', '"', ' ']).next().unwrap_or_default();
+        file.split_once('.')
+            .is_some_and(|(name, end)| ADD_SCRIPTS.contains(&name) && ["sh", "mjs"].contains(&end))
+    })
+}

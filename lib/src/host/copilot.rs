@@ -1,0 +1,288 @@
+//! GitHub Copilot CLI, which is also behind VS Code's Copilot sessions.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::hook_protocol::Variant;
+use super::payload::{Fields, exit_code_after};
+use super::reply::{self, Object};
+use super::tools::{self, Tool};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Sample, Wired, Wiring};
+use super::{Answer, Host, Reply, rivals};
+use crate::environment::Environment;
+use crate::event::EventKind::{
+    self, Notification, PermissionRequest, PostToolUse, PostToolUseFailure, PreCompact, PreToolUse,
+    PromptSubmit, SessionEnd, SessionStart, Stop, SubagentStart, SubagentStop,
+};
+use crate::event::{Detail, Event};
+use crate::files;
+
+const USER_FILE: &str = "hooks/tenter.json";
+const PROJECT_FILE: &str = ".github/hooks/tenter.json";
+
+pub static HOST: Host = Host {
+    name: "copilot",
+    recognises,
+    yields: |entry, payload, env| {
+        rivals::outrank(
+            entry,
+            payload,
+            "copilot",
+            folder(env).map(|dir| dir.join(USER_FILE)),
+            PROJECT_FILE,
+        )
+    },
+    decode,
+    encode,
+    injects: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        PostToolUseFailure,
+        SubagentStart,
+    ],
+    notifies: &[],
+    context_limit: 9_900,
+    hook_files,
+};
+
+pub static WIRING: Wiring = Wiring {
+    host: &HOST,
+    title: "GitHub Copilot CLI",
+    evidence: Evidence::RealHost,
+    programs: &["copilot"],
+
+    traces: |env| Vec::from_iter(folder(env)),
+    configs: |place| {
+        place
+            .pick(folder(place.env), USER_FILE, PROJECT_FILE)
+            .map(|path| Config::json(path, &FILE))
+            .collect()
+    },
+    hooks: HOOKS,
+    sample,
+    refusal: |reply| reply.reason_if("/permissionDecision", "deny", "/permissionDecisionReason"),
+    obstacles,
+    reminder: |place| {
+        place
+            .project
+            .map(|_| "Copilot runs a project's hooks only in a folder that you trust.")
+    },
+    limits: &[],
+};
+
+/// The spelling of a name chooses the payload; these give the one with Claude Code's fields.
+const HOOKS: &[Hook] = &[
+    Hook::all(SessionStart),
+    Hook::all(SessionEnd),
+    Hook::all(PromptSubmit),
+    Hook::all(PreToolUse),
+    Hook::all(PostToolUse),
+    Hook::all(PostToolUseFailure),
+    Hook::named(PostToolUseFailure, "ErrorOccurred"),
+    Hook::all(Stop),
+    Hook::all(PreCompact),
+    Hook::all(SubagentStart),
+    Hook::all(SubagentStop),
+    Hook::all(Notification),
+    Hook::all(PermissionRequest),
+];
+
+static FILE: Json = Json {
+    skeleton: r#"{"version": 1}"#,
+    key: "hooks",
+    layout: Layout::Flat,
+    hooks: HOOKS,
+    entry,
+    launch,
+};
+
+const TOOLS: &[(Tool, &str)] = &[
+    (Tool::Shell, "Bash"),
+    (Tool::Bash, "bash"),
+    (Tool::PowerShell, "powershell"),
+    (Tool::Read, "Read view"),
+    (
+        Tool::Change,
+        "Write Edit create edit apply_patch str_replace_editor",
+    ),
+    (Tool::Grep, "Grep grep rg"),
+    (Tool::Glob, "Glob glob"),
+    (Tool::Skill, "Skill skill"),
+    (Tool::Delegate, "Agent task"),
+];
+
+const VARIANT: Variant = Variant {
+    turn_key: "",
+    action: |call| tools::action(TOOLS, call),
+    is_typed: reply::is_typed,
+};
+
+fn recognises(payload: &Value, env: &Environment) -> bool {
+    let Some(time) = payload
+        .get("timestamp")
+        .filter(|_| payload["tool_use_id"].is_null())
+    else {
+        return false;
+    };
+    let own_keys = [
+        "initial_prompt",
+        "stop_reason",
+        "tool_result",
+        "error_context",
+        "parent_agent_id",
+    ];
+    time.is_number()
+        || own_keys.iter().any(|key| payload.get(key).is_some())
+        || matches!(
+            payload["tool_name"].as_str(),
+            Some("Bash" | "Read" | "Write" | "Edit" | "Agent")
+        )
+        || payload["transcript_path"]
+            .as_str()
+            .is_some_and(|path| path.ends_with("events.jsonl"))
+        || env.var("COPILOT_HOOK_DIR").is_some()
+}
+
+fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
+    for (from, to) in [
+        ("sessionId", "session_id"),
+        ("transcriptPath", "transcript_path"),
+        ("toolName", "tool_name"),
+        ("toolInput", "tool_input"),
+        ("toolArgs", "tool_input"),
+        ("toolResult", "tool_result"),
+        // A subagent's events carry a session id of its own.
+        ("parent_agent_id", "session_id"),
+    ] {
+        payload.rename(from, to);
+    }
+    // Older releases send the arguments as JSON text.
+    if let Some(parsed) = payload["tool_input"]
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok())
+    {
+        payload.set("tool_input", parsed);
+    }
+    let mut event = if payload["error"].is_object() {
+        let mut error = payload.remove("error");
+        let detail = Detail::Failure {
+            error: error.text_or_empty("name"),
+            message: error.text_or_empty("message"),
+        };
+        Event {
+            detail,
+            ..tools::without_detail(kind, &mut payload, &VARIANT)
+        }
+    } else {
+        let kind = with_failed_commands(kind, &mut payload);
+        tools::decode(kind, &mut payload, &VARIANT)?
+    };
+    // A subagent's task and its stop also come as `subagent-start` and `subagent-stop`.
+    event.repeat = event.agent.is_some() && matches!(kind, PromptSubmit | Stop);
+    event.start_dir = env.var("COPILOT_PROJECT_DIR").or(event.start_dir);
+    Ok(Event {
+        can_ask: true,
+        has_skill_tool: true,
+        ..event
+    }
+    .without_start_after_compaction())
+}
+
+/// A command that fails is reported as a success, with its exit code in the last line.
+fn with_failed_commands(kind: EventKind, payload: &mut Value) -> EventKind {
+    let mut result = payload.remove("tool_result");
+    let text = result
+        .text("text_result_for_llm")
+        .or_else(|| result.text("textResultForLlm"))
+        .unwrap_or_default();
+    let last_line = text
+        .lines()
+        .next_back()
+        .filter(|line| line.starts_with("<shellId:"));
+    match last_line.and_then(|line| exit_code_after(line, "exit code ")) {
+        Some(code) if kind == PostToolUse => {
+            payload.set("error", format!("Exit code {code}\n{text}").into());
+            PostToolUseFailure
+        }
+        _ => kind,
+    }
+}
+
+/// Top-level keys: Claude Code's nested ones are ignored on all events but one.
+fn encode(event: &Event, answer: &Answer) -> Reply {
+    let (word, reason) = reply::verdict(answer.decision);
+    let follow_up = reply::as_follow_up(reason);
+    let decided: &[_] = match (event.kind, word) {
+        (PreToolUse, "deny" | "ask") => &[
+            ("permissionDecision", word),
+            ("permissionDecisionReason", reason),
+        ],
+        (PermissionRequest, "deny" | "allow") => &[("behavior", word), ("message", reason)],
+        (Stop | SubagentStop, "block") => &[("decision", word), ("reason", &follow_up)],
+        _ => &[],
+    };
+    Object::of(&[decided, &[("additionalContext", answer.context)]].concat()).reply()
+}
+
+fn folder(env: &Environment) -> Option<PathBuf> {
+    env.var("COPILOT_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env.user_home()?.join(".copilot")))
+}
+
+fn hook_files(env: &Environment) -> Vec<String> {
+    let folders = [".copilot".to_owned()]
+        .into_iter()
+        .chain(env.var("COPILOT_HOME"));
+    let in_home = folders
+        .flat_map(|folder| [USER_FILE, "settings.json"].map(|file| format!("{folder}/{file}")));
+    in_home.chain([PROJECT_FILE.into()]).collect()
+}
+
+fn entry(call: &Call) -> Vec<(&'static str, Value)> {
+    vec![
+        ("type", json!("command")),
+        ("exec", json!(call.executable)),
+        ("args", json!(call.arguments())),
+        ("timeoutSec", json!(call.timeout())),
+    ]
+}
+
+fn launch(entry: &Value) -> Option<Launch> {
+    Launch::direct(&entry["exec"], &entry["args"])
+}
+
+fn obstacles(wired: &Wired) -> Vec<String> {
+    let settings = folder(wired.env)
+        .map(|dir| dir.join("settings.json"))
+        .filter(|_| wired.project.is_none());
+    let disables = |file: &PathBuf| {
+        files::read_text(file, 1 << 20)
+            .ok()
+            .flatten()
+            .and_then(|text| serde_json::from_str::<Value>(&text).ok())
+            .is_some_and(|config| config["disableAllHooks"] == true)
+    };
+    let switched_off = [wired.file.into()]
+        .into_iter()
+        .chain(settings)
+        .filter(disables);
+    switched_off
+        .map(|file| {
+            format!(
+                "\"disableAllHooks\" is true in {}, so the hooks do not run. Remove that key.",
+                file.display()
+            )
+        })
+        .collect()
+}
+
+fn sample(sample: &Sample) -> Value {
+    let mut payload = sample.with_shell_tool("Bash");
+    payload.remove("tool_use_id");
+    payload.set("timestamp", json!("2026-01-01T00:00:00.000Z"));
+    payload
+}

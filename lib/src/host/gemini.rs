@@ -1,0 +1,244 @@
+//! Gemini CLI.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::hook_protocol::Variant;
+use super::payload::{Fields, exit_code_after};
+use super::reply::{self, Object};
+use super::tools::{self, Tool};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wired, Wiring};
+use super::{Answer, Entry, Host, Reply};
+use crate::environment::Environment;
+use crate::event::Event;
+use crate::event::EventKind::{
+    self, Notification, PostToolUse, PostToolUseFailure, PreCompact, PreToolUse, PromptSubmit,
+    SessionEnd, SessionStart, Stop,
+};
+
+const SETTINGS: &str = ".gemini/settings.json";
+
+pub static HOST: Host = Host {
+    name: "gemini",
+    recognises,
+    yields: |_, _, _| false,
+    decode,
+    encode,
+    injects: &[SessionStart, PromptSubmit, PostToolUse, PostToolUseFailure],
+    notifies: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        PostToolUseFailure,
+        Stop,
+        Notification,
+    ],
+    context_limit: 9_900,
+    hook_files: |_| vec![SETTINGS.into()],
+};
+
+pub static WIRING: Wiring = Wiring {
+    host: &HOST,
+    title: "Gemini CLI",
+    evidence: Evidence::RealHost,
+    programs: &["gemini"],
+    // Antigravity has files in `.gemini` too.
+    traces: |env| {
+        home(env)
+            .iter()
+            .flat_map(|home| [SETTINGS, ".gemini/installation_id"].map(|file| home.join(file)))
+            .collect()
+    },
+    configs: |place| {
+        place
+            .pick(home(place.env), SETTINGS, SETTINGS)
+            .map(|path| Config::json(path, &FILE))
+            .collect()
+    },
+    hooks: HOOKS,
+    sample: |sample| sample.with_shell_tool("run_shell_command"),
+    refusal: |reply| reply.reason_if("/decision", "deny", "/reason"),
+    obstacles,
+    reminder: |place| {
+        place
+            .project
+            .map(|_| "Gemini runs a project's hooks only in a folder that you trust.")
+    },
+    limits: &[
+        "it does not tell when it compacts by itself, so a checkpoint is handed back only after /compress or on resuming",
+    ],
+};
+
+/// Each entry costs a shell's start. `PreCompress` with the trigger `auto` comes before every
+/// model request, whether or not anything is compacted.
+const HOOKS: &[Hook] = &[
+    hook(SessionStart), hook(SessionEnd), hook(PromptSubmit),
+    hook(PreToolUse).only("^(run_shell_command|read_file|read_many_files|write_file|replace|grep_search|activate_skill|invoke_agent|write_todos|mcp_.*)$"),
+    hook(PostToolUse).only("^(run_shell_command|write_file|replace|activate_skill|invoke_agent|write_todos)$"),
+    hook(Stop), hook(PreCompact).only("manual"), hook(Notification),
+];
+
+static FILE: Json = Json {
+    skeleton: "{}",
+    key: "hooks",
+    layout: Layout::Grouped,
+    hooks: HOOKS,
+    entry,
+    launch,
+};
+
+const TOOLS: &[(Tool, &str)] = &[
+    (Tool::Shell, "run_shell_command"),
+    (Tool::Read, "read_file read_many_files"),
+    (Tool::Change, "write_file replace"),
+    (Tool::Grep, "grep_search search_file_content"),
+    (Tool::Glob, "glob list_directory"),
+    (Tool::Skill, "activate_skill"),
+    (Tool::Delegate, "invoke_agent"),
+    (Tool::Todos, "write_todos"),
+];
+
+const VARIANT: Variant = Variant {
+    turn_key: "",
+    action: |call| tools::action(TOOLS, call),
+    is_typed: reply::is_typed,
+};
+
+const fn event_name(kind: EventKind) -> &'static str {
+    match kind {
+        PromptSubmit => "BeforeAgent",
+        PreToolUse => "BeforeTool",
+        PostToolUse | PostToolUseFailure => "AfterTool",
+        Stop => "AfterAgent",
+        PreCompact => "PreCompress",
+        other => super::hook_protocol::event_name(other),
+    }
+}
+
+const fn hook(kind: EventKind) -> Hook {
+    Hook::named(kind, event_name(kind))
+}
+
+fn recognises(payload: &Value, _: &Environment) -> bool {
+    let own_name = matches!(
+        payload["hook_event_name"].as_str(),
+        Some("BeforeAgent" | "BeforeTool" | "AfterTool" | "AfterAgent" | "PreCompress")
+    );
+    own_name
+        || (payload["timestamp"].is_string()
+            && payload["transcript_path"]
+                .as_str()
+                .is_some_and(|path| path.contains(".gemini")))
+}
+
+/// `can_ask` stays false: told to ask, a headless session hangs.
+fn decode(mut kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
+    payload.rename("prompt_response", "last_assistant_message");
+    // A headless session puts `session-start`'s text in front of the user's.
+    let prompt = payload["prompt"]
+        .as_str()
+        .and_then(|text| text.strip_prefix("<hook_context>"));
+    if let Some((_, typed)) = prompt.and_then(|text| text.split_once("</hook_context>")) {
+        payload.set("prompt", typed.trim_start().into());
+    }
+    if let Some(error) = failure(&payload) {
+        payload.set("error", error.into());
+        kind = if kind == PostToolUse {
+            PostToolUseFailure
+        } else {
+            kind
+        };
+    }
+    let is_routine = kind == PreCompact && payload["trigger"] != "manual";
+    let event = tools::decode(kind, &mut payload, &VARIANT)?;
+    let start_dir = env.var("GEMINI_PROJECT_DIR").or(event.start_dir.clone());
+    Ok(Event {
+        repeat: is_routine,
+        has_skill_tool: true,
+        start_dir,
+        ..event
+    }
+    .without_start_after_compaction())
+}
+
+fn failure(payload: &Value) -> Option<String> {
+    let response = &payload["tool_response"];
+    if let Some(message) = response["error"]["message"].as_str() {
+        return Some(message.into());
+    }
+    let text = response["llmContent"]
+        .as_str()
+        .filter(|_| payload["tool_name"] == "run_shell_command")?;
+    Some(format!(
+        "Exit code {}\n{text}",
+        exit_code_after(text, "\nExit Code: ")?
+    ))
+}
+
+fn encode(event: &Event, answer: &Answer) -> Reply {
+    let (word, reason) = match reply::verdict(answer.decision) {
+        ("deny", reason) => ("deny", reason.into()),
+        ("block", reason) => ("block", reply::as_follow_up(reason)),
+        _ => ("", String::new()),
+    };
+    Object::of(&[
+        ("decision", word),
+        ("reason", &reason),
+        ("systemMessage", answer.notice),
+    ])
+    .with_specific(
+        event_name(event.kind),
+        &[("additionalContext", answer.context)],
+    )
+    .reply()
+}
+
+fn home(env: &Environment) -> Option<PathBuf> {
+    env.var("GEMINI_CLI_HOME")
+        .map(PathBuf::from)
+        .or_else(|| env.user_home())
+}
+
+/// User and project entries are the same, because the host runs identical commands once.
+/// It denies the tool if a command is not found.
+fn entry(call: &Call) -> Vec<(&'static str, Value)> {
+    let call = call.as_entry(Entry::User);
+    let command = if call.is_on_windows() {
+        call.for_powershell_if_present()
+    } else {
+        call.for_posix_if_present()
+    };
+    vec![
+        ("type", json!("command")),
+        ("command", json!(command)),
+        ("timeout", json!(call.timeout() * 1000)),
+    ]
+}
+
+fn launch(entry: &Value) -> Option<Launch> {
+    Launch::native(&entry["command"], "bash")
+}
+
+fn obstacles(wired: &Wired) -> Vec<String> {
+    let (switches, file) = (&wired.config["hooksConfig"], wired.file.display());
+    let listed = switches["disabled"]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
+    if switches["enabled"] == false {
+        vec![format!(
+            "`hooksConfig.enabled` is false in {file}, so no hook runs. Remove that key."
+        )]
+    } else if wired
+        .entries
+        .iter()
+        .any(|placed| listed.contains(&placed.entry["command"]))
+    {
+        vec![format!(
+            "`hooksConfig.disabled` in {file} lists some of the hooks. Enable them with /hooks in `gemini`."
+        )]
+    } else {
+        Vec::new()
+    }
+}

@@ -1,0 +1,210 @@
+//! Kiro. The IDE and `kiro-cli --v3` read hook files; plain `kiro-cli` has hooks only inside an agent.
+
+use serde_json::{Value, json};
+
+use super::hook_protocol::Variant;
+use super::payload::Fields;
+use super::reply::{self, Object};
+use super::tools::{self, Tool};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Place, Wiring};
+use super::{Answer, Entry, Host, Reply, rivals};
+use crate::environment::Environment;
+use crate::event::Event;
+use crate::event::EventKind::{
+    self, PostToolUse, PostToolUseFailure, PreToolUse, PromptSubmit, SessionEnd, SessionStart, Stop,
+};
+use crate::files;
+
+const HOOK_FILE: &str = ".kiro/hooks/tenter.json";
+const AGENT_FILE: &str = ".kiro/agents/tenter.json";
+const SETTINGS: &str = ".kiro/settings/cli.json";
+
+pub static HOST: Host = Host {
+    name: "kiro",
+    recognises: |payload, _| {
+        matches!(
+            payload["hook_event_name"].as_str(),
+            Some("agentSpawn" | "userPromptSubmit")
+        ) || matches!(
+            payload["tool_name"].as_str(),
+            Some("execute_bash" | "fs_read" | "fs_write")
+        )
+    },
+    yields,
+    decode,
+    encode,
+    injects: &[SessionStart, PromptSubmit],
+    notifies: &[],
+    context_limit: 9_900,
+    hook_files: |_| [HOOK_FILE, AGENT_FILE, SETTINGS].map(String::from).into(),
+};
+
+pub static WIRING: Wiring = Wiring {
+    host: &HOST,
+    title: "Kiro",
+    evidence: Evidence::Documentation,
+    programs: &["kiro-cli", "kiro"],
+    traces: |env| Vec::from_iter(env.user_home().map(|home| home.join(".kiro"))),
+    configs: |place| {
+        let config = |file, json| {
+            place
+                .pick(place.env.user_home(), file, file)
+                .map(move |path| Config::json(path, json))
+        };
+        config(HOOK_FILE, &FILE)
+            .chain(config(AGENT_FILE, &AGENT))
+            .collect()
+    },
+    hooks: HOOKS,
+    sample: |sample| sample.with_shell_tool("execute_bash"),
+    refusal: |reply| (reply.exit == 2 && !reply.stderr.is_empty()).then(|| reply.stderr.clone()),
+    obstacles: |_| Vec::new(),
+    reminder,
+    limits: &[
+        "it reports no compaction or API error, so no checkpoint is handed back after one",
+        "findings after a tool call reach the model only with the next prompt",
+    ],
+};
+
+/// Tool names differ between its products, so every tool is wired.
+const HOOKS: &[Hook] = &[
+    Hook::all(SessionStart),
+    Hook::all(SessionEnd),
+    Hook::all(PromptSubmit),
+    Hook::all(PreToolUse).only(".*"),
+    Hook::all(PostToolUse).only(".*"),
+    Hook::all(Stop),
+];
+
+static FILE: Json = Json {
+    skeleton: r#"{"version": "v1"}"#,
+    key: "hooks",
+    layout: Layout::Triggers,
+    hooks: HOOKS,
+    entry: |call| {
+        vec![
+            (
+                "action",
+                json!({"type": "command", "command": command(call)}),
+            ),
+            ("timeout", json!(call.timeout())),
+        ]
+    },
+    launch: |entry| launch(&entry["action"]),
+};
+
+/// An agent has no tools, steering or skills unless it lists them. Matchers are globs here.
+static AGENT: Json = Json {
+    skeleton: r#"{"name": "tenter", "description": "The default agent, with Tenter's hooks", "tools": ["*"], "includeMcpJson": true, "resources": ["file://AGENTS.md", "file://README.md", "file://.kiro/steering/**/*.md", "file://~/.kiro/steering/**/*.md", "skill://.kiro/skills/*/SKILL.md", "skill://~/.kiro/skills/*/SKILL.md"]}"#,
+    key: "hooks",
+    layout: Layout::Flat,
+    hooks: &[
+        Hook::named(SessionStart, "agentSpawn"),
+        Hook::named(PromptSubmit, "userPromptSubmit"),
+        Hook::named(PreToolUse, "preToolUse").only("*"),
+        Hook::named(PostToolUse, "postToolUse").only("*"),
+        Hook::named(Stop, "stop"),
+    ],
+    entry: |call| {
+        vec![
+            ("command", json!(command(&call.as_entry(Entry::Imported)))),
+            ("timeout_ms", json!(call.timeout() * 1000)),
+        ]
+    },
+    launch,
+};
+
+const TOOLS: &[(Tool, &str)] = &[
+    (Tool::Shell, "execute_bash shell execute_cmd executeBash"),
+    (Tool::PowerShell, "execute_pwsh"),
+    (Tool::Read, "fs_read read read_file read_files"),
+    (Tool::Change, "fs_write write str_replace"),
+    (Tool::Touch, "fs_append"),
+    (Tool::Delete, "delete_file"),
+    (Tool::Grep, "grep grep_search"),
+    (Tool::Glob, "glob"),
+];
+
+const VARIANT: Variant = Variant {
+    turn_key: "",
+    action: |call| tools::action(TOOLS, call),
+    is_typed: reply::is_typed,
+};
+
+/// The newer engine also runs the active agent's hooks. The older one spells events in camel case.
+fn yields(entry: Entry, payload: &Value, env: &Environment) -> bool {
+    let is_newer = payload["hook_event_name"]
+        .as_str()
+        .is_some_and(|name| name.starts_with(char::is_uppercase));
+    is_newer
+        && rivals::outrank(
+            entry,
+            payload,
+            "kiro",
+            env.user_home().map(|home| home.join(HOOK_FILE)),
+            HOOK_FILE,
+        )
+}
+
+fn decode(mut kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
+    payload.rename("assistant_response", "last_assistant_message");
+    if kind == PromptSubmit && payload["prompt"].as_str().is_none_or(str::is_empty) {
+        payload.set("prompt", env.var("USER_PROMPT").unwrap_or_default().into());
+    }
+    // The IDE leaves out the input of a call that has run.
+    if kind == PostToolUse
+        && payload["tool_input"]
+            .as_object()
+            .is_none_or(serde_json::Map::is_empty)
+    {
+        payload.set("tool_name", "unknown".into());
+    }
+    if kind == PostToolUse && payload["tool_response"]["success"] == false {
+        kind = PostToolUseFailure;
+    }
+    tools::decode(kind, &mut payload, &VARIANT)
+}
+
+/// JSON would reach the model as it is, so context is plain text, and only exit code 2 denies.
+fn encode(_: &Event, answer: &Answer) -> Reply {
+    match reply::verdict(answer.decision) {
+        ("deny", reason) => Reply {
+            stderr: format!("{reason}\n"),
+            exit: 2,
+            ..Reply::default()
+        },
+        ("block", reason) => Object::of(&[
+            ("decision", "block"),
+            ("reason", &reply::as_follow_up(reason)),
+        ])
+        .reply(),
+        _ if answer.context.is_empty() => Reply::default(),
+        _ => Reply::printing(answer.context.into()),
+    }
+}
+
+fn command(call: &Call) -> String {
+    if call.is_on_windows() {
+        call.for_cmd()
+    } else {
+        call.for_posix()
+    }
+}
+
+fn launch(entry: &Value) -> Option<Launch> {
+    Launch::cmd_or(&entry["command"], "bash")
+}
+
+/// Which agent is the default stays the user's choice.
+fn reminder(place: &Place) -> Option<&'static str> {
+    let text = place
+        .env
+        .user_home()
+        .and_then(|home| files::read_text(&home.join(SETTINGS), 1 << 20).ok()?);
+    let settings: Value = text
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default();
+    (settings["chat.defaultAgent"] != "tenter").then_some(
+        "Without `--v3`, kiro-cli runs the hooks only in the agent `tenter`. Make it the default: kiro-cli settings chat.defaultAgent tenter",
+    )
+}

@@ -1,0 +1,186 @@
+//! Qoder: the CLI and the IDE, in the international and the CN edition.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::hook_protocol::{self, Variant};
+use super::tools::{self, Tool};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wired, Wiring};
+use super::{Host, claude, reply, rivals};
+use crate::environment::Environment;
+use crate::event::Event;
+use crate::event::EventKind::{
+    self, Notification, PermissionDenied, PermissionRequest, PostToolUse, PostToolUseFailure,
+    PreCompact, PreToolUse, PromptSubmit, SessionEnd, SessionStart, Stop, StopFailure,
+    SubagentStart, SubagentStop,
+};
+
+const PROJECT_FILE: &str = ".qoder/settings.local.json";
+
+pub static HOST: Host = Host {
+    name: "qoder",
+    recognises: |payload, _| {
+        payload["transcript_path"]
+            .as_str()
+            .is_some_and(|path| path.contains(".qoder"))
+    },
+    yields: |entry, payload, env| {
+        rivals::outrank(
+            entry,
+            payload,
+            "qoder",
+            running_edition(env).map(|dir| dir.join("settings.json")),
+            PROJECT_FILE,
+        )
+    },
+    decode,
+    encode: hook_protocol::encode_with_follow_ups,
+    injects: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        PostToolUseFailure,
+        SubagentStart,
+    ],
+    notifies: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        Stop,
+        Notification,
+    ],
+    context_limit: 9_900,
+    hook_files,
+};
+
+pub static WIRING: Wiring = Wiring {
+    host: &HOST,
+    title: "Qoder",
+    evidence: Evidence::Documentation,
+    programs: &["qodercli", "qoderclicn"],
+    traces: editions,
+    configs: |place| {
+        place
+            .pick(place.editions(editions), "settings.json", PROJECT_FILE)
+            .map(|path| Config::json(path, &FILE))
+            .collect()
+    },
+    hooks: HOOKS,
+    sample: |sample| sample.with_shell_tool("Bash"),
+    refusal: hook_protocol::refusal,
+    obstacles,
+    reminder: |_| Some("Restart the Qoder IDE if it is running."),
+    limits: &[],
+};
+
+/// Each entry costs a shell's start, so searches by name and the web tools are left out.
+const HOOKS: &[Hook] = &[
+    Hook::all(SessionStart), Hook::all(SessionEnd), Hook::all(PromptSubmit),
+    Hook::all(PreToolUse).only("^(Bash|PowerShell|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit|Skill|Agent|Task.*|TodoWrite|run_in_terminal|read_file|grep_code|create_file|search_replace|edit_file|delete_file|mcp__.*)$"),
+    Hook::all(PostToolUse).only("^(Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Skill|Agent|Task.*|TodoWrite|run_in_terminal|create_file|search_replace|edit_file|delete_file)$"),
+    Hook::all(PostToolUseFailure), Hook::all(Stop), Hook::all(StopFailure), Hook::all(PreCompact),
+    Hook::all(SubagentStart), Hook::all(SubagentStop), Hook::all(Notification),
+    Hook::all(PermissionRequest), Hook::all(PermissionDenied),
+];
+
+static FILE: Json = Json {
+    skeleton: "{}",
+    key: "hooks",
+    layout: Layout::Grouped,
+    hooks: HOOKS,
+    entry,
+    launch,
+};
+
+/// The CLI's tools are Claude Code's.
+const IDE_TOOLS: &[(Tool, &str)] = &[
+    (Tool::Shell, "run_in_terminal"),
+    (Tool::Read, "read_file"),
+    (Tool::Change, "create_file search_replace"),
+    (Tool::Touch, "edit_file"),
+    (Tool::Delete, "delete_file"),
+    (Tool::Grep, "grep_code"),
+];
+
+const VARIANT: Variant = Variant {
+    turn_key: "",
+    action: |call| {
+        if call.name.starts_with(char::is_uppercase) {
+            claude::action(call)
+        } else {
+            tools::action(IDE_TOOLS, call)
+        }
+    },
+    is_typed: |prompt| claude::is_typed(prompt) && reply::is_typed(prompt),
+};
+
+fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
+    let can_ask = claude::is_attended(&payload);
+    let event = tools::decode(kind, &mut payload, &VARIANT)?;
+    let start_dir = ["QODER_PROJECT_DIR", "QODERCN_PROJECT_DIR"]
+        .into_iter()
+        .find_map(|name| env.var(name));
+    Ok(Event {
+        can_ask,
+        has_skill_tool: true,
+        start_dir: start_dir.or(event.start_dir.clone()),
+        ..event
+    })
+}
+
+/// International, CN, and CN under its former name.
+fn editions(env: &Environment) -> Vec<PathBuf> {
+    [
+        ("QODER_CONFIG_DIR", ".qoder"),
+        ("QODERCN_CONFIG_DIR", ".qoder-cn"),
+        ("", ".lingma"),
+    ]
+    .into_iter()
+    .filter_map(|(moved, usual)| {
+        env.var(moved)
+            .map(PathBuf::from)
+            .or_else(|| Some(env.user_home()?.join(usual)))
+    })
+    .collect()
+}
+
+fn running_edition(env: &Environment) -> Option<PathBuf> {
+    editions(env).into_iter().nth(usize::from(
+        env.var("QODER_SITE").is_some_and(|site| site == "CN"),
+    ))
+}
+
+fn hook_files(env: &Environment) -> Vec<String> {
+    let in_home = editions(env)
+        .into_iter()
+        .map(|dir| dir.join("settings.json").display().to_string());
+    in_home
+        .chain([".qoder/settings.json".into(), PROJECT_FILE.into()])
+        .collect()
+}
+
+/// The IDE has no form without a shell, and shares the file. On Windows the shell is Git Bash.
+fn entry(call: &Call) -> Vec<(&'static str, Value)> {
+    vec![
+        ("type", json!("command")),
+        ("command", json!(call.for_posix())),
+        ("timeout", json!(call.timeout())),
+    ]
+}
+
+fn launch(entry: &Value) -> Option<Launch> {
+    Launch::posix(&entry["command"], "bash")
+}
+
+fn obstacles(wired: &Wired) -> Vec<String> {
+    let advice = || {
+        format!(
+            "`hooksConfig.enabled` is false in {}, so no hook runs. Remove that key.",
+            wired.file.display()
+        )
+    };
+    Vec::from_iter((wired.config["hooksConfig"]["enabled"] == false).then(advice))
+}

@@ -1,0 +1,62 @@
+//! Twice is once, on hosts that run several files' entries: all but the first in rank yield.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::files;
+
+/// The kind of config entry that started a hook, from the first in rank to the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Entry {
+    User,
+    Project,
+    /// Written for another host, or for another engine of this one.
+    Imported,
+}
+
+impl Entry {
+    /// The hook's flag that says so.
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            Self::User => None,
+            Self::Project => Some("--project"),
+            Self::Imported => Some("--imported"),
+        }
+    }
+}
+
+/// Whether a file of a higher rank than `entry` holds entries for `host`.
+pub fn outrank(
+    entry: Entry,
+    payload: &Value,
+    host: &str,
+    user_files: impl IntoIterator<Item = PathBuf>,
+    project_file: &str,
+) -> bool {
+    let in_project = || {
+        let folder = [&payload["workspace_roots"][0], &payload["cwd"]]
+            .into_iter()
+            .find_map(Value::as_str);
+        let mut folders = Path::new(folder.unwrap_or_default())
+            .ancestors()
+            .filter(|folder| folder.is_absolute());
+        folders.any(|folder| is_wired(&folder.join(project_file), host))
+    };
+    user_files.into_iter().any(|file| is_wired(&file, host))
+        || (entry == Entry::Imported && in_project())
+}
+
+/// By the text alone: a hook has no time to parse a config.
+fn is_wired(file: &Path, host: &str) -> bool {
+    files::read_text(file, 1 << 20).is_ok_and(|text| names_host(&text.unwrap_or_default(), host))
+}
+
+/// Whether config text holds `--host HOST`, as one line or as two arguments.
+pub fn names_host(text: &str, host: &str) -> bool {
+    let mut arguments = text.split("--host").skip(1);
+    arguments.any(|rest| {
+        rest.trim_start_matches(|c: char| !c.is_alphabetic())
+            .starts_with(host)
+    })
+}

@@ -1,0 +1,167 @@
+//! VS Code's own agent, the Local session target. Copilot CLI reads the same folders.
+
+use serde_json::{Value, json};
+
+use super::hook_protocol::{self, Variant};
+use super::payload::Fields;
+use super::reply::{self, Object};
+use super::tools::{self, Tool};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Sample, Wiring};
+use super::{Answer, Host, Reply, rivals};
+use crate::environment::Environment;
+use crate::event::Event;
+use crate::event::EventKind::{
+    self, PostToolUse, PreCompact, PreToolUse, PromptSubmit, SessionStart, Stop, SubagentStart,
+    SubagentStop,
+};
+
+const USER_FILE: &str = ".copilot/hooks/tenter-vscode.json";
+const PROJECT_FILE: &str = ".github/hooks/tenter-vscode.json";
+
+pub static HOST: Host = Host {
+    name: "vscode",
+    recognises: |payload, _| {
+        payload["timestamp"].is_string()
+            && (payload["tool_use_id"].is_string() || payload["tool_name"] == "run_in_terminal")
+    },
+    yields: |entry, payload, env| {
+        rivals::outrank(
+            entry,
+            payload,
+            "vscode",
+            env.user_home().map(|home| home.join(USER_FILE)),
+            PROJECT_FILE,
+        )
+    },
+    decode,
+    encode,
+    injects: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        SubagentStart,
+    ],
+    notifies: &[SessionStart, PromptSubmit, PreToolUse, PostToolUse, Stop],
+    context_limit: 9_900,
+    hook_files: |_| vec![USER_FILE.into(), PROJECT_FILE.into()],
+};
+
+pub static WIRING: Wiring = Wiring {
+    host: &HOST,
+    title: "VS Code",
+    evidence: Evidence::Documentation,
+    programs: &["code", "code-insiders"],
+    traces: |env| Vec::from_iter(env.user_home().map(|home| home.join(".vscode"))),
+    configs: |place| {
+        place
+            .pick(place.env.user_home(), USER_FILE, PROJECT_FILE)
+            .map(|path| Config::json(path, &FILE))
+            .collect()
+    },
+    hooks: HOOKS,
+    sample,
+    refusal: hook_protocol::refusal,
+    obstacles: |_| Vec::new(),
+    reminder: |_| Some("VS Code runs hooks only while its setting `chat.useHooks` is on."),
+    limits: &[
+        "it reports no failed tool call, API error or end of a session, so a crash leaves no checkpoint",
+    ],
+};
+
+/// It ignores matchers.
+const HOOKS: &[Hook] = &[
+    Hook::all(SessionStart),
+    Hook::all(PromptSubmit),
+    Hook::all(PreToolUse),
+    Hook::all(PostToolUse),
+    Hook::all(Stop),
+    Hook::all(PreCompact),
+    Hook::all(SubagentStart),
+    Hook::all(SubagentStop),
+];
+
+static FILE: Json = Json {
+    skeleton: r#"{"version": 1}"#,
+    key: "hooks",
+    layout: Layout::Flat,
+    hooks: HOOKS,
+    entry,
+    launch,
+};
+
+const TOOLS: &[(Tool, &str)] = &[
+    (Tool::Shell, "run_in_terminal create_and_run_task"),
+    (Tool::Read, "read_file"),
+    (
+        Tool::Change,
+        "create_file replace_string_in_file multi_replace_string_in_file apply_patch",
+    ),
+    (Tool::Touch, "insert_edit_into_file edit_notebook_file"),
+    (Tool::Grep, "grep_search"),
+    (Tool::Glob, "file_search list_dir"),
+    (Tool::Delegate, "runSubagent"),
+];
+
+const VARIANT: Variant = Variant {
+    turn_key: "",
+    action: |call| tools::action(TOOLS, call),
+    is_typed: reply::is_typed,
+};
+
+fn decode(kind: EventKind, mut payload: Value, _: &Environment) -> Result<Event, String> {
+    payload.rename("sessionId", "session_id");
+    if payload["tool_name"] == "create_and_run_task" {
+        let task = &payload["tool_input"]["task"];
+        let words = [&task["command"]]
+            .into_iter()
+            .chain(task["args"].as_array().into_iter().flatten());
+        let command = words
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" ");
+        payload.set("tool_input", json!({ "command": command }));
+    }
+    Ok(Event {
+        can_ask: true,
+        ..tools::decode(kind, &mut payload, &VARIANT)?
+    }
+    .without_start_after_compaction())
+}
+
+/// A blocked stop is read from the nested form, and a subagent's from the top level.
+fn encode(event: &Event, answer: &Answer) -> Reply {
+    let ("block", reason) = reply::verdict(answer.decision) else {
+        return hook_protocol::encode(event, answer);
+    };
+    let block = [
+        ("decision", "block"),
+        ("reason", &reply::as_follow_up(reason)),
+    ];
+    let object = Object::of(&[&block[..], &[("systemMessage", answer.notice)]].concat());
+    object
+        .with_specific(hook_protocol::event_name(event.kind), &block)
+        .reply()
+}
+
+/// Copilot runs these entries too, where a missing executable would deny every tool.
+fn entry(call: &Call) -> Vec<(&'static str, Value)> {
+    let mut fields = vec![("type", json!("command"))];
+    if call.is_on_windows() {
+        fields.extend(["command", "windows"].map(|key| (key, json!(call.for_powershell()))));
+    } else {
+        fields.push(("command", json!(call.for_posix_if_present())));
+    }
+    fields.push(("timeout", json!(call.timeout())));
+    fields
+}
+
+fn launch(entry: &Value) -> Option<Launch> {
+    Launch::native(&entry["command"], "sh")
+}
+
+fn sample(sample: &Sample) -> Value {
+    let mut payload = sample.with_shell_tool("run_in_terminal");
+    payload.set("timestamp", json!("2026-01-01T00:00:00.000Z"));
+    payload
+}
