@@ -68,6 +68,10 @@ impl EventKind {
 }
 
 #[derive(Debug, Clone, PartialEq)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "independent facts about the host"
+)]
 pub struct Event {
     pub kind: EventKind,
     /// Empty when the host gave none. A subagent's events carry its parent's session.
@@ -88,6 +92,8 @@ pub struct Event {
     pub has_skill_tool: bool,
     /// Another config entry already delivered this event: answer it, but count nothing.
     pub repeat: bool,
+    /// Whether the host sends a `session-start` once it has compacted.
+    pub starts_after_compaction: bool,
     pub detail: Detail,
 }
 
@@ -178,7 +184,15 @@ impl Event {
             can_ask: false,
             has_skill_tool: false,
             repeat: false,
+            starts_after_compaction: true,
             detail: Detail::None,
+        }
+    }
+
+    pub fn without_start_after_compaction(self) -> Self {
+        Self {
+            starts_after_compaction: false,
+            ..self
         }
     }
 

@@ -1,3 +1,3 @@
 #![no_main]
 
-tenter_lib::hook!(Stop, tenter_lib::events::stop::handle);
+tenter_lib::hook!(Stop, tenter_lib::events::derived::stop);

@@ -160,7 +160,8 @@ pub fn admits(world: &World, event: &Event, fingerprint: &str) -> io::Result<boo
         let Some(grant) = grants.iter_mut().find(|grant| covers(grant)) else {
             return false;
         };
-        if event.kind == EventKind::PreToolUse {
+        // Without an id, the entry that counts could not tell that a repeat had used it for the same call.
+        if event.kind == EventKind::PreToolUse && !(event.repeat && event.call_id.is_none()) {
             grant.used_by = Some(event.call_id.clone().unwrap_or_default());
         }
         true

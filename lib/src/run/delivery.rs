@@ -1,5 +1,6 @@
 //! The end of every run: the reply to the host, then the journal line.
 
+use std::io::Write;
 use std::mem::take;
 use std::time::Instant;
 
@@ -37,6 +38,12 @@ pub fn deliver(
         },
     );
     outcome.attempt("writing the reply", stdio::write_out(&reply.stdout));
+    if !reply.stderr.is_empty() {
+        outcome.attempt(
+            "writing the reply",
+            std::io::stderr().write_all(reply.stderr.as_bytes()),
+        );
+    }
     if let Some(home) = world.tenter_home().ok().filter(|_| !event.repeat) {
         let record = Record {
             ts: stamp(world.env.now()).into(),

@@ -80,8 +80,11 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
     let env = Environment::of_process();
     let payload = input::read_payload(started);
     let host = payload.as_ref().map_or(arguments.host, |payload| {
-        host::sender(arguments.host, payload)
+        host::sender(arguments.host, payload, &env)
     });
+    let yields = payload
+        .as_ref()
+        .is_ok_and(|payload| host::yields(host, arguments.host, arguments.entry, payload, &env));
     let decoded =
         payload.and_then(|payload| (host.decode)(kind, payload, &env).map_err(Unreadable::Broken));
     let (mut event, unreadable) =
@@ -93,8 +96,10 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
     for word in &arguments.not_understood {
         outcome.degrade(format!("unknown argument `{word}`"));
     }
-    let repeat = repeats::is_repeat(&world, &event, arguments.project_entry);
-    event.repeat = outcome.attempt("telling repeats", repeat) == Some(true);
+    event.repeat = event.repeat || yields || {
+        let repeat = repeats::is_repeat(&world, &event, arguments.entry == host::Entry::Project);
+        outcome.attempt("telling repeats", repeat) == Some(true)
+    };
     let event = rescue::know_event(host, event);
 
     match unreadable {
