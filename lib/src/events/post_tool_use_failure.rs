@@ -1,7 +1,11 @@
-//! A tool call failed. It is only journalled.
+//! A tool call failed.
 
 use crate::event::Event;
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
-pub fn handle(_: &Event, _: &World, _: &mut Outcome) {}
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    recovery::record(event, world, outcome);
+    recovery::classify_failure(event, world, outcome);
+}

@@ -1,7 +1,10 @@
-//! The conversation is about to be compacted. It is only journalled.
+//! The conversation is about to be compacted.
 
 use crate::event::Event;
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
-pub fn handle(_: &Event, _: &World, _: &mut Outcome) {}
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    recovery::before_compaction(event, world, None, outcome);
+}

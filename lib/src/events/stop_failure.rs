@@ -2,10 +2,12 @@
 
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
-pub fn handle(event: &Event, _: &World, outcome: &mut Outcome) {
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if let Detail::Failure { error, .. } = &event.detail {
         outcome.note(error);
     }
+    recovery::on_failure(event, world, None, outcome);
 }

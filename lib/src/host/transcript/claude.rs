@@ -1,0 +1,380 @@
+//! Claude Code's transcript: a call and its result stand on separate lines, joined by an id.
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::json::Json;
+use super::{Format, Transcript, Visit};
+use crate::event::ToolResult;
+use crate::host::claude::{action, is_typed};
+use crate::host::hook_protocol::RawCall;
+use crate::tool::{Action, TaskChange, ToolCall};
+use crate::transcript::{Item, Purpose, Usage};
+
+pub static FORMAT: Format = Format {
+    host: "claude",
+    has_tasks: true,
+    read,
+    usage,
+    conversation,
+    folder: |env| {
+        let moved = env.var("CLAUDE_CONFIG_DIR").map(PathBuf::from);
+        Some(
+            moved
+                .or_else(|| Some(env.user_home()?.join(".claude")))?
+                .join("projects"),
+        )
+    },
+};
+
+/// More calls than a model makes at once.
+const MOST_WAITING: usize = 64;
+/// The parts of a call's input that say what it did. File contents are never decoded.
+const TELLING_INPUTS: [&str; 7] = [
+    "command",
+    "file_path",
+    "notebook_path",
+    "subject",
+    "taskId",
+    "status",
+    "todos",
+];
+/// How the host's own text begins where it stands as the user's. Its built-in commands begin
+/// with their name; those that carry a prompt begin with `<command-message>`.
+const NOT_PROMPTS: [&str; 4] = ["<command-name>", "<bash-", "<ide_", "Stop hook feedback:"];
+/// The host adds hooks' context to a message or a tool's output in this tag.
+const REMINDER: (&str, &str) = ("<system-reminder>", "</system-reminder>");
+
+fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<()> {
+    let mut reader = Reader {
+        purpose,
+        visit,
+        offset: 0,
+        waiting: VecDeque::new(),
+        tasks_created: 0,
+    };
+    transcript.lines(0..transcript.length, &mut |offset, line| {
+        reader.offset = offset;
+        reader.line(line);
+    })?;
+    reader.give_up_waiting(0);
+    Ok(())
+}
+
+struct Reader<'a> {
+    purpose: Purpose,
+    visit: Visit<'a>,
+    offset: u64,
+    waiting: VecDeque<Waiting>,
+    tasks_created: u64,
+}
+
+struct Waiting {
+    id: Vec<u8>,
+    call: ToolCall,
+    cwd: Option<String>,
+    offset: u64,
+}
+
+impl Reader<'_> {
+    /// Reads no further into the line than it must: the bookkeeping comes after the message.
+    fn line(&mut self, line: Json) {
+        let mut sidechain = None;
+        for (key, value) in line.members() {
+            match key {
+                b"isSidechain" => sidechain = Some(value),
+                b"type"
+                    if !matches!(value.word(), Some(b"user" | b"assistant" | b"attachment")) =>
+                {
+                    return;
+                }
+                b"message" | b"attachment" => {
+                    let sidechain = sidechain.unwrap_or_else(|| line.get("isSidechain"));
+                    if self.purpose == Purpose::Session && sidechain.is_true() {
+                        return;
+                    }
+                    return match key {
+                        b"message" => self.message(line, value),
+                        _ => self.attachment(value),
+                    };
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// What the user types while the agent works is the one attachment that is theirs.
+    fn attachment(&mut self, attachment: Json) {
+        if attachment.get("type").is("queued_command") && !attachment.get("isMeta").is_true() {
+            let mode = attachment.get("commandMode");
+            if !mode.exists() || mode.is("prompt") {
+                self.prompt(&texts(attachment.get("prompt")));
+            }
+        }
+    }
+
+    fn message(&mut self, line: Json, message: Json) {
+        let content = message.get("content");
+        let (mut has_text, mut has_tool) = (content.word().is_some(), false);
+        for block in content.items() {
+            match block.get("type").word() {
+                Some(b"text") => has_text = true,
+                Some(b"tool_use") => {
+                    has_tool = true;
+                    self.call(line, block);
+                }
+                Some(b"tool_result") => {
+                    has_tool = true;
+                    self.result(line, block);
+                }
+                _ => {}
+            }
+        }
+        if has_text && !has_tool {
+            self.words(line, message, &texts(content));
+        }
+    }
+
+    fn words(&mut self, line: Json, message: Json, texts: &[String]) {
+        let [role, model] = message.pick(["role", "model"]);
+        if !role.is("assistant") && !line.get("type").is("assistant") {
+            if is_conversation(line) {
+                self.give_up_waiting(0);
+                self.prompt(texts);
+            }
+        } else if model.exists() && !model.is("<synthetic>") {
+            self.reply(message, texts);
+        } else if line.get("isApiErrorMessage").is_true() {
+            self.emit(Item::TurnFailed(texts.join("\n")));
+        } else if !model.exists() {
+            self.reply(message, texts);
+        }
+    }
+
+    fn reply(&mut self, message: Json, texts: &[String]) {
+        self.emit(Item::Reply(texts.join("\n")));
+        if !message.get("stop_reason").is("tool_use") {
+            self.give_up_waiting(0);
+            self.emit(Item::TurnEnded);
+        }
+    }
+
+    fn prompt(&mut self, texts: &[String]) {
+        if texts
+            .iter()
+            .any(|text| text.starts_with("[Request interrupted by user"))
+        {
+            return self.emit(Item::TurnInterrupted);
+        }
+        let typed: Vec<_> = texts.iter().filter_map(|text| typed_words(text)).collect();
+        if !typed.is_empty() {
+            self.emit(Item::Prompt(typed.join("\n")));
+        }
+    }
+
+    fn call(&mut self, line: Json, block: Json) {
+        let [id, name, input] = block.pick(["id", "name", "input"]);
+        let name = name.text().unwrap_or_default();
+        let telling = input.members().filter_map(|(key, value)| {
+            let key = TELLING_INPUTS
+                .iter()
+                .find(|known| known.as_bytes() == key)?;
+            Some((*key, value.value()))
+        });
+        let mut fields = serde_json::Map::new();
+        for (key, value) in telling {
+            fields.insert(key.into(), value);
+        }
+        let raw = RawCall {
+            name: &name,
+            input: fields.into(),
+            response: &Value::Null,
+            cwd: "",
+        };
+        let action = action(raw).unwrap_or(Action::Other { input: Value::Null });
+        self.give_up_waiting(MOST_WAITING);
+        self.waiting.push_back(Waiting {
+            id: id.word().unwrap_or_default().into(),
+            call: ToolCall { name, action },
+            cwd: (self.purpose == Purpose::History)
+                .then(|| line.get("cwd").text())
+                .flatten(),
+            offset: self.offset,
+        });
+    }
+
+    fn result(&mut self, line: Json, block: Json) {
+        let [id, is_error] = block.pick(["tool_use_id", "is_error"]);
+        let place = self
+            .waiting
+            .iter()
+            .rposition(|waiting| id.word() == Some(&waiting.id));
+        let Some(mut waiting) = place.and_then(|place| self.waiting.remove(place)) else {
+            return;
+        };
+        let output = || texts(block.get("content")).join("\n");
+        let failed = is_error.is_true()
+            || match &mut waiting.call.action {
+                Action::Tasks(TaskChange::Create { id, .. }) => {
+                    *id = line.get("toolUseResult").get("task").get("id").text();
+                    false
+                }
+                // An unknown id, or a hook's veto, is not marked as an error.
+                Action::Tasks(TaskChange::Update { .. }) => {
+                    let success = line.get("toolUseResult").get("success");
+                    success.exists() && !success.is_true()
+                }
+                _ => false,
+            };
+        let result = if failed {
+            ToolResult::Failed {
+                error: output()
+                    .replace("<tool_use_error>", "")
+                    .replace("</tool_use_error>", ""),
+                interrupted: false,
+            }
+        } else {
+            ToolResult::Finished
+        };
+        waiting.offset = self.offset;
+        self.finish(waiting, Some(result));
+    }
+
+    /// Gives the oldest calls without a result, until `most` are left.
+    fn give_up_waiting(&mut self, most: usize) {
+        while self.waiting.len() > most
+            && let Some(oldest) = self.waiting.pop_front()
+        {
+            self.finish(oldest, None);
+        }
+    }
+
+    fn finish(&mut self, waiting: Waiting, result: Option<ToolResult>) {
+        let Waiting {
+            mut call,
+            cwd,
+            offset,
+            ..
+        } = waiting;
+        if let Action::Tasks(TaskChange::Create { id, .. }) = &mut call.action
+            && !matches!(result, Some(ToolResult::Failed { .. }))
+        {
+            // The host numbers tasks from one.
+            self.tasks_created += 1;
+            id.get_or_insert_with(|| self.tasks_created.to_string());
+        }
+        (self.visit)(offset, Item::Call { call, result, cwd });
+    }
+
+    fn emit(&mut self, item: Item) {
+        (self.visit)(self.offset, item);
+    }
+}
+
+/// Whether a line was said by someone, rather than made by the host.
+fn is_conversation(line: Json) -> bool {
+    !line
+        .pick(["isMeta", "isCompactSummary"])
+        .into_iter()
+        .any(Json::is_true)
+}
+
+/// The text of a content that is a string or a list of blocks.
+fn texts(content: Json) -> Vec<String> {
+    let blocks = content.items().filter_map(|block| block.get("text").text());
+    content
+        .text()
+        .into_iter()
+        .chain(blocks)
+        .map(without_reminders)
+        .collect()
+}
+
+fn without_reminders(mut text: String) -> String {
+    while let Some(start) = text.find(REMINDER.0) {
+        let end = text[start..].find(REMINDER.1);
+        text.drain(start..end.map_or(text.len(), |end| start + end + REMINDER.1.len()));
+    }
+    text
+}
+
+/// What the user typed, with a slash command as they typed it.
+fn typed_words(text: &str) -> Option<String> {
+    let text = text.trim();
+    if text.starts_with("<command-message>") {
+        let inside = |tag: &str| {
+            let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+            Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
+        };
+        let arguments = inside("command-args").unwrap_or_default();
+        return Some(format!("{} {arguments}", inside("command-name")?));
+    }
+    let is_hosts = !is_typed(text) || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
+    (!is_hosts && !text.is_empty()).then(|| text.into())
+}
+
+fn usage(line: Json) -> Option<Usage> {
+    let [message, subtype, sidechain] = line.pick(["message", "subtype", "isSidechain"]);
+    if sidechain.is_true() {
+        return None;
+    }
+    if subtype.is("compact_boundary") {
+        return Some(Usage::default());
+    }
+    let counts = message.get("usage").pick([
+        "input_tokens",
+        "cache_creation_input_tokens",
+        "cache_read_input_tokens",
+        "output_tokens",
+    ]);
+    let tokens = counts
+        .into_iter()
+        .filter_map(Json::number)
+        .fold(0, i64::saturating_add);
+    // The host's own messages report nothing.
+    let tokens = u64::try_from(tokens).ok().filter(|&tokens| tokens > 0)?;
+    Some(Usage {
+        tokens,
+        window: None,
+    })
+}
+
+fn conversation(line: Json) -> Option<Value> {
+    let [kind, message, sidechain, time] =
+        line.pick(["type", "message", "isSidechain", "timestamp"]);
+    let is_users = kind.is("user");
+    if !(is_users || kind.is("assistant")) || sidechain.is_true() || !is_conversation(line) {
+        return None;
+    }
+    let words = |content: Json| {
+        let text = without_reminders(content.text()?);
+        if is_users {
+            typed_words(&text)
+        } else {
+            Some(text)
+        }
+    };
+    let block = |block: Json| match block.get("type").word()? {
+        b"text" => Some(json!({ "type": "text", "text": words(block.get("text"))? })),
+        b"tool_use" => Some(block.value()),
+        b"tool_result" => Some(json!({
+            "type": "tool_result",
+            "tool_use_id": block.get("tool_use_id").value(),
+            "is_error": block.get("is_error").is_true(),
+            "content": texts(block.get("content")).join("\n"),
+        })),
+        _ => None,
+    };
+    let content = message.get("content");
+    let blocks: Vec<_> = content.items().filter_map(block).collect();
+    let content = if blocks.is_empty() {
+        words(content)?.into()
+    } else {
+        Value::from(blocks)
+    };
+    let message = json!({ "role": kind.value(), "content": content });
+    Some(json!({ "type": kind.value(), "timestamp": time.value(), "message": message }))
+}

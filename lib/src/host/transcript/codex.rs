@@ -1,0 +1,194 @@
+//! Codex's transcript. Its `event_msg` lines tell what happened; the `response_item` lines
+//! repeat that for the model, mixed with the host's and hooks' own text, and are never read.
+
+use std::io;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::json::Json;
+use super::{Format, Transcript, Visit};
+use crate::event::ToolResult;
+use crate::text::shell_quoted;
+use crate::tool::{Action, Dialect, Edit, FileChange, ToolCall};
+use crate::transcript::{Item, Purpose, Usage};
+
+pub static FORMAT: Format = Format {
+    host: "codex",
+    // The plan is there only as JavaScript source.
+    has_tasks: false,
+    read,
+    usage,
+    conversation,
+    folder: |env| {
+        let moved = env.var("CODEX_HOME").map(PathBuf::from);
+        Some(
+            moved
+                .or_else(|| Some(env.user_home()?.join(".codex")))?
+                .join("sessions"),
+        )
+    },
+};
+
+fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<()> {
+    let mut cwd = None;
+    transcript.lines(0..transcript.length, &mut |offset, line| {
+        let [kind, payload] = line.pick(["type", "payload"]);
+        if purpose == Purpose::History && (kind.is("turn_context") || kind.is("session_meta")) {
+            cwd = payload.get("cwd").text();
+        } else if kind.is("event_msg")
+            && let Some(item) = event(payload, cwd.as_deref())
+        {
+            visit(offset, item);
+        }
+    })
+}
+
+fn event(payload: Json, cwd: Option<&str>) -> Option<Item> {
+    match payload.get("type").word()? {
+        b"item_completed" => completed(payload.get("item"), cwd),
+        b"task_complete" => Some(match payload.get("error").get("message").text() {
+            Some(error) => Item::TurnFailed(error),
+            None => Item::TurnEnded,
+        }),
+        b"turn_aborted" => Some(Item::TurnInterrupted),
+        _ => None,
+    }
+}
+
+fn completed(item: Json, cwd: Option<&str>) -> Option<Item> {
+    let text = || {
+        let parts = item
+            .get("content")
+            .items()
+            .filter_map(|part| part.get("text").text());
+        parts.collect::<Vec<_>>().join("\n")
+    };
+    let (name, action, error) = match item.get("type").word()? {
+        b"UserMessage" => {
+            return Some(text())
+                .filter(|text| !text.starts_with("<hook_prompt"))
+                .map(Item::Prompt);
+        }
+        b"AgentMessage" => return Some(Item::Reply(text())),
+        b"CommandExecution" => ("Bash", shell(item.get("command"))?, command_error(item)),
+        b"FileChange" => ("apply_patch", patch(item.get("changes")), patch_error(item)),
+        _ => return None,
+    };
+    let result = error.map_or(ToolResult::Finished, |error| ToolResult::Failed {
+        error,
+        interrupted: false,
+    });
+    Some(Item::Call {
+        call: ToolCall {
+            name: name.into(),
+            action,
+        },
+        result: Some(result),
+        cwd: cwd.map(|turns| folder(item.get("cwd")).unwrap_or_else(|| turns.into())),
+    })
+}
+
+/// The script that the host handed to a shell, or else the words as one command.
+fn shell(command: Json) -> Option<Action> {
+    let mut words: Vec<_> = command.items().filter_map(Json::text).collect();
+    let flag = words
+        .len()
+        .checked_sub(2)
+        .map(|place| words[place].to_ascii_lowercase());
+    let dialect = match flag.as_deref() {
+        Some("-lc" | "-c") if words[0].ends_with("sh") => Dialect::Bash,
+        Some("-command") => Dialect::PowerShell,
+        Some("/c") => Dialect::Cmd,
+        _ if words.is_empty() => return None,
+        _ => {
+            let quoted: Vec<_> = words.iter().map(|word| shell_quoted(word)).collect();
+            words = vec![quoted.join(" ")];
+            Dialect::Bash
+        }
+    };
+    Some(Action::Shell {
+        command: words.pop()?,
+        dialect,
+    })
+}
+
+fn command_error(item: Json) -> Option<String> {
+    let [status, code, output] = item.pick(["status", "exit_code", "aggregated_output"]);
+    let heading = match code.number() {
+        Some(0) => return None,
+        Some(code) => format!("Exit code {code}"),
+        None if status.is("completed") => return None,
+        None => status.text()?,
+    };
+    Some(format!("{heading}\n{}", output.text().unwrap_or_default()))
+}
+
+fn patch(files: Json) -> Action {
+    let mut changes = Vec::new();
+    for (spelled, change) in files.members() {
+        let quoted = [b"\"", spelled, b"\""].concat();
+        let moved_to = change.get("move_path").text();
+        let is_gone = moved_to.is_some() || change.get("type").is("delete");
+        changes.extend(Json::new(&quoted).text().map(|path| FileChange {
+            path,
+            edit: if is_gone { Edit::Delete } else { Edit::Unknown },
+        }));
+        changes.extend(moved_to.map(|path| FileChange {
+            path,
+            edit: Edit::Unknown,
+        }));
+    }
+    Action::Write { changes }
+}
+
+fn patch_error(item: Json) -> Option<String> {
+    let status = item
+        .get("status")
+        .text()
+        .filter(|status| status != "completed")?;
+    Some(
+        item.get("stderr")
+            .text()
+            .filter(|text| !text.is_empty())
+            .unwrap_or(status),
+    )
+}
+
+/// A command's own folder, which is given as a `file:` address.
+fn folder(address: Json) -> Option<String> {
+    let address = address.text()?;
+    let path =
+        percent_encoding::percent_decode_str(address.strip_prefix("file://")?).decode_utf8_lossy();
+    let without_slash = path
+        .get(1..)
+        .filter(|rest| crate::host::payload::is_windows_path(rest));
+    Some(without_slash.unwrap_or(&path).into())
+}
+
+fn usage(line: Json) -> Option<Usage> {
+    let [kind, payload] = line.pick(["type", "payload"]);
+    if kind.is("compacted") {
+        return Some(Usage::default());
+    }
+    if !kind.is("event_msg") || !payload.get("type").is("token_count") {
+        return None;
+    }
+    let [last, window] = payload
+        .get("info")
+        .pick(["last_token_usage", "model_context_window"]);
+    let count = |number: Json| u64::try_from(number.number()?).ok();
+    Some(Usage {
+        tokens: count(last.get("total_tokens"))?,
+        window: count(window),
+    })
+}
+
+fn conversation(line: Json) -> Option<Value> {
+    let [kind, payload, time] = line.pick(["type", "payload", "timestamp"]);
+    let item = payload.get("item");
+    completed(item, None)
+        .filter(|_| kind.is("event_msg") && payload.get("type").is("item_completed"))?;
+    let payload = json!({ "type": "item_completed", "item": item.value() });
+    Some(json!({ "timestamp": time.value(), "type": "event_msg", "payload": payload }))
+}

@@ -1,0 +1,257 @@
+//! Looks into a JSON line without parsing it. A transcript is mostly bytes that nobody needs,
+//! so a look-up stops at its key, allocates nothing, and works on a line that was cut short.
+
+use std::fmt;
+
+use serde::de::{Deserializer as _, Visitor};
+use serde_json::Value;
+
+/// The bytes from the start of a value to the end of its line. A missing value is empty.
+#[derive(Clone, Copy, Default)]
+pub struct Json<'a>(&'a [u8]);
+
+impl<'a> Json<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes.trim_ascii_start())
+    }
+
+    pub fn get(self, key: &str) -> Self {
+        self.members()
+            .find(|(name, _)| *name == key.as_bytes())
+            .map_or_else(Self::default, |(_, value)| value)
+    }
+
+    /// Several members in one pass, which ends once all are found.
+    pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        let mut found = [Self::default(); N];
+        let mut missing = N;
+        for (name, value) in self.members() {
+            if let Some(index) = keys.iter().position(|key| key.as_bytes() == name) {
+                found[index] = value;
+                missing -= 1;
+                if missing == 0 {
+                    break;
+                }
+            }
+        }
+        found
+    }
+
+    pub fn members(self) -> impl Iterator<Item = (&'a [u8], Self)> {
+        let mut before = self.opened_by(b'{');
+        std::iter::from_fn(move || {
+            let key = before.next_start()?;
+            let name = key.word()?;
+            let colon = key.0[name.len() + 2..].trim_ascii_start();
+            let value = Self::new(colon.strip_prefix(b":")?);
+            before = Place::After(value);
+            Some((name, value))
+        })
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        let mut before = self.opened_by(b'[');
+        std::iter::from_fn(move || {
+            let item = before.next_start().filter(|item| !item.starts_with(b']'))?;
+            before = Place::After(item);
+            Some(item)
+        })
+    }
+
+    pub fn exists(self) -> bool {
+        !self.0.is_empty() && !self.starts_with(b'n')
+    }
+
+    pub fn is_true(self) -> bool {
+        self.starts_with(b't')
+    }
+
+    pub fn is(self, word: &str) -> bool {
+        self.word() == Some(word.as_bytes())
+    }
+
+    /// A string as it is spelled, escapes and all: enough for names and ids.
+    pub fn word(self) -> Option<&'a [u8]> {
+        let inside = self.0.strip_prefix(b"\"")?;
+        Some(&inside[..closing_quote(inside)?])
+    }
+
+    /// A string's text. Half of a cut emoji, which JavaScript writes, does not lose the rest.
+    pub fn text(self) -> Option<String> {
+        let word = self.word()?;
+        if memchr::memchr(b'\\', word).is_none() {
+            return Some(lossy(word));
+        }
+        serde_json::Deserializer::from_slice(self.0)
+            .deserialize_bytes(Lossy)
+            .ok()
+    }
+
+    pub fn number(self) -> Option<i64> {
+        serde_json::from_slice(self.bytes()?).ok()
+    }
+
+    pub fn value(self) -> Value {
+        let parsed = || serde_json::from_slice(self.bytes()?).ok();
+        self.text()
+            .map(Value::String)
+            .or_else(parsed)
+            .unwrap_or_default()
+    }
+
+    /// The whole value. `None` if the line ends inside it.
+    pub fn bytes(self) -> Option<&'a [u8]> {
+        let length = match self.0.first()? {
+            b'"' => self.word()?.len() + 2,
+            b'{' | b'[' => container_length(self.0)?,
+            _ => self
+                .0
+                .iter()
+                .position(|byte| matches!(byte, b',' | b'}' | b']'))?,
+        };
+        Some(&self.0[..length])
+    }
+
+    fn starts_with(self, byte: u8) -> bool {
+        self.0.first() == Some(&byte)
+    }
+
+    fn opened_by(self, bracket: u8) -> Place<'a> {
+        Place::At(Self::new(
+            self.0.strip_prefix(&[bracket]).unwrap_or_default(),
+        ))
+    }
+}
+
+/// Where an iteration stands. A value is stepped over only once the next one is asked for.
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    At(Json<'a>),
+    After(Json<'a>),
+}
+
+impl<'a> Place<'a> {
+    fn next_start(self) -> Option<Json<'a>> {
+        match self {
+            Self::At(first) => Some(first).filter(|first| !first.0.is_empty()),
+            Self::After(value) => {
+                let rest = value.0[value.bytes()?.len()..].trim_ascii_start();
+                rest.strip_prefix(b",").map(Json::new)
+            }
+        }
+    }
+}
+
+/// Where the string that `inside` begins in ends.
+pub fn closing_quote(inside: &[u8]) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let quote = from + next_quote(&inside[from..])?;
+        if backslashes_before(inside, quote).is_multiple_of(2) {
+            return Some(quote);
+        }
+        from = quote + 1;
+    }
+}
+
+pub fn backslashes_before(bytes: &[u8], at: usize) -> usize {
+    let mut start = at;
+    while start > 0 && bytes[start - 1] == b'\\' {
+        start -= 1;
+    }
+    at - start
+}
+
+/// Most strings are short keys, which end before a call of `memchr` would have paid off.
+#[inline]
+fn next_quote(bytes: &[u8]) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 255;
+    let Some((start, rest)) = bytes.split_first_chunk::<16>() else {
+        return bytes.iter().position(|&byte| byte == b'"');
+    };
+    let differences = u128::from_le_bytes(*start) ^ (ONES * u128::from(b'"'));
+    match differences.wrapping_sub(ONES) & !differences & (ONES << 7) {
+        0 => Some(start.len() + memchr::memchr(b'"', rest)?),
+        zero_bytes => Some(zero_bytes.trailing_zeros() as usize / 8),
+    }
+}
+
+fn container_length(bytes: &[u8]) -> Option<usize> {
+    let (mut at, mut depth) = (0, 0_usize);
+    loop {
+        let byte = *bytes.get(at)?;
+        at += 1;
+        match byte {
+            b'"' => at += closing_quote(&bytes[at..])? + 1,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth == 1 => return Some(at),
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+    }
+}
+
+fn lossy(bytes: &[u8]) -> String {
+    // The strict check is several times faster, and nearly always passes.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), String::from)
+}
+
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = String;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(lossy(bytes))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+    use serde_json::json;
+
+    use super::*;
+
+    fn values() -> impl Strategy<Value = Value> {
+        let leaf = prop_oneof![
+            Just(Value::Null),
+            any::<i32>().prop_map(Value::from),
+            r#"[a"\\{}\[\],:\n计]{0,40}"#.prop_map(Value::from),
+        ];
+        leaf.prop_recursive(3, 24, 4, |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+                prop::collection::vec(("[ab]", inner), 0..3).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn look_ups_agree_with_a_parser_and_survive_any_cut(a in values(), b in values(), cut in 0..400_usize) {
+            let whole = json!({ "a": a, "b": [b, a] });
+            for line in [whole.to_string(), format!("{whole:#}")] {
+                let json = Json::new(line.as_bytes());
+                prop_assert_eq!(&json.get("a").value(), &a);
+                prop_assert_eq!(&json.get("b").items().map(Json::value).collect::<Value>(), &whole["b"]);
+                prop_assert!(!json.get("c").exists());
+                let short = Json::new(&line.as_bytes()[..cut.min(line.len() - 1)]);
+                prop_assert!(short.bytes().is_none() && short.get("b").items().count() <= 2);
+            }
+        }
+    }
+
+    #[test]
+    fn half_an_emoji_does_not_lose_the_text() {
+        let text = Json::new(br#""cut \ud83d here""#).text().unwrap();
+        assert!(text.starts_with("cut ") && text.ends_with(" here"));
+    }
+}

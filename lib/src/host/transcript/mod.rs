@@ -1,0 +1,113 @@
+//! Reads hosts' transcripts by their structure: one file per format, and this table.
+//! No format is a stable interface, so whatever is not understood is passed over.
+
+mod claude;
+mod codex;
+mod json;
+mod lines;
+
+use std::fs::{self, File};
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use self::json::Json;
+use crate::environment::Environment;
+use crate::files;
+use crate::transcript::{Item, Purpose, Usage};
+
+pub static FORMATS: [&Format; 2] = [&claude::FORMAT, &codex::FORMAT];
+
+/// How far from the end usage is looked for: nearly always the first is enough.
+const USAGE_REACH: [u64; 2] = [32 << 10, 2 << 20];
+
+/// Takes each item with the offset at which its line ends.
+pub type Visit<'a> = &'a mut dyn FnMut(u64, Item);
+
+pub struct Format {
+    pub host: &'static str,
+    /// Whether changes to the task list can be read from it.
+    pub has_tasks: bool,
+    read: fn(&Transcript, Purpose, Visit) -> io::Result<()>,
+    /// What a line reports; a compaction reports an empty context.
+    usage: fn(Json) -> Option<Usage>,
+    /// The line without its bookkeeping, if it is part of the conversation.
+    conversation: fn(Json) -> Option<Value>,
+    /// Where the host keeps all of them.
+    folder: fn(&Environment) -> Option<PathBuf>,
+}
+
+/// `None` for a host whose transcript cannot be read.
+pub fn format_of(host: &str) -> Option<&'static Format> {
+    FORMATS.iter().copied().find(|format| format.host == host)
+}
+
+impl Format {
+    /// `None` if there is no such file.
+    pub fn open(&'static self, path: &Path) -> io::Result<Option<Transcript>> {
+        Ok(files::open_regular(path)?.map(|(file, length)| Transcript {
+            format: self,
+            file,
+            length,
+        }))
+    }
+
+    /// Every transcript that the host has kept for this user.
+    pub fn all_files(&self, env: &Environment) -> Vec<PathBuf> {
+        let mut folders = Vec::from_iter((self.folder)(env));
+        let mut found = Vec::new();
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let path = entry.path();
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.push(path);
+                } else if path.extension().is_some_and(|ending| ending == "jsonl") {
+                    found.push(path);
+                }
+            }
+        }
+        found.sort();
+        found
+    }
+}
+
+/// A transcript as long as it was when opened.
+pub struct Transcript {
+    format: &'static Format,
+    file: File,
+    pub length: u64,
+}
+
+impl Transcript {
+    pub fn read(&self, purpose: Purpose, visit: Visit) -> io::Result<()> {
+        (self.format.read)(self, purpose, visit)
+    }
+
+    pub fn last_usage(&self) -> io::Result<Option<Usage>> {
+        let mut usage = None;
+        for reach in USAGE_REACH {
+            let tail = self.length.saturating_sub(reach)..self.length;
+            self.lines(tail, &mut |_, line| {
+                usage = (self.format.usage)(line).or(usage)
+            })?;
+            if usage.is_some() || reach >= self.length {
+                break;
+            }
+        }
+        Ok(usage)
+    }
+
+    /// The conversation's lines from an offset on, in the host's own shape.
+    /// Context that hooks injected is no part of it.
+    pub fn conversation(&self, from: u64, visit: &mut dyn FnMut(Value)) -> io::Result<()> {
+        self.lines(from..self.length, &mut |_, line| {
+            (self.format.conversation)(line).map(&mut *visit);
+        })
+    }
+
+    fn lines(&self, range: Range<u64>, visit: &mut dyn FnMut(u64, Json)) -> io::Result<()> {
+        lines::each(&self.file, range, visit)
+    }
+}

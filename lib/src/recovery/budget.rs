@@ -1,0 +1,53 @@
+//! Chooses the lines that fit a budget of tokens, the most important first.
+
+use super::clean::ends;
+
+/// Leaves other features a little of the 9,900 bytes that a hook may inject.
+const MOST_BYTES: usize = 9_000;
+/// Sizes are in sevenths of a token: ASCII text runs at about 3.5 characters a token, and a
+/// Chinese character, like most others beyond ASCII, is about one.
+const TOKEN: usize = 7;
+const ASCII: usize = 2;
+
+/// Room for text, in tokens and in bytes.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    size: usize,
+    bytes: usize,
+}
+
+impl Budget {
+    pub const UNLIMITED: Self = Self {
+        size: usize::MAX,
+        bytes: usize::MAX,
+    };
+
+    pub fn of_tokens(tokens: usize) -> Self {
+        Self {
+            size: tokens * TOKEN,
+            bytes: MOST_BYTES,
+        }
+    }
+
+    /// The text, without its middle if it would take more than this share of what is left.
+    pub fn share(self, text: &str, percent: usize) -> String {
+        let by_size = (self.size / 100 * percent).saturating_mul(text.len()) / size(text).max(1);
+        ends(text, by_size.min(self.bytes / 100 * percent))
+    }
+
+    /// Takes the room for a line, if there is enough.
+    pub fn spend(&mut self, line: &str) -> bool {
+        let left = self
+            .size
+            .checked_sub(size(line) + ASCII)
+            .zip(self.bytes.checked_sub(line.len() + 1));
+        left.inspect(|&(size, bytes)| *self = Self { size, bytes })
+            .is_some()
+    }
+}
+
+fn size(text: &str) -> usize {
+    text.chars()
+        .map(|c| if c.is_ascii() { ASCII } else { TOKEN })
+        .sum()
+}

@@ -1,0 +1,54 @@
+//! What text goes through before it is stored: redaction first, then a limit on its length.
+
+use crate::redact::{excerpt, redact};
+
+const PROMPT_BYTES: usize = 6_000;
+const OUTPUT_BYTES: usize = 1_200;
+const LINE_BYTES: usize = 400;
+/// Redaction sees this much more than is kept, so that a cut never hides what makes a secret one.
+const MARGIN: usize = 8 << 10;
+const GAP: &str = " […] ";
+
+pub fn prompt(text: &mut String) {
+    *text = redacted_ends(text.trim(), PROMPT_BYTES);
+}
+
+/// Of a tool or of the agent.
+pub fn output(text: &mut String) {
+    *text = redacted_ends(&without_colours(text.trim()), OUTPUT_BYTES);
+}
+
+pub fn line(text: &mut String) {
+    *text = excerpt(text.trim(), LINE_BYTES);
+}
+
+pub fn redacted_ends(text: &str, limit: usize) -> String {
+    ends(&redact(&ends(text, limit + 2 * MARGIN)), limit)
+}
+
+/// At most `limit` bytes from both ends: a request, like an error, often comes last.
+pub fn ends(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let each = limit.saturating_sub(GAP.len()) / 2;
+    let head = &text[..text.floor_char_boundary(each)];
+    [
+        head,
+        GAP,
+        &text[text.ceil_char_boundary(text.len() - each)..],
+    ]
+    .concat()
+}
+
+/// Colour codes cost tokens, and would hide a secret's name from the redaction.
+fn without_colours(text: &str) -> String {
+    let mut parts = text.split("\u{1b}[");
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| {
+        let code = part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        code.strip_prefix(|c: char| c.is_ascii_alphabetic())
+            .unwrap_or(part)
+    });
+    std::iter::once(first).chain(rest).collect()
+}

@@ -1,0 +1,63 @@
+//! Carries a session's work across a compaction, a crash and a change of host.
+//!
+//! Transcripts and hook events become [`step`]s, which fold into [`work`]; a [`session`] stores
+//! that as a checkpoint, and a project's [`shelf`] finds it again. Each public function here is
+//! one event's part.
+
+mod budget;
+mod clean;
+mod context_size;
+mod failure;
+mod once;
+mod render;
+mod restore;
+mod save;
+mod session;
+mod shelf;
+mod step;
+mod subagent;
+mod trail;
+mod vibe;
+mod work;
+
+use std::io;
+
+pub use self::budget::Budget;
+pub use self::context_size::warn_of_context_size;
+pub use self::failure::classify_failure;
+pub use self::render::Audience;
+pub use self::restore::restore;
+pub use self::save::{before_compaction, on_failure, on_session_end};
+pub use self::session::Checkpoint;
+use self::session::{Origin, Session};
+pub use self::shelf::{Listed, Shelf};
+pub use self::subagent::{brief_subagent, fold_subagent};
+pub use self::trail::record;
+use crate::event::Event;
+use crate::outcome::Outcome;
+use crate::world::World;
+
+/// Runs one event's part on its session, unless recovery is off. An error is journalled.
+fn with_session(
+    event: &Event,
+    world: &World,
+    outcome: &mut Outcome,
+    what: &str,
+    part: impl FnOnce(&Session, &mut Outcome) -> io::Result<()>,
+) {
+    if !event.session.is_empty() && world.settings().recovery.enabled() {
+        let result = Session::new(world, Origin::of(event, world))
+            .and_then(|session| part(&session, outcome));
+        outcome.attempt(what, result);
+    }
+}
+
+/// The checkpoint within the user's budget.
+pub fn text_for(audience: Audience, checkpoint: &Checkpoint, world: &World) -> String {
+    let budget = Budget::of_tokens(world.settings().recovery.budget_tokens());
+    checkpoint.render(
+        audience,
+        budget,
+        world.project().map(|project| &*project.root),
+    )
+}

@@ -1,0 +1,259 @@
+//! What one project knows of its sessions: where each can be found, and what awaits the next.
+//! Each worktree is a project of its own here.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::session::{Checkpoint, Occasion, Origin, Session};
+use crate::files::Durability;
+use crate::state::{Store, file_name};
+use crate::time::stamp;
+use crate::world::World;
+
+const PROJECTS: &str = "recovery";
+const SESSIONS: &str = "sessions";
+const HANDOFF: &str = "handoff.json";
+/// Names the session that the user has yet to hear was left unfinished.
+const UNFINISHED: &str = "unfinished.json";
+/// A handoff that nobody took must not surprise a session next week.
+pub const HANDOFF_LIFETIME: Duration = Duration::from_hours(24);
+/// A session that is known to have broken off comes before one that may still be running,
+/// unless that one was at work this much later.
+const HEAD_START: Duration = Duration::from_hours(1);
+
+pub struct Shelf<'a> {
+    world: &'a World,
+    store: Store,
+}
+
+/// A session that has not expired.
+pub struct Listed {
+    session: Session,
+    active: Duration,
+    /// The checkpoint as stored, or why it does not open.
+    saved: io::Result<Option<Checkpoint>>,
+    moved_on: bool,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn of(world: &'a World) -> io::Result<Self> {
+        let root = world
+            .project()
+            .map_or(Path::new(""), |project| &project.root);
+        let root = fs::canonicalize(root).unwrap_or_else(|_| root.into());
+        let store = world
+            .state()?
+            .folder(PROJECTS)
+            .folder(&file_name(&root.to_string_lossy()));
+        Ok(Self { world, store })
+    }
+
+    /// Lists the session, so that it can be found even if it is killed without a word.
+    pub fn enter(&self, origin: &Origin) -> io::Result<()> {
+        self.store
+            .folder(SESSIONS)
+            .save(&entry_name(&origin.session), origin, Durability::Cached)
+    }
+
+    /// Its work has gone to another session. If it goes on itself, it is listed again.
+    pub fn remove(&self, session: &str) -> io::Result<()> {
+        self.store.folder(SESSIONS).remove(&entry_name(session))
+    }
+
+    pub fn origin_of(&self, session: &str) -> io::Result<Option<Origin>> {
+        self.store.folder(SESSIONS).load(&entry_name(session))
+    }
+
+    /// The likeliest to be resumed comes first.
+    pub fn sessions(&self) -> Vec<Listed> {
+        let lifetime = self.world.settings().recovery.lifetime();
+        let mut listed: Vec<_> = entries(self.world, &self.store)
+            .filter(|(_, session, entered)| !is_expired(self.world, session, *entered, lifetime))
+            .map(|(_, session, entered)| Listed::new(session, entered))
+            .collect();
+        listed.sort_by_key(|listed| {
+            Reverse(
+                listed.active
+                    + if listed.broke_off() {
+                        HEAD_START
+                    } else {
+                        Duration::ZERO
+                    },
+            )
+        });
+        listed
+    }
+
+    pub fn hand_off(&self, checkpoint: &Checkpoint) -> io::Result<()> {
+        self.store.save(HANDOFF, checkpoint, Durability::Synced)
+    }
+
+    pub fn handoff(&self) -> io::Result<Option<Checkpoint>> {
+        let is_fresh = self.is_younger(HANDOFF, HANDOFF_LIFETIME);
+        Ok(self.store.load(HANDOFF)?.filter(|_| is_fresh))
+    }
+
+    /// Of sessions that start at once, one gets it.
+    pub fn take_handoff(&self) -> io::Result<Option<Checkpoint>> {
+        let is_fresh = self.is_younger(HANDOFF, HANDOFF_LIFETIME);
+        Ok(self.store.take(HANDOFF)?.filter(|_| is_fresh))
+    }
+
+    pub fn mark_unfinished(&self, session: &str) -> io::Result<()> {
+        self.store.save(UNFINISHED, &session, Durability::Cached)
+    }
+
+    /// Whether there is unfinished work that the user has not heard of. True once.
+    pub fn take_unfinished(&self) -> io::Result<bool> {
+        let is_fresh = self.is_younger(UNFINISHED, self.world.settings().recovery.lifetime());
+        Ok(self.store.take::<String>(UNFINISHED)?.is_some() && is_fresh)
+    }
+
+    pub fn unmark(&self, session: &str) -> io::Result<()> {
+        if self.store.load::<String>(UNFINISHED)?.as_deref() == Some(session) {
+            self.store.remove(UNFINISHED)?;
+        }
+        Ok(())
+    }
+
+    /// The session has been taken up again, so its work awaits nobody else.
+    pub fn withdraw(&self, session: &str) -> io::Result<()> {
+        self.unmark(session)?;
+        if self
+            .handoff()?
+            .is_some_and(|handoff| handoff.session == session)
+        {
+            self.store.remove(HANDOFF)?;
+        }
+        Ok(())
+    }
+
+    /// Removes this project's expired sessions, and of every project what no setting keeps.
+    pub fn sweep(&self) -> io::Result<()> {
+        const LONGEST_LIFETIME: Duration = Duration::from_hours(30 * 24);
+        let key = self.store.path("");
+        if !self.world.seen()?.first_time(
+            &["expire checkpoints", &key.to_string_lossy()],
+            HANDOFF_LIFETIME,
+        )? {
+            return Ok(());
+        }
+        self.remove_older(self.world.settings().recovery.lifetime())?;
+        for project in fs::read_dir(self.world.state()?.path(PROJECTS))
+            .into_iter()
+            .flatten()
+        {
+            let store = Store::at(project?.path());
+            Self { store, ..*self }.remove_older(LONGEST_LIFETIME)?;
+        }
+        Ok(())
+    }
+
+    fn remove_older(&self, lifetime: Duration) -> io::Result<()> {
+        for (name, session, entered) in entries(self.world, &self.store) {
+            if is_expired(self.world, &session, entered, lifetime) {
+                session.forget()?;
+                self.store.folder(SESSIONS).remove(&name)?;
+            }
+        }
+        if !self.is_younger(HANDOFF, HANDOFF_LIFETIME) {
+            self.store.remove(HANDOFF)?;
+        }
+        Ok(())
+    }
+
+    fn is_younger(&self, name: &str, lifetime: Duration) -> bool {
+        modified(&self.store.path(name)) + lifetime > self.world.env.now()
+    }
+}
+
+impl Listed {
+    fn new(session: Session, entered: Duration) -> Self {
+        let worked = session
+            .sources()
+            .map(|file| modified(&file))
+            .max()
+            .unwrap_or_default();
+        let saved_at = modified(&session.checkpoint_file());
+        Self {
+            saved: session.saved(),
+            active: worked.max(saved_at).max(entered),
+            moved_on: worked > saved_at,
+            session,
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.session.origin.session
+    }
+
+    /// Whether a checkpoint was stored: one is kept for as long as there is work to resume.
+    pub fn is_saved(&self) -> bool {
+        !matches!(self.saved, Ok(None))
+    }
+
+    fn broke_off(&self) -> bool {
+        matches!(&self.saved, Ok(Some(saved)) if matches!(saved.occasion, Occasion::Failure | Occasion::SessionEnd))
+    }
+
+    /// The stored checkpoint, or a new one if the session has worked on since.
+    pub fn checkpoint(self, world: &World) -> io::Result<Option<Checkpoint>> {
+        if matches!(self.saved, Ok(Some(_))) && !self.moved_on {
+            return self.saved;
+        }
+        let surveyed = self.session.survey(world, Occasion::Request);
+        let (mut fresh, saved) = match (surveyed, self.saved) {
+            (Ok(Some(fresh)), saved) => (fresh, saved.ok().flatten()),
+            (Err(error), Ok(None)) => return Err(error),
+            (_, saved) => return saved,
+        };
+        fresh.time = stamp(self.active);
+        // Hosts write a few last lines after their last hook.
+        Ok(Some(match saved {
+            Some(saved) if saved.work == fresh.work => saved,
+            saved => Checkpoint {
+                plan: saved.and_then(|saved| saved.plan),
+                ..fresh
+            },
+        }))
+    }
+}
+
+fn entry_name(session: &str) -> String {
+    file_name(session) + ".json"
+}
+
+/// Each listed session, with its entry's name and time.
+fn entries(world: &World, project: &Store) -> impl Iterator<Item = (String, Session, Duration)> {
+    let folder = project.folder(SESSIONS);
+    let files = fs::read_dir(project.path(SESSIONS))
+        .into_iter()
+        .flatten()
+        .flatten();
+    files.filter_map(move |file| {
+        let name = file.file_name().into_string().ok()?;
+        let origin = folder.load::<Origin>(&name).ok()??;
+        // A write that was killed leaves its temporary file behind.
+        let is_entry = name == entry_name(&origin.session);
+        is_entry.then_some((
+            name,
+            Session::new(world, origin).ok()?,
+            modified(&file.path()),
+        ))
+    })
+}
+
+fn is_expired(world: &World, session: &Session, entered: Duration, lifetime: Duration) -> bool {
+    let is_old = |time: Duration| time + lifetime <= world.env.now();
+    is_old(entered) && session.own_files().all(|file| is_old(modified(&file)))
+}
+
+/// Zero for a file that is not there.
+fn modified(file: &Path) -> Duration {
+    let time = file.metadata().and_then(|found| found.modified()).ok();
+    time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
+        .unwrap_or_default()
+}

@@ -1,0 +1,82 @@
+//! What passes between a session and its subagents.
+
+use std::io;
+
+use super::budget::Budget;
+use super::render::Audience;
+use super::session::{self, Occasion, Session};
+use super::shelf::Shelf;
+use super::step::Step;
+use super::with_session;
+use super::work::Work;
+use crate::context::{Rank, Section};
+use crate::event::Event;
+use crate::outcome::Outcome;
+use crate::transcript::Purpose;
+use crate::world::World;
+
+const BRIEF_TOKENS: usize = 700;
+/// A subagent's searching must not push its parent's own commands out.
+const FOLDED_COMMANDS: usize = 3;
+
+/// Tells a subagent the goal and the task in progress.
+pub fn brief_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
+    with_session(
+        event,
+        world,
+        outcome,
+        "briefing the subagent",
+        |session, outcome| {
+            // Some hosts name the subagent's own transcript here.
+            let listed = Shelf::of(world)?.origin_of(&event.session)?;
+            let of_parent = match listed.filter(|origin| *origin != session.origin) {
+                Some(origin) => Session::new(world, origin)?.survey(world, Occasion::Request)?,
+                None => None,
+            };
+            let surveyed = of_parent.map_or_else(
+                || session.survey(world, Occasion::Request),
+                |found| Ok(Some(found)),
+            )?;
+            if let Some(checkpoint) = surveyed.or_else(|| session.saved().ok()?) {
+                let tokens = BRIEF_TOKENS.min(world.settings().recovery.budget_tokens());
+                let text = checkpoint.render(Audience::Subagent, Budget::of_tokens(tokens), None);
+                outcome.tell_model(Section::new("current task", Rank::Important, text));
+            }
+            Ok(())
+        },
+    );
+}
+
+/// Adds the files that a subagent changed, and its last commands, to its parent's record.
+pub fn fold_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
+    // Without a readable transcript its steps were recorded as they happened.
+    let agent = event.agent.as_ref().filter(|agent| !agent.kind.is_empty());
+    let (Some(format), Some(path)) = (
+        session::format_of(event, world),
+        agent.and_then(|agent| agent.transcript.as_ref()),
+    ) else {
+        return;
+    };
+    with_session(
+        event,
+        world,
+        outcome,
+        "folding in the subagent's changes",
+        |session, _| -> io::Result<()> {
+            let Some(transcript) = format.open(path)? else {
+                return Ok(());
+            };
+            let mut work = Work::default();
+            transcript.read(Purpose::Subagent, &mut |_, item| {
+                Step::of_item(item, &mut |step| {
+                    if matches!(step, Step::Changed(_) | Step::Ran(_)) {
+                        work.apply(step);
+                    }
+                });
+            })?;
+            let earlier = work.commands.len().saturating_sub(FOLDED_COMMANDS);
+            let commands = work.commands.into_iter().skip(earlier).map(Step::Ran);
+            session.record(work.files.into_iter().map(Step::Changed).chain(commands))
+        },
+    );
+}
