@@ -80,6 +80,8 @@ pub struct Event {
     /// The folder that the host says the session was started in.
     pub start_dir: Option<String>,
     pub transcript: Option<PathBuf>,
+    /// The size of the model's context in tokens, where the payload gives it.
+    pub context_window: Option<u64>,
     /// The subagent that the event is about, or happens inside.
     pub agent: Option<Agent>,
     /// Host ids that no other event of this kind in this session has.
@@ -178,6 +180,7 @@ impl Event {
             cwd: None,
             start_dir: None,
             transcript: None,
+            context_window: None,
             agent: None,
             id: None,
             call_id: None,

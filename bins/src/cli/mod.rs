@@ -2,11 +2,14 @@
 
 mod allow;
 mod demo;
+#[expect(dead_code, reason = "`tenter check` is to call it")]
+mod history;
 mod inspect;
 mod install;
 mod log;
 pub mod output;
 mod pause;
+mod resume;
 mod trust;
 mod uninstall;
 mod wiring;
@@ -46,6 +49,8 @@ enum Command {
     Pause(pause::Args),
     /// Accept this project's settings that run commands or loosen the guard
     Trust(trust::Args),
+    /// Show the checkpoint of unfinished work, or hand it to the next session
+    Resume(resume::Args),
     /// Show what the hooks did
     Log(log::Args),
 }
@@ -71,6 +76,7 @@ impl Cli {
             Command::Allow(args) => allow::run(args, &world),
             Command::Pause(args) => pause::run(args, &world),
             Command::Trust(args) => trust::run(args, &world),
+            Command::Resume(args) => resume::run(args, &world),
             Command::Log(args) => log::run(args, &world),
         }
     }

@@ -2,11 +2,15 @@
 
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
-pub fn handle(event: &Event, _: &World, outcome: &mut Outcome) {
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     match &event.detail {
-        Detail::Notification { kind } => outcome.note(kind),
+        Detail::Notification { kind } => {
+            outcome.note(kind);
+            recovery::warn_of_context_size(event, world, outcome);
+        }
         Detail::ConfigChange { path } => outcome.note(format!(
             "config changed: {}",
             path.as_deref().unwrap_or("no file named")

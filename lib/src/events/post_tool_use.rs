@@ -1,7 +1,10 @@
-//! A tool call has run. It is only journalled.
+//! A tool call has run.
 
 use crate::event::Event;
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
-pub fn handle(_: &Event, _: &World, _: &mut Outcome) {}
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    recovery::record(event, world, outcome);
+}

@@ -4,12 +4,14 @@ use crate::consent::allow;
 use crate::context::{Rank, Section};
 use crate::event::Event;
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if let Some(code) = event.typed_prompt().and_then(allow::code_in_prompt) {
         allow_stopped_call(code, world, outcome);
     }
+    recovery::record(event, world, outcome);
 }
 
 fn allow_stopped_call(code: &str, world: &World, outcome: &mut Outcome) {

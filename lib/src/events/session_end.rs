@@ -2,9 +2,11 @@
 
 use crate::event::Event;
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::state;
 use crate::world::World;
 
-pub fn handle(_: &Event, world: &World, outcome: &mut Outcome) {
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    recovery::on_session_end(event, world, None, outcome);
     outcome.attempt("removing old session state", state::expire_sessions(world));
 }

@@ -2,9 +2,11 @@
 
 use crate::event::Event;
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
-pub fn handle(_: &Event, world: &World, _: &mut Outcome) {
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     // So that the user hears of a broken file before the first tool call.
     world.load_settings();
+    recovery::restore(event, world, outcome);
 }

@@ -1,7 +1,11 @@
-//! The agent wants to end its turn. It is only journalled.
+//! The agent wants to end its turn.
 
 use crate::event::Event;
 use crate::outcome::Outcome;
+use crate::recovery;
 use crate::world::World;
 
-pub fn handle(_: &Event, _: &World, _: &mut Outcome) {}
+pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    recovery::record(event, world, outcome);
+    recovery::warn_of_context_size(event, world, outcome);
+}

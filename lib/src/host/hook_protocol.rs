@@ -57,6 +57,7 @@ pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result
         session: payload.text_or_empty("session_id"),
         cwd,
         transcript: payload.text("transcript_path").map(PathBuf::from),
+        context_window: payload["context_window"]["context_window_size"].as_u64(),
         agent: payload.text("agent_id").map(|id| Agent {
             id,
             kind: payload.text_or_empty("agent_type"),

@@ -20,6 +20,7 @@ mod rivals;
 mod shim;
 mod tools;
 mod trae;
+pub mod transcript;
 mod vscode;
 pub mod wiring;
 

@@ -2,18 +2,21 @@
 
 pub mod guard;
 mod load;
+pub mod recovery;
 pub mod trust;
 
 use serde::Deserialize;
 
 use self::guard::GuardSettings;
 pub use self::load::{Loaded, Problem, USER_FILE, load, read_file};
+use self::recovery::RecoverySettings;
 
 /// One field per table of the file.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub guard: GuardSettings,
+    pub recovery: RecoverySettings,
 }
 
 /// One table of the settings file, and how a project's copy of it joins the user's.
@@ -35,6 +38,7 @@ impl Section for Settings {
     fn with_project(self, project: Self, trusted: bool) -> Self {
         Self {
             guard: self.guard.with_project(project.guard, trusted),
+            recovery: self.recovery.with_project(project.recovery, trusted),
         }
     }
 }
