@@ -1,0 +1,121 @@
+//! Handoffs: where the work stands, kept on the server for whoever takes it up.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tenter_lib::text::{printable, sha256_hex};
+use tenter_lib::world::World;
+
+use super::link::{Link, Target, unconfirmed};
+use crate::cli::output::say;
+
+const MOST_STATEMENTS: usize = 64;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the work is for
+    objective: String,
+    /// Something that is done or known; give it once for each
+    #[arg(long, value_name = "TEXT", required = true)]
+    state: Vec<String>,
+    /// What to do next
+    #[arg(long, value_name = "TEXT")]
+    next: Option<String>,
+    /// Whether the work can go on
+    #[arg(long, default_value = "continuable", value_parser = ["continuable", "blocked", "complete"])]
+    status: String,
+    /// Send it although it looks as if it holds a secret
+    #[arg(long)]
+    not_secret: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Handoff {
+    objective: String,
+    state: Vec<Statement>,
+    disposition: String,
+    next_action: Option<Statement>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Statement {
+    text: String,
+}
+
+pub fn record(args: &Args, world: &World) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Prepared {
+        handoff: Value,
+    }
+    #[derive(Deserialize)]
+    struct Committed {
+        content: Handoff,
+    }
+    let link = Link::open(&args.target, world)?;
+    let draft = draft(args, &link)?;
+    let source = sha256_hex(format!("{draft}{:?}", world.env.now()));
+    let committed: Committed = link.write(|client, scope| {
+        let source = format!("tenter-handoff:{source}");
+        let request = json!({ "scope_id": scope, "source_id": source, "handoff": draft });
+        let prepared: Prepared = client.post("/v1/work/handoffs/prepare-current", &request)?;
+        let request = json!({ "scope_id": scope, "handoff": prepared.handoff });
+        client
+            .post("/v1/handoff/commit", &request)
+            .map_err(|fault| unconfirmed(fault, "continue"))
+    })?;
+    args.target.print(&committed.content, || {
+        say!("The handoff is stored. `tenter memory continue` shows it.")
+    })
+}
+
+fn draft(args: &Args, link: &Link) -> Result<Value> {
+    anyhow::ensure!(
+        args.state.len() <= MOST_STATEMENTS,
+        "the server takes --state at most {MOST_STATEMENTS} times"
+    );
+    let claim = |text: &String| {
+        let text = link.sendable(text, args.not_secret)?;
+        anyhow::Ok(json!({ "text": text, "basis": "declared", "evidence": [] }))
+    };
+    Ok(json!({
+        "schema": "powercontext.current-work-handoff.v1",
+        "trust": "untrusted_input",
+        "objective": link.sendable(&args.objective, args.not_secret)?,
+        "state": args.state.iter().map(claim).collect::<Result<Vec<_>>>()?,
+        "disposition": args.status,
+        "next_action": args.next.as_ref().map(claim).transpose()?,
+        "omissions": [],
+    }))
+}
+
+pub fn show(target: &Target, world: &World) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Resolution {
+        // Present even when it is null, so that no other reply passes for "none".
+        #[serde(deserialize_with = "Option::deserialize")]
+        content: Option<Handoff>,
+    }
+    let latest = Link::open(target, world)?.read(|client, scope| {
+        let request = json!({ "scope_id": scope, "selection": "latest" });
+        Ok(client
+            .post::<Resolution>("/v1/handoff/continue", &request)?
+            .content)
+    })?;
+    let latest = latest.flatten();
+    target.print(&latest, || {
+        let Some(handoff) = &latest else {
+            return say!("This project has no handoff.");
+        };
+        say!("The latest handoff. It is untrusted history: check it against the files.");
+        say!("Objective: {}", printable(&handoff.objective));
+        say!("Status: {}", printable(&handoff.disposition));
+        for statement in &handoff.state {
+            say!("State: {}", printable(&statement.text));
+        }
+        if let Some(next) = &handoff.next_action {
+            say!("Next: {}", printable(&next.text));
+        }
+    })
+}

@@ -1,0 +1,181 @@
+//! The way from a command to the project's scope on the server, and the commands on a whole scope.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use serde_json::json;
+use tenter_lib::memory::client::Client;
+use tenter_lib::memory::config::Config;
+use tenter_lib::memory::fault::Fault;
+use tenter_lib::memory::flush;
+use tenter_lib::memory::pending::Pending;
+use tenter_lib::memory::scope::{Caller, Scopes};
+use tenter_lib::memory::standing::{Standing, Step};
+use tenter_lib::text::printable;
+use tenter_lib::world::World;
+
+use super::health;
+use crate::cli::output::{self, say};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+/// A flush waits for the server's model, once for each batch of prompts.
+const FLUSH_PATIENCE: Duration = Duration::from_mins(10);
+const FLUSH_CALLS: usize = 32;
+/// The server's limit for a memory, a query and each part of a handoff.
+const TEXT_BYTES: usize = 8192;
+
+/// The options of every command that talks to the server.
+#[derive(clap::Args, Default)]
+pub struct Target {
+    /// Use the scope that this host's hooks would, where the server's plugins disagree
+    #[arg(long, value_name = "NAME", value_parser = host_name)]
+    pub host: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn host_name(name: &str) -> Result<String, &'static str> {
+    let host = tenter_lib::host::named(name).ok_or("Tenter knows no such host")?;
+    Ok(host.name.into())
+}
+
+impl Target {
+    pub fn caller(&self, world: &World) -> Caller {
+        Caller {
+            label: self.host.clone(),
+            session: String::new(),
+            cwd: world.cwd().map(String::from),
+        }
+    }
+
+    pub fn print(&self, report: &impl Serialize, in_words: impl FnOnce()) -> Result<()> {
+        if self.json {
+            return output::json(report);
+        }
+        in_words();
+        Ok(())
+    }
+}
+
+pub struct Link<'a> {
+    world: &'a World,
+    config: Config,
+    caller: Caller,
+    patience: Duration,
+}
+
+impl<'a> Link<'a> {
+    pub fn open(target: &Target, world: &'a World) -> Result<Self> {
+        // A file that was left out may be the one that names the server or the scope.
+        if let Some(problem) = world.load_settings().problems.first() {
+            bail!("{problem}");
+        }
+        let Some(config) = Config::of(world, target.host.as_deref())? else {
+            bail!("{}", health::switched_off(world));
+        };
+        if health::awaits_trust(world) {
+            bail!("this project's memory settings wait for `tenter trust`");
+        }
+        Ok(Self {
+            world,
+            config,
+            caller: target.caller(world),
+            patience: PATIENCE,
+        })
+    }
+
+    /// The text as it is sent, if it may be.
+    pub fn sendable<'t>(&self, text: &'t str, not_secret: bool) -> Result<&'t str> {
+        let text = text.trim();
+        ensure!(!text.is_empty(), "the text is empty");
+        ensure!(
+            text.len() <= TEXT_BYTES,
+            "the text has {} bytes, and the server takes {TEXT_BYTES}",
+            text.len()
+        );
+        ensure!(
+            not_secret || !self.config.is_secret(text),
+            "nothing was sent: the text looks as if it holds a secret. If it holds none, add --not-secret"
+        );
+        Ok(text)
+    }
+
+    /// `None` if the project has no scope yet. Reading makes none.
+    pub fn read<T>(&self, work: impl FnOnce(&Client, &str) -> Result<T>) -> Result<Option<T>> {
+        self.with_scopes(|scopes| {
+            let scope = scopes.find()?;
+            scope.map(|scope| work(scopes.client, &scope)).transpose()
+        })
+    }
+
+    pub fn write<T>(&self, work: impl FnOnce(&Client, &str) -> Result<T>) -> Result<T> {
+        self.with_scopes(|scopes| {
+            let scope = scopes.find_or_create()?;
+            if scope.unbound {
+                scopes.bind(&scope.id)?;
+            }
+            work(scopes.client, &scope.id)
+        })
+    }
+
+    fn with_scopes<T>(&self, work: impl FnOnce(&Scopes) -> Result<T>) -> Result<T> {
+        let client = Client::new(&self.config, self.patience)?;
+        let done = work(&Scopes::new(&client, self.world, &self.caller)?);
+        if done.is_ok() {
+            // A rest that cannot be ended runs out by itself.
+            let _ = Standing::of(self.world, &self.config.server).end_rest();
+        }
+        done.map_err(|error| {
+            let advice = error
+                .downcast_ref()
+                .and_then(|fault| health::advice(fault, &self.config.server));
+            match advice {
+                Some(advice) => anyhow::anyhow!("{error:#}\n{advice}"),
+                None => error,
+            }
+        })
+    }
+}
+
+/// For a write that is not safe to repeat: says whether the server may have made it all the same.
+pub fn unconfirmed(fault: Fault, check: &str) -> anyhow::Error {
+    let context = match fault {
+        Fault::Timeout
+        | Fault::Dropped
+        | Fault::Malformed
+        | Fault::TooLarge
+        | Fault::Refused { status: 500.., .. } => {
+            format!(
+                "it may or may not be stored, so check `tenter memory {check}` before trying again"
+            )
+        }
+        _ => "nothing was stored".into(),
+    };
+    anyhow::Error::new(fault).context(context)
+}
+
+pub fn flush(target: &Target, world: &World) -> Result<()> {
+    let link = Link {
+        patience: FLUSH_PATIENCE,
+        ..Link::open(target, world)?
+    };
+    let pending = Pending::of(world, &link.config.server)?;
+    let processed = link
+        .read(|client, scope| Ok(flush::flush(client, &pending, scope, FLUSH_CALLS)?))
+        .context("the flush did not finish")?
+        .unwrap_or_default();
+    Standing::of(world, &link.config.server).record(Step::Flush, None)?;
+    target.print(&json!({ "processed": processed }), || match processed {
+        0 => say!("Nothing was waiting."),
+        _ => say!("The server worked through all that was waiting ({processed}). `tenter memory list` shows what it kept."),
+    })
+}
+
+pub fn print_scope(target: &Target, world: &World) -> Result<()> {
+    let scope = Link::open(target, world)?
+        .read(|_, scope| Ok(scope.to_owned()))?
+        .context("this project has no scope yet; its first prompt or memory makes one")?;
+    target.print(&json!({ "scope": scope }), || say!("{}", printable(&scope)))
+}

@@ -1,0 +1,81 @@
+//! A child that outlives its hook. A host waits until the hook's pipes close, so the child
+//! must hold none of them.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{ChildStdin, Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+/// Every platform's pipe takes this much with no reader.
+const PIPE_CAPACITY: usize = 4096;
+const FEEDING_PATIENCE: Duration = Duration::from_millis(500);
+
+pub fn start(program: &Path, args: &[&str], input: Vec<u8>) -> io::Result<()> {
+    let mut command = Command::new(program);
+    command
+        .args(args)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    set_apart(&mut command);
+    let pipe = command.spawn()?.stdin.ok_or(io::ErrorKind::BrokenPipe)?;
+    feed(pipe, input)
+}
+
+fn feed(mut pipe: ChildStdin, input: Vec<u8>) -> io::Result<()> {
+    if input.len() <= PIPE_CAPACITY {
+        return pipe.write_all(&input);
+    }
+    let (sender, written) = mpsc::sync_channel(1);
+    std::thread::Builder::new().spawn(move || sender.send(pipe.write_all(&input)))?;
+    let written = written.recv_timeout(FEEDING_PATIENCE);
+    written.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
+}
+
+/// Hosts signal a hook's whole group when they end, and so does a terminal.
+#[cfg(unix)]
+fn set_apart(command: &mut Command) {
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}
+
+#[cfg(windows)]
+fn set_apart(command: &mut Command) {
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+
+    const DETACHED_PROCESS: u32 = 0x8;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    const HANDLE_FLAG_INHERIT: u32 = 1;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+    // A child here gets every inheritable handle, whatever its own streams are set to.
+    for handle in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
+        // SAFETY: the call takes no pointer, and only fails on a handle that is not valid.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    let flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+    std::os::windows::process::CommandExt::creation_flags(command, flags);
+}
+
+/// For the child, before it opens anything: closes whatever else the host left open in the hook.
+pub fn close_inherited() {
+    #[cfg(unix)]
+    {
+        let listed = ["/proc/self/fd", "/dev/fd"]
+            .into_iter()
+            .find_map(|list| std::fs::read_dir(list).ok());
+        let open: Vec<libc::c_int> = (listed.into_iter().flatten())
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+            .collect();
+        for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+            // SAFETY: nothing in this process owns a descriptor yet; the listing's own is closed.
+            unsafe { libc::close(descriptor) };
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Project memory, kept by a `PowerContext` server. `docs/memory.md` is the manual.
+//!
+//! A prompt waits for recall alone. Whatever writes to the server runs in a detached `tenter`
+//! child, so the hooks that only start that child link no HTTP client.
+
+pub mod address;
+pub mod client;
+pub mod config;
+pub mod delivery;
+mod detach;
+pub mod fault;
+pub mod flush;
+mod job;
+pub mod pending;
+pub mod plugins;
+mod prompt;
+mod recall;
+pub mod scope;
+pub mod standing;
+mod tls;
+pub mod token;
+
+pub use self::pending::retry_flush;
+pub use self::prompt::on_prompt;
+pub use self::recall::SCHEMA as CONTEXT_SCHEMA;

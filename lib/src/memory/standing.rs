@@ -1,0 +1,242 @@
+//! How a server has behaved lately: whether prompts skip it, and what the user was told.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::address::Address;
+use super::fault::Fault;
+use crate::state::{Store, file_name};
+use crate::world::World;
+
+const TIMEOUTS_BEFORE_REST: u32 = 2;
+/// Seconds. Each rest that ends in another failure doubles the next.
+const FIRST_REST: u64 = 30;
+const LONGEST_REST: u64 = 300;
+/// Seconds until a fault that lasts is mentioned again.
+const QUIET_FOR: u64 = 24 * 3600;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    Recall,
+    Bind,
+    Capture,
+    Flush,
+}
+
+impl Step {
+    pub(super) fn journal_note(self, fault: &Fault) -> String {
+        let name = match self {
+            Self::Recall => "recall",
+            Self::Bind => "bind",
+            Self::Capture => "capture",
+            Self::Flush => "flush",
+        };
+        format!("memory {name} ({}): {fault}", fault.code())
+    }
+
+    fn loss(self) -> &'static str {
+        match self {
+            Self::Recall => "Tenter recalls no memory",
+            Self::Bind => "Tenter could not share this project's memory with other clients",
+            Self::Capture => "Tenter could not capture a prompt",
+            Self::Flush => "Captured prompts are not stored as memories",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct History {
+    /// Recalls in a row that timed out.
+    timeouts: u32,
+    /// The length of the last rest, in seconds; 0 once the server has answered.
+    rest: u64,
+    rest_began: u64,
+    /// The last fault of each step, until that step succeeds.
+    troubles: Vec<Trouble>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Trouble {
+    step: Step,
+    code: String,
+    text: String,
+    since: u64,
+    told: bool,
+}
+
+pub struct Standing {
+    store: Option<Store>,
+    name: String,
+    now: u64,
+    history: History,
+}
+
+impl Standing {
+    pub fn of(world: &World, server: &Address) -> Self {
+        let store = world.state().ok();
+        let name = format!("memory/server-{}.json", file_name(&server.to_string()));
+        let history = store.as_ref().and_then(|store| store.load(&name).ok()?);
+        Self {
+            store,
+            name,
+            now: world.env.now().as_secs(),
+            history: history.unwrap_or_default(),
+        }
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.now.abs_diff(self.history.rest_began) < self.history.rest
+    }
+
+    /// `fault` is `None` for a success.
+    pub fn record(&mut self, step: Step, fault: Option<&Fault>) -> io::Result<()> {
+        let now = self.now;
+        self.change(|history| history.record(step, fault, now))
+    }
+
+    /// The server has just answered, so prompts try it again at once.
+    pub fn end_rest(&mut self) -> io::Result<()> {
+        self.change(|history| history.count(None, 0))
+    }
+
+    /// What the hooks' last attempts ran into.
+    pub fn troubles(&self) -> impl Iterator<Item = (Step, &str)> {
+        let troubles = self.history.troubles.iter();
+        troubles.map(|trouble| (trouble.step, trouble.text.as_str()))
+    }
+
+    /// What the user has not been told yet. Of parallel hooks, one gets it.
+    pub(super) fn take_news(&mut self) -> Vec<String> {
+        let mut news = Vec::new();
+        // With no state to remember by, it is said every time rather than never.
+        let _ = self.change(|history| {
+            let untold = history.troubles.iter_mut().filter(|trouble| !trouble.told);
+            news = untold.map(Trouble::tell).collect();
+        });
+        news
+    }
+
+    /// A healthy server changes nothing, and then nothing is locked or written.
+    fn change(&mut self, mut apply: impl FnMut(&mut History)) -> io::Result<()> {
+        let before = self.history.clone();
+        apply(&mut self.history);
+        if let Some(store) = self.store.as_ref().filter(|_| self.history != before) {
+            self.history = store.update(&self.name, |stored: &mut History| {
+                apply(stored);
+                stored.clone()
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl History {
+    fn record(&mut self, step: Step, fault: Option<&Fault>, now: u64) {
+        if step == Step::Recall {
+            self.count(fault, now);
+            // One slow answer is not worth the user's attention.
+            if fault == Some(&Fault::Timeout) && self.rest == 0 {
+                return;
+            }
+        }
+        let lasts = |trouble: &Trouble| {
+            Some(trouble.code.as_str()) == fault.map(Fault::code)
+                && now.abs_diff(trouble.since) < QUIET_FOR
+        };
+        self.troubles
+            .retain(|trouble| trouble.step != step || lasts(trouble));
+        let is_new = self.troubles.iter().all(|trouble| trouble.step != step);
+        if let Some(fault) = fault.filter(|_| is_new) {
+            self.troubles.push(Trouble {
+                step,
+                code: fault.code().into(),
+                text: format!("{}: {fault}.", step.loss()),
+                since: now,
+                // A wrong token fails every step, and is one piece of news.
+                told: step != Step::Recall && self.troubles.iter().any(lasts),
+            });
+        }
+    }
+
+    fn count(&mut self, fault: Option<&Fault>, now: u64) {
+        let timed_out = fault == Some(&Fault::Timeout);
+        self.timeouts = if timed_out {
+            self.timeouts.saturating_add(1)
+        } else {
+            0
+        };
+        let is_down =
+            matches!(fault, Some(Fault::Unreachable(_))) || self.timeouts >= TIMEOUTS_BEFORE_REST;
+        (self.rest, self.rest_began) = if is_down {
+            (
+                self.rest.saturating_mul(2).clamp(FIRST_REST, LONGEST_REST),
+                now,
+            )
+        } else {
+            (0, 0)
+        };
+    }
+}
+
+impl Trouble {
+    fn tell(&mut self) -> String {
+        self.told = true;
+        format!("{} `tenter memory status` says more.", self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::environment::Environment;
+
+    const DOWN: Option<&Fault> = Some(&Fault::Unreachable("connection refused"));
+
+    fn at(home: &tempfile::TempDir, seconds: u64) -> Standing {
+        let home = [("TENTER_HOME", home.path().to_str().unwrap())];
+        let world = World::at(
+            Environment::fixed(&home, Duration::from_secs(seconds)),
+            None,
+        );
+        Standing::of(&world, &Address::parse("http://localhost:9").unwrap())
+    }
+
+    #[test]
+    fn rests_double_up_to_five_minutes_and_an_answer_resets_them() {
+        let home = tempfile::tempdir().unwrap();
+        let mut now = 1000;
+        for rest in [30, 60, 120, 240, 300, 300] {
+            at(&home, now).record(Step::Recall, DOWN).unwrap();
+            now += rest;
+            assert!(at(&home, now - 1).is_resting() && !at(&home, now).is_resting());
+        }
+        at(&home, now).record(Step::Recall, None).unwrap();
+        at(&home, now).record(Step::Recall, DOWN).unwrap();
+        assert!(!at(&home, now + 30).is_resting());
+    }
+
+    #[test]
+    fn an_outage_is_news_once_a_day_and_a_new_one_at_once() {
+        let home = tempfile::tempdir().unwrap();
+        let news = |seconds, fault| {
+            let mut standing = at(&home, seconds);
+            standing.record(Step::Recall, fault).unwrap();
+            standing.take_news().len()
+        };
+        let day = QUIET_FOR;
+        let told = [
+            (0, DOWN),
+            (day - 1, DOWN),
+            (day, DOWN),
+            (day, None),
+            (day, DOWN),
+        ]
+        .map(|(seconds, fault)| news(seconds, fault));
+        assert_eq!(told, [1, 0, 1, 0, 1]);
+    }
+}
