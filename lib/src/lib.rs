@@ -9,6 +9,7 @@ pub mod files;
 pub mod guard;
 pub mod host;
 pub mod journal;
+pub mod memory;
 pub mod outcome;
 pub mod project;
 pub mod recovery;

@@ -7,6 +7,7 @@ mod history;
 mod inspect;
 mod install;
 mod log;
+mod memory;
 pub mod output;
 mod pause;
 mod resume;
@@ -53,6 +54,8 @@ enum Command {
     Resume(resume::Args),
     /// Show what the hooks did
     Log(log::Args),
+    /// Connect a memory server, and store, find or forget facts about this project
+    Memory(memory::Args),
 }
 
 impl Cli {
@@ -78,6 +81,7 @@ impl Cli {
             Command::Trust(args) => trust::run(args, &world),
             Command::Resume(args) => resume::run(args, &world),
             Command::Log(args) => log::run(args, &world),
+            Command::Memory(args) => memory::run(args, &world),
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::consent::allow;
 use crate::context::{Rank, Section};
 use crate::event::Event;
+use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::world::World;
@@ -12,6 +13,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         allow_stopped_call(code, world, outcome);
     }
     recovery::record(event, world, outcome);
+    memory::on_prompt(event, world, outcome);
 }
 
 fn allow_stopped_call(code: &str, world: &World, outcome: &mut Outcome) {

@@ -1,6 +1,7 @@
 //! A session is over.
 
 use crate::event::Event;
+use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::state;
@@ -9,4 +10,5 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     recovery::on_session_end(event, world, None, outcome);
     outcome.attempt("removing old session state", state::expire_sessions(world));
+    memory::retry_flush(event, world, outcome);
 }

@@ -1,6 +1,7 @@
 //! The agent wants to end its turn.
 
 use crate::event::Event;
+use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::world::World;
@@ -8,4 +9,5 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     recovery::record(event, world, outcome);
     recovery::warn_of_context_size(event, world, outcome);
+    memory::retry_flush(event, world, outcome);
 }

@@ -2,6 +2,7 @@
 
 pub mod guard;
 mod load;
+pub mod memory;
 pub mod recovery;
 pub mod trust;
 
@@ -9,6 +10,7 @@ use serde::Deserialize;
 
 use self::guard::GuardSettings;
 pub use self::load::{Loaded, Problem, USER_FILE, load, read_file};
+use self::memory::MemorySettings;
 use self::recovery::RecoverySettings;
 
 /// One field per table of the file.
@@ -17,6 +19,7 @@ use self::recovery::RecoverySettings;
 pub struct Settings {
     pub guard: GuardSettings,
     pub recovery: RecoverySettings,
+    pub memory: MemorySettings,
 }
 
 /// One table of the settings file, and how a project's copy of it joins the user's.
@@ -32,13 +35,18 @@ pub trait Section: Default {
 
 impl Section for Settings {
     fn needing_trust(&self, user: &Self) -> Vec<String> {
-        [self.guard.needing_trust(&user.guard)].concat()
+        [
+            self.guard.needing_trust(&user.guard),
+            self.memory.needing_trust(&user.memory),
+        ]
+        .concat()
     }
 
     fn with_project(self, project: Self, trusted: bool) -> Self {
         Self {
             guard: self.guard.with_project(project.guard, trusted),
             recovery: self.recovery.with_project(project.recovery, trusted),
+            memory: self.memory.with_project(project.memory, trusted),
         }
     }
 }
