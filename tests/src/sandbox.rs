@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::runner::{Runner, executable_name, on_windows, wine_prefix, with_home_as_tilde};
 use crate::{Ran, bin_dir, captured, workspace_root};
 
 pub struct Sandbox {
@@ -36,10 +37,28 @@ impl Sandbox {
     /// A sandbox whose home folder has this name.
     pub fn with(user: &str, bin: &Path) -> Self {
         // Not in the temp folder, where the guard lets anything be deleted.
-        let parent = workspace_root().join("target/sandboxes");
+        let parent = workspace_root().join("target").join("sandboxes");
         fs::create_dir_all(&parent).unwrap();
         let root = TempDir::with_prefix_in("s", parent).unwrap();
         let home = root.path().join(user);
+        Self::at(root, home, bin)
+    }
+
+    /// Under Wine, a sandbox whose home is `C:\users\NAME`. Each test needs a name of its own.
+    pub fn in_users_folder(user: &str) -> Self {
+        if !Runner::current().is_wine() {
+            return Self::with(user, bin_dir());
+        }
+        let users = wine_prefix().join("drive_c/users");
+        // An interrupted run leaves it behind.
+        let _ = fs::remove_dir_all(users.join(user));
+        let mut named = tempfile::Builder::new();
+        let root = named.prefix(user).rand_bytes(0).tempdir_in(users).unwrap();
+        let home = root.path().to_owned();
+        Self::at(root, home, bin_dir())
+    }
+
+    fn at(root: TempDir, home: PathBuf, bin: &Path) -> Self {
         let project = home.join("project");
         let sandbox = Self {
             _root: root,
@@ -95,18 +114,25 @@ impl Sandbox {
 
     /// A path as the executables under test spell it.
     pub fn spelled(&self, path: &Path) -> String {
-        path.display().to_string()
+        Runner::current().spelled(path)
     }
 
     /// One of the executables, with nothing of the caller's environment.
     pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(self.bin.join(program));
+        let executable = self.bin.join(executable_name(program));
+        self.prepared(Runner::current().command(&executable))
+    }
+
+    /// Any command, given this sandbox's project, home and variables.
+    pub fn prepared(&self, mut command: Command) -> Command {
+        let path = std::env::var("SYSTEMROOT").map_or("/usr/bin:/bin".into(), |root| {
+            format!(r"{root}\System32;{root}\System32\WindowsPowerShell\v1.0")
+        });
         command
             .current_dir(&self.project)
-            .env_clear()
-            .envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)))
-            .envs([("HOME", &self.home), ("USERPROFILE", &self.home)])
-            .env("PATH", "/usr/bin:/bin")
+            .env("HOME", &self.home)
+            .env("USERPROFILE", self.spelled(&self.home))
+            .env("PATH", path)
             .envs(self.env.iter().cloned())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -123,8 +149,8 @@ impl Sandbox {
             scope.spawn(|| pipe.map(|mut pipe| pipe.write_all(stdin)));
             child.wait_with_output().unwrap()
         });
-        let shown =
-            |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(&self.spelled(&self.home), "~");
+        let home = self.spelled(&self.home);
+        let shown = |bytes: &[u8]| with_home_as_tilde(&String::from_utf8_lossy(bytes), &home);
         Ran {
             code: output.status.code(),
             stdout: shown(&output.stdout),
@@ -150,6 +176,9 @@ impl Sandbox {
             .to_string()
             .replace("/home/user", home.trim_matches('"'));
         let mut payload: Value = serde_json::from_str(&text).unwrap();
+        if on_windows() {
+            with_backslashes(&mut payload, &self.spelled(&self.home));
+        }
         let call = self.calls.fetch_add(1, Ordering::Relaxed);
         for key in ["tool_use_id", "prompt_id", "turn_id"] {
             if let Some(id) = payload.get_mut(key) {
@@ -179,5 +208,16 @@ impl Sandbox {
         text.lines()
             .map(|line| serde_json::from_str(line).expect("journal lines are JSON"))
             .collect()
+    }
+}
+
+/// Hosts on Windows send paths that way.
+fn with_backslashes(value: &mut Value, home: &str) {
+    match value {
+        Value::String(text) if text.starts_with(home) => *text = text.replace('/', "\\"),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|it| with_backslashes(it, home)),
+        _ => {}
     }
 }

@@ -3,11 +3,17 @@
 
 mod bench;
 mod build;
+mod ci;
+mod dist;
 #[cfg(unix)]
 mod e2e;
+mod install;
 mod process;
+mod suite;
 mod target;
 mod tools;
+#[cfg(target_os = "linux")]
+mod trial;
 mod workspace;
 
 use std::process::ExitCode;
@@ -18,6 +24,19 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build, install, wire the hosts on this machine and smoke-test them
+    Install(install::Args),
+    /// Make and inspect the release archives and packages, in target/dist
+    Dist(dist::Args),
+    /// Install what `dist` made in each way that a user can, in scratch homes
+    #[cfg(target_os = "linux")]
+    TryDist(trial::Args),
+    /// Release the six archives in target/dist
+    Publish(dist::publish::Args),
+    /// Run the tests: natively, under Wine or under qemu
+    Test(suite::Args),
+    /// Run every check that a change must pass
+    Ci(ci::Args),
     /// Time every hook against the empty executable
     Bench(bench::Args),
     /// Count the instructions of the benchmark's rows, and list their functions for the linker
@@ -31,16 +50,28 @@ enum Task {
     Setup(tools::Args),
 }
 
+impl Task {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Install(args) => install::run(&args),
+            Self::Dist(args) => dist::run(&args),
+            #[cfg(target_os = "linux")]
+            Self::TryDist(args) => trial::run(&args),
+            Self::Publish(args) => dist::publish::run(&args),
+            Self::Test(args) => suite::run(&args),
+            Self::Ci(args) => ci::run(&args),
+            Self::Bench(args) => bench::run(&args),
+            Self::Profile(args) => bench::profile::run(&args),
+            #[cfg(unix)]
+            Self::E2e(args) => e2e::run(&args),
+            Self::Build(args) => build::run(&args),
+            Self::Setup(args) => tools::run(&args),
+        }
+    }
+}
+
 fn main() -> ExitCode {
-    let done = match Task::parse() {
-        Task::Bench(args) => bench::run(&args),
-        Task::Profile(args) => bench::profile::run(&args),
-        #[cfg(unix)]
-        Task::E2e(args) => e2e::run(&args),
-        Task::Build(args) => build::run(&args),
-        Task::Setup(args) => tools::run(&args),
-    };
-    match done {
+    match Task::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

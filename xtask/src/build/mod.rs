@@ -51,14 +51,12 @@ pub enum Profile {
 }
 
 /// The named executables (all, if none is named) as released for this machine. Gives their folder.
-#[allow(dead_code)]
 pub fn static_executables(bins: &[&str]) -> Result<PathBuf> {
     let route = Route::choose(this_machine()?, None)?;
     executables(&route, Profile::Release, bins)
 }
 
 /// The empty executable, built as [`static_executables`] are. Gives the file.
-#[allow(dead_code)]
 pub fn empty_executable() -> Result<PathBuf> {
     empty(&Route::choose(this_machine()?, None)?, Profile::Release)
 }

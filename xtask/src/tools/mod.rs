@@ -3,6 +3,7 @@
 pub mod conda;
 pub mod rust_src;
 pub mod system;
+pub mod typescript;
 pub mod windows_sdk;
 pub mod wine;
 pub mod zig;
@@ -10,7 +11,7 @@ pub mod zig;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use crate::process::{Run, cargo, find, step};
@@ -46,6 +47,8 @@ pub enum Tool {
     Linters,
     /// PowerShell, from conda-forge
     Powershell,
+    /// The TypeScript compiler, from npm
+    Typescript,
 }
 
 /// Installs those that are not there yet.
@@ -69,6 +72,17 @@ impl Tool {
         value.get_name().to_owned()
     }
 
+    /// Fails with the command that installs it, unless it is there.
+    pub fn require(self) -> Result<()> {
+        ensure!(
+            self.is_present()?,
+            "{} is missing: {}",
+            self.name(),
+            self.setup()
+        );
+        Ok(())
+    }
+
     fn is_present(self) -> Result<bool> {
         Ok(match self {
             Self::RustSrc => rust_src::find()?.is_some(),
@@ -82,6 +96,7 @@ impl Tool {
                 .and(conda::SHELLCHECK.find())
                 .is_some(),
             Self::Powershell => conda::POWERSHELL.find().is_some(),
+            Self::Typescript => typescript::is_present(),
         })
     }
 
@@ -103,6 +118,7 @@ impl Tool {
                 .install()
                 .and_then(|()| conda::SHELLCHECK.install()),
             Self::Powershell => conda::POWERSHELL.install(),
+            Self::Typescript => typescript::install(),
         }
     }
 }

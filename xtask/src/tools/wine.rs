@@ -1,7 +1,7 @@
 //! Wine, and a prefix that holds no shell but `cmd`.
 
-use std::path::PathBuf;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
@@ -24,16 +24,8 @@ pub fn install() -> Result<()> {
         return Ok(());
     }
     fill(&prefix(), |draft| {
-        let in_draft = |program| -> Command {
-            let mut wine = command(program);
-            wine.env("WINEPREFIX", draft)
-                .env("WINEDEBUG", "-all")
-                // Or it would offer to download .NET and a browser.
-                .env("WINEDLLOVERRIDES", "mscoree,mshtml=");
-            wine
-        };
-        in_draft("wineboot").arg("--init").read()?;
-        in_draft("wineserver").arg("--wait").run()?;
+        in_prefix(draft, "wineboot").arg("--init").read()?;
+        in_prefix(draft, "wineserver").arg("--wait").run()?;
         let system32 = draft.join("drive_c/windows/system32");
         if system32.join("bcryptprimitives.dll").exists() {
             return Ok(());
@@ -45,4 +37,46 @@ pub fn install() -> Result<()> {
             .arg(windows_sdk::folder(Arch::X86_64).join("kernel32.lib"))
             .run()
     })
+}
+
+/// A running Wine server, which also spares each test the second that it takes to start.
+pub struct Session(std::fs::File);
+
+impl Session {
+    pub fn start() -> Result<Self> {
+        // Checkouts that share the prefix take turns.
+        let session = Self(std::fs::File::create(prefix().join("session.lock"))?);
+        session.0.lock()?;
+        let quiet = |program| {
+            let mut command = in_prefix(&prefix(), program);
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            command
+        };
+        // Fails if a server is left from an interrupted run, which serves as well.
+        quiet("wineserver").arg("--persistent=600").status()?;
+        // Wine puts this value in place of the variable, by which each test names its home.
+        let home = [r"HKCU\Volatile Environment", "/v", "USERPROFILE", "/f"];
+        quiet("wine").args(["reg", "add"]).args(home).run()?;
+        quiet("wine").args(["reg", "delete"]).args(home).run()?;
+        Ok(session)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _ = in_prefix(&prefix(), "wineserver").arg("--kill").status();
+    }
+}
+
+fn in_prefix(prefix: &Path, program: &str) -> Command {
+    let mut wine = command(program);
+    wine.env("WINEPREFIX", prefix)
+        .env("WINEDEBUG", "-all")
+        .env("LC_ALL", "C.UTF-8")
+        // Or it would offer to download .NET and a browser.
+        .env("WINEDLLOVERRIDES", "mscoree,mshtml=");
+    wine
 }

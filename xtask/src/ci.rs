@@ -1,0 +1,119 @@
+//! `cargo xtask ci`: every check that a change must pass. Each stage installs what it needs.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+
+use crate::process::{Run, cargo, command, step};
+use crate::tools::{self, Tool, conda, typescript};
+use crate::{Task, build, workspace};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The stages to run [default: all; those after `test` need Linux]
+    stages: Vec<Stage>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Stage {
+    /// rustfmt, clippy and `cargo check`
+    Lint,
+    /// `cargo test --workspace`
+    Test,
+    /// tsc, actionlint and shellcheck
+    Scripts,
+    /// The static build, its archive, and the installers
+    Dist,
+    /// Real hosts, with the static build
+    E2e,
+    /// The Windows build under Wine
+    Wine,
+}
+
+/// A failed stage does not hide the later ones.
+pub fn run(args: &Args) -> Result<()> {
+    let stages = match args.stages[..] {
+        [] => Stage::value_variants(),
+        _ => &args.stages,
+    };
+    let mut failed = Vec::new();
+    for stage in stages {
+        let value = stage.to_possible_value().expect("no stage is hidden");
+        if let Err(error) = step(&format!("ci {}", value.get_name()), || stage.run()) {
+            eprintln!("error: {error:#}");
+            failed.push(value.get_name().to_owned());
+        }
+    }
+    ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
+    Ok(())
+}
+
+impl Stage {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Lint => lint(),
+            Self::Test => xtask(&["test"]),
+            Self::Scripts => scripts(),
+            Self::Dist => {
+                tools::install(&[Tool::RustSrc, Tool::Zig])?;
+                xtask(&["dist", "--target", &build::this_machine()?.to_string()])?;
+                xtask(&["try-dist", "script", "npm", "empty-root"])
+            }
+            Self::E2e => {
+                tools::install(&[Tool::RustSrc, Tool::Zig])?;
+                xtask(&["e2e"])
+            }
+            Self::Wine => {
+                tools::install(&[
+                    Tool::RustSrc,
+                    Tool::WindowsSdk,
+                    Tool::Wine,
+                    Tool::Powershell,
+                ])?;
+                xtask(&["test", "--under=wine"])
+            }
+        }
+    }
+}
+
+fn xtask(arguments: &[&str]) -> Result<()> {
+    Task::try_parse_from(["xtask"].iter().chain(arguments))?.run()
+}
+
+fn lint() -> Result<()> {
+    cargo().args(["fmt", "--all", "--check"]).run()?;
+    cargo().args(["check", "--workspace", "--locked"]).run()?;
+    let mut clippy = cargo();
+    clippy.args(["clippy", "--workspace", "--all-targets"]);
+    // `--all-targets` leaves out a test that does not run by default.
+    clippy.args(cfg!(unix).then_some("--test=e2e"));
+    clippy.args(["--", "-D", "warnings"]).run()
+}
+
+fn scripts() -> Result<()> {
+    tools::install(&[Tool::Typescript, Tool::Linters])?;
+    let configs = tracked("*tsconfig.json")?;
+    configs.iter().try_for_each(|it| typescript::check(it))?;
+    for source in tracked("*.ts")? {
+        let covered = configs
+            .iter()
+            .any(|it| source.starts_with(it.with_file_name("")));
+        ensure!(covered, "no tsconfig.json checks {}", source.display());
+    }
+    let shellcheck = conda::SHELLCHECK.find().unwrap_or_default();
+    command(&shellcheck)
+        .args(["dist/install.sh", ".ci/run"])
+        .run()?;
+    command(conda::ACTIONLINT.find().unwrap_or_default())
+        .arg("-shellcheck")
+        .arg(shellcheck)
+        .args(tracked(".github/workflows/*.yml")?)
+        .run()
+}
+
+fn tracked(pattern: &str) -> Result<Vec<PathBuf>> {
+    let listed = command("git").args(["ls-files", "-z", pattern]).read()?;
+    let names = listed.split_terminator('\0');
+    Ok(names.map(|name| workspace::root().join(name)).collect())
+}

@@ -1,0 +1,98 @@
+//! `cargo xtask publish`: turns the six archives in `target/dist` into a release.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+
+use super::release::Release;
+use super::{inspect, manifests, npm, write_packages};
+use crate::process::{Run, command};
+use crate::target::Target;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The tag to release, which must name the version
+    tag: String,
+    /// Check the archives and write the packages, but upload nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let release = Release::of_workspace()?;
+    check(&release, &args.tag)?;
+    write_packages(&release)?;
+    if args.dry_run {
+        println!("{} is ready to publish", args.tag);
+        return Ok(());
+    }
+    command("gh")
+        .args(["release", "create", &args.tag])
+        .args(["--verify-tag", "--generate-notes"])
+        .args(Target::ALL.map(|target| release.archive(target)))
+        .args(manifests::NAMES.map(|name| release.folder.join(name)))
+        .run()?;
+    if std::env::var("NPM_TOKEN").is_ok_and(|token| !token.is_empty()) {
+        publish_to_npm(&release)
+    } else {
+        println!("NPM_TOKEN is not set, so the npm packages were not published");
+        Ok(())
+    }
+}
+
+fn check(release: &Release, tag: &str) -> Result<()> {
+    let version = &release.version;
+    ensure!(
+        tag == format!("v{version}"),
+        "the tag is {tag}, but the version is {version}"
+    );
+    ensure!(
+        release.repository.is_some(),
+        "there is no release address: set `repository` in bins/Cargo.toml"
+    );
+    for target in Target::ALL {
+        let path = release.archive(target);
+        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        inspect::archive(target, &bytes, false).with_context(|| match target.os {
+            crate::target::Os::Windows => format!("{target} (a release needs Microsoft's own SDK)"),
+            _ => target.to_string(),
+        })?;
+    }
+    Ok(())
+}
+
+/// The launcher goes last, so that it never names a package that is not there.
+fn publish_to_npm(release: &Release) -> Result<()> {
+    let registry = command("npm").args(["config", "get", "registry"]).read()?;
+    let settings = tempfile::NamedTempFile::new()?;
+    // npm fills the variable in, so the token is in no file and on no command line.
+    let host = registry.trim_start_matches("https:");
+    fs::write(&settings, format!("{host}:_authToken=${{NPM_TOKEN}}\n"))?;
+    let platforms = Target::ALL.into_iter().map(npm::package);
+    for package in platforms.chain([npm::LAUNCHER.to_owned()]) {
+        let folder = npm::folder(release, &package);
+        command("npm")
+            .args(["publish", "--userconfig"])
+            .arg(settings.path())
+            .current_dir(folder)
+            .run()?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::check;
+    use crate::dist::release::sample;
+
+    #[test]
+    fn a_release_needs_its_tag_an_address_and_every_archive() {
+        let said = |repository, tag| check(&sample(repository), tag).unwrap_err().to_string();
+        assert_eq!(
+            said(None, "v1.2"),
+            "the tag is v1.2, but the version is 1.2.3"
+        );
+        assert!(said(None, "v1.2.3").contains("set `repository`"));
+        assert!(said(Some("https://example.com/t"), "v1.2.3").contains("linux-musl.tar.gz"));
+    }
+}

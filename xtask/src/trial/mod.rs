@@ -1,0 +1,181 @@
+//! `cargo xtask try-dist`: installs the release as users do, then has the guard stop a command.
+
+mod cargo_routes;
+mod installers;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use serde_json::Value;
+use tenter_tests::{Ran, Sandbox};
+
+use crate::build;
+use crate::dist::archive::{self, Files};
+use crate::dist::npm;
+use crate::dist::release::Release;
+use crate::process::{Run, command, step};
+use crate::target::Target;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The ways to try [default: all]
+    ways: Vec<Way>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Way {
+    /// install.sh
+    Script,
+    /// install.ps1, under PowerShell for Linux
+    Powershell,
+    /// npx, from the output of `npm pack`
+    Npm,
+    /// The archive alone, in a root with no C library or shell
+    EmptyRoot,
+    /// `cargo install --git`, from the last commit
+    CargoGit,
+    /// `cargo install`, from the output of `cargo package`
+    CargoPackage,
+}
+
+/// Only ever data in a payload.
+const DESTRUCTIVE: &str = "git reset --hard";
+const WIRE: [&str; 2] = ["--host", "claude"];
+
+struct Trial {
+    release: Release,
+    target: Target,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let trial = Trial {
+        release: Release::of_workspace()?,
+        target: build::this_machine()?,
+    };
+    let ways = match args.ways[..] {
+        [] => Way::value_variants(),
+        _ => &args.ways,
+    };
+    for way in ways {
+        let value = way.to_possible_value().expect("no way is hidden");
+        step(&format!("try {}", value.get_name()), || match way {
+            Way::Script => installers::shell(&trial),
+            Way::Powershell => installers::powershell(&trial),
+            Way::Npm => trial.npx(),
+            Way::EmptyRoot => trial.empty_root(),
+            Way::CargoGit => cargo_routes::from_git(),
+            Way::CargoPackage => cargo_routes::from_package(&trial.release),
+        })?;
+    }
+    Ok(())
+}
+
+impl Trial {
+    fn archive(&self) -> Result<Vec<u8>> {
+        let target = self.target;
+        fs::read(self.release.archive(target))
+            .with_context(|| format!("no archive: run `cargo xtask dist --target {target}`"))
+    }
+
+    fn files(&self) -> Result<Files> {
+        archive::unpack(self.target.os, &self.archive()?)
+    }
+
+    fn npx(&self) -> Result<()> {
+        let user = new_user();
+        let npm = |arguments: &[&str]| {
+            let mut npm = user.prepared(bare("npm"));
+            npm.envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+                .arg("--offline")
+                .args(arguments);
+            npm
+        };
+        let mut packed = Vec::new();
+        for package in [npm::LAUNCHER.to_owned(), npm::package(self.target)] {
+            let folder = npm::folder(&self.release, &package);
+            packed.push(format!("./{}", npm(&["pack"]).arg(folder).read()?));
+        }
+        user.write("package.json", "{}");
+        npm(&["install"]).args(packed).read()?;
+        let exposed: Vec<_> = fs::read_dir(user.path("node_modules/.bin"))?
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<Result<_>>()?;
+        ensure!(exposed == ["tenter"], "npm exposes {exposed:?}");
+        let npx = || npm(&["exec", "--", "tenter"]);
+        let misused = user.run(npx().arg("--no-such-option"), b"");
+        ensure!(misused.code == Some(2), "the exit code was lost: {misused}");
+        npx().arg("install").args(WIRE).read()?;
+        user.write("~/.tenter/bin/.version", "0.0.1");
+        let warned = user.run(npx().arg("log"), b"");
+        ensure!(
+            warned.stderr.contains("0.0.1"),
+            "no version warning: {warned}"
+        );
+        // The hooks must outlive npx's cache.
+        fs::remove_dir_all(user.path("node_modules"))?;
+        guards(&user)
+    }
+
+    fn empty_root(&self) -> Result<()> {
+        let user = new_user();
+        let root = user.path("~/root");
+        archive::extract(&self.files()?, &root.join("unpacked"))?;
+        let inside = |program: &str| {
+            let mut unshare = user.prepared(bare("unshare"));
+            unshare.args(["--map-root-user", "--root"]).arg(&root);
+            unshare.args(["--wd=/", program]).env("HOME", "/home/user");
+            unshare
+        };
+        let installed = user.run(inside("/unpacked/tenter").arg("install").args(WIRE), b"");
+        ensure!(installed.code == Some(0), "{installed}");
+        let (program, arguments) = guard_entry(&root.join("home/user"))?;
+        let mut payload = user.shell_payload("claude", DESTRUCTIVE);
+        payload["cwd"] = "/home/user/project".into();
+        let payload = payload.to_string();
+        stopped(&user.run(inside(&program).args(arguments), payload.as_bytes()))
+    }
+}
+
+fn new_user() -> Sandbox {
+    Sandbox::with("Some User", Path::new(""))
+}
+
+/// A program with nothing of this process's environment.
+fn bare(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut bare = command(program);
+    bare.env_clear();
+    bare
+}
+
+/// The program and arguments that Claude Code was told to start before each tool call.
+fn guard_entry(home: &Path) -> Result<(String, Vec<String>)> {
+    let settings = fs::read(home.join(".claude/settings.json")).context("nothing was wired")?;
+    let settings: Value = serde_json::from_slice(&settings)?;
+    let entry = &settings["hooks"]["PreToolUse"][0]["hooks"][0];
+    let parts = serde_json::json!([entry["command"], entry["args"]]);
+    Ok(serde_json::from_value(parts)?)
+}
+
+/// Runs the wired entry as the host would.
+fn guards(user: &Sandbox) -> Result<()> {
+    let (program, arguments) = guard_entry(&user.home)?;
+    let answer = |text| {
+        let payload = user.shell_payload("claude", text).to_string();
+        user.run(
+            user.prepared(bare(&program)).args(&arguments),
+            payload.as_bytes(),
+        )
+    };
+    let harmless = answer("git status");
+    ensure!(harmless.is_silent(), "`git status` got {harmless}");
+    stopped(&answer(DESTRUCTIVE))
+}
+
+fn stopped(ran: &Ran) -> Result<()> {
+    let is_stopped = ran.code == Some(0) && ["ask", "deny"].contains(&ran.decision().as_str());
+    ensure!(is_stopped, "`{DESTRUCTIVE}` got {ran}");
+    Ok(())
+}
