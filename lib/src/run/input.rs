@@ -9,13 +9,16 @@ use super::stdio::Input;
 use crate::text::without_bom;
 
 const SIZE_LIMIT: usize = 64 << 20;
+/// Parsed, an object takes the memory of 20 plain values, and this many take some 64 MB.
+const VALUE_LIMIT: usize = 2_000_000;
+const OBJECT_WEIGHT: usize = 20;
 const DEADLINE: Duration = Duration::from_secs(3);
 /// Most payloads fit in the first read. After it, one growth takes the buffer to the
 /// largest block of the arena.
 const BUFFER_SIZES: [usize; 2] = [2 << 10, 192 << 10];
 
 pub enum Unreadable {
-    TooLarge,
+    TooLarge(&'static str),
     Broken(String),
 }
 
@@ -32,12 +35,16 @@ pub fn read_payload(started: Instant) -> Result<Value, Unreadable> {
                 if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
             Err(error) => return Err(Unreadable::Broken(format!("reading the payload: {error}"))),
         }
-        if let Some(end) = scanner.end_of_value(&buffer) {
+        let end = scanner.end_of_value(&buffer);
+        if scanner.values > VALUE_LIMIT {
+            return Err(Unreadable::TooLarge("the payload has too many parts"));
+        }
+        if let Some(end) = end {
             buffer.truncate(end);
             break;
         }
         if buffer.len() > SIZE_LIMIT {
-            return Err(Unreadable::TooLarge);
+            return Err(Unreadable::TooLarge("the payload is over 64 MB"));
         }
         if buffer.len() == buffer.capacity() {
             buffer.reserve_exact(buffer.len().clamp(BUFFER_SIZES[1], SIZE_LIMIT / 8));
@@ -85,6 +92,7 @@ fn without_surrogate_halves(json: &str) -> String {
 struct Scanner {
     at: usize,
     depth: usize,
+    values: usize,
     in_string: bool,
 }
 
@@ -99,7 +107,11 @@ impl Scanner {
                     let rest = &bytes[self.at..];
                     self.at += memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len());
                 }
-                b'{' | b'[' => self.depth += 1,
+                b',' => self.values += 1,
+                b'{' | b'[' => {
+                    self.depth += 1;
+                    self.values += if byte == b'{' { OBJECT_WEIGHT } else { 4 };
+                }
                 b'}' | b']' if self.depth <= 1 => return Some(self.at),
                 b'}' | b']' => self.depth -= 1,
                 _ => {}

@@ -106,9 +106,7 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
         // The guard answers every time; everything else happens once.
         None if event.repeat && !kind.gates_a_tool() => {}
         None => handle(event, &world, &mut outcome),
-        Some(Unreadable::TooLarge) => {
-            guarding::unjudged(event, "the payload is over 64 MB", &mut outcome)
-        }
+        Some(Unreadable::TooLarge(why)) => guarding::unjudged(event, why, &mut outcome),
         Some(Unreadable::Broken(cause)) => {
             warnings::about_payload(host, kind, &world, &cause, &mut outcome)
         }
