@@ -12,5 +12,7 @@ fn main() {
     if var("CARGO_CFG_TARGET_ENV") == "musl" && var("PROFILE") == "release" {
         let script = Path::new(&var("CARGO_MANIFEST_DIR")).join(SCRIPT);
         println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+        // Nothing is relocated in a static program, so this segment would only cost a page.
+        println!("cargo::rustc-link-arg-bins=-znorelro");
     }
 }

@@ -1,7 +1,7 @@
 //! The process's variables and clock, behind one value that tests can fake.
 
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 /// Where variables and the time come from.
 #[derive(Debug, Clone)]
@@ -13,7 +13,7 @@ pub struct Environment {
 
 impl Environment {
     pub fn of_process() -> Self {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let now = crate::time::now();
         Self { fixed: None, now }
     }
 
@@ -40,6 +40,11 @@ impl Environment {
     /// When this run began, as time since the Unix epoch.
     pub fn now(&self) -> Duration {
         self.now
+    }
+
+    /// How long this run has taken so far.
+    pub fn elapsed(&self) -> Duration {
+        crate::time::now().saturating_sub(self.now)
     }
 
     pub fn user_home(&self) -> Option<PathBuf> {

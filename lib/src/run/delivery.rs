@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::mem::take;
-use std::time::Instant;
 
 use super::stdio;
 use crate::context::{self, Fitted};
@@ -19,7 +18,6 @@ pub fn deliver(
     event: &Event,
     world: &World,
     mut outcome: Outcome,
-    started: Instant,
 ) -> u8 {
     let (mut context, mut notice) = (Fitted::default(), String::new());
     if !event.repeat {
@@ -53,7 +51,7 @@ pub fn deliver(
                 .project()
                 .map(|project| project.root.to_string_lossy())
                 .unwrap_or_default(),
-            us: started.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+            us: world.env.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
             ..Record::of_hook(event, &outcome)
         };
         // With the journal unwritable there is nowhere left to say so.

@@ -1,11 +1,12 @@
 //! Reads one JSON object from the host, which may never close the pipe.
 
 use std::io::ErrorKind;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
 
 use super::stdio::Input;
+use crate::environment::Environment;
 use crate::text::without_bom;
 
 const SIZE_LIMIT: usize = 64 << 20;
@@ -22,7 +23,7 @@ pub enum Unreadable {
     Broken(String),
 }
 
-pub fn read_payload(started: Instant) -> Result<Value, Unreadable> {
+pub fn read_payload(env: &Environment) -> Result<Value, Unreadable> {
     let mut input = Input::open();
     let mut buffer = Vec::with_capacity(BUFFER_SIZES[0]);
     let mut scanner = Scanner::default();
@@ -50,7 +51,7 @@ pub fn read_payload(started: Instant) -> Result<Value, Unreadable> {
             buffer.reserve_exact(buffer.len().clamp(BUFFER_SIZES[1], SIZE_LIMIT / 8));
         }
         patience = DEADLINE
-            .checked_sub(started.elapsed())
+            .checked_sub(env.elapsed())
             .ok_or_else(|| Unreadable::Broken("reading the payload: timed out".into()))?;
     }
     parse(&buffer).map_err(Unreadable::Broken)

@@ -10,7 +10,6 @@ mod stdio;
 mod warnings;
 
 use std::ffi::{c_char, c_int};
-use std::time::Instant;
 
 pub use self::allocator::Arena;
 use self::arguments::Arguments;
@@ -69,16 +68,15 @@ pub unsafe fn process_arguments(count: c_int, words: *const *const c_char) -> Ve
 
 /// Gives the exit code.
 pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
-    let started = Instant::now();
+    let env = Environment::of_process();
     stdio::prepare();
     let arguments = Arguments::parse(arguments.into_iter());
     if arguments.wants_help {
         return stdio::write_out(&help(kind)).is_err().into();
     }
-    rescue::arm(arguments.host, kind, started);
+    rescue::arm(arguments.host, kind, env.clone());
 
-    let env = Environment::of_process();
-    let payload = input::read_payload(started);
+    let payload = input::read_payload(&env);
     let host = payload.as_ref().map_or(arguments.host, |payload| {
         host::sender(arguments.host, payload, &env)
     });
@@ -112,7 +110,7 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
         }
     }
     warnings::about_settings(host, event, &world, &mut outcome);
-    let exit = delivery::deliver(host, event, &world, outcome, started);
+    let exit = delivery::deliver(host, event, &world, outcome);
     // The process ends here, and freeing would only touch more pages.
     std::mem::forget(world);
     exit

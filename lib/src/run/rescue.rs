@@ -3,7 +3,6 @@
 
 use std::panic::PanicHookInfo;
 use std::sync::OnceLock;
-use std::time::Instant;
 
 use super::delivery;
 use crate::environment::Environment;
@@ -15,11 +14,11 @@ use crate::world::World;
 
 static DECODED: OnceLock<(&Host, Event)> = OnceLock::new();
 
-pub fn arm(host: &'static Host, kind: EventKind, started: Instant) {
+pub fn arm(host: &'static Host, kind: EventKind, env: Environment) {
     std::panic::set_hook(Box::new(move |panic| {
         let (host, event) = DECODED.get_or_init(|| (host, Event::bare(kind)));
-        let world = World::of_event(Environment::of_process(), event);
-        let exit = delivery::deliver(host, event, &world, outcome_of(event, panic), started);
+        let world = World::of_event(env.clone(), event);
+        let exit = delivery::deliver(host, event, &world, outcome_of(event, panic));
         std::process::exit(exit.into());
     }));
 }

@@ -145,7 +145,8 @@ fn linker_script(rows_using: BTreeMap<String, Vec<usize>>) -> Result<String> {
     for (function, _) in functions {
         writeln!(script, "*(.text*.{function})")?;
     }
-    Ok(script + "}\n} INSERT BEFORE .text;\n")
+    // The arena goes last, so that the small variables and its first blocks share pages.
+    Ok(script + "}\n} INSERT BEFORE .text;\nSECTIONS { .bss.arena : { *(.bss.*ALLOCATOR*) } } INSERT AFTER .bss;\n")
 }
 
 #[cfg(test)]
