@@ -2,6 +2,7 @@
 
 mod allow;
 mod demo;
+mod generate;
 #[expect(dead_code, reason = "`tenter check` is to call it")]
 mod history;
 mod inspect;
@@ -18,7 +19,7 @@ mod wiring;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tenter_lib::environment::Environment;
 use tenter_lib::world::World;
 
@@ -56,6 +57,8 @@ enum Command {
     Log(log::Args),
     /// Connect a memory server, and store, find or forget facts about this project
     Memory(memory::Args),
+    /// Print shell completions or the man page
+    Generate(generate::Args),
 }
 
 impl Cli {
@@ -82,6 +85,7 @@ impl Cli {
             Command::Resume(args) => resume::run(args, &world),
             Command::Log(args) => log::run(args, &world),
             Command::Memory(args) => memory::run(args, &world),
+            Command::Generate(args) => generate::run(args, Self::command()),
         }
     }
 }

@@ -13,12 +13,7 @@ use crate::time::stamp;
 use crate::world::World;
 
 /// Gives the exit code.
-pub fn deliver(
-    host: &Host,
-    event: &Event,
-    world: &World,
-    mut outcome: Outcome,
-) -> u8 {
+pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) -> u8 {
     let (mut context, mut notice) = (Fitted::default(), String::new());
     if !event.repeat {
         context = fitted_context(host, event, world, &mut outcome);
@@ -51,7 +46,12 @@ pub fn deliver(
                 .project()
                 .map(|project| project.root.to_string_lossy())
                 .unwrap_or_default(),
-            us: world.env.elapsed().as_micros().try_into().unwrap_or(u64::MAX),
+            us: world
+                .env
+                .elapsed()
+                .as_micros()
+                .try_into()
+                .unwrap_or(u64::MAX),
             ..Record::of_hook(event, &outcome)
         };
         // With the journal unwritable there is nowhere left to say so.

@@ -146,7 +146,8 @@ fn linker_script(rows_using: BTreeMap<String, Vec<usize>>) -> Result<String> {
         writeln!(script, "*(.text*.{function})")?;
     }
     // The arena goes last, so that the small variables and its first blocks share pages.
-    Ok(script + "}\n} INSERT BEFORE .text;\nSECTIONS { .bss.arena : { *(.bss.*ALLOCATOR*) } } INSERT AFTER .bss;\n")
+    Ok(script
+        + "}\n} INSERT BEFORE .text;\nSECTIONS { .bss.arena : { *(.bss.*ALLOCATOR*) } } INSERT AFTER .bss;\n")
 }
 
 #[cfg(test)]
