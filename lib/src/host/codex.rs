@@ -72,7 +72,7 @@ const HOOKS: &[Hook] = &[
     Hook::all(SessionStart),
     Hook::all(SessionEnd),
     Hook::all(PromptSubmit),
-    Hook::all(PreToolUse).only("^(Bash|apply_patch|update_plan|mcp__.*)$"),
+    Hook::all(PreToolUse).only("^(Bash|apply_patch|update_plan|.*spawn_agent|mcp__.*)$"),
     Hook::all(PostToolUse).only("^(Bash|apply_patch|update_plan)$"),
     Hook::all(Stop),
     Hook::all(PreCompact),

@@ -1,7 +1,9 @@
 //! `tenter install`, `uninstall`, `status`, `smoke`, `scan` and `demo`.
 
 mod checks;
+mod every_host;
 mod install;
+mod legacy;
 mod users_files;
 
 use tenter_tests::Sandbox;

@@ -28,7 +28,7 @@ const ADD_TRACES: [&str; 4] = [
     "vocabulary/add-governance-vocabulary.md",
     "hooks/doc-format-guard.sh",
     "hooks/lib/state-detect.sh",
-    "plans",
+    "plans/index.md",
 ];
 const ADD_SCRIPTS: [&str; 19] = [
     "session-start",

@@ -62,7 +62,10 @@ impl Scratch {
     /// Starts an entry as its host would, and gives what it answered.
     pub fn run(&self, launch: &Launch, payload: &Value) -> Result<Reply> {
         let mut command = self.command(launch);
-        command.env("TENTER_HOME", self.tenter_home());
+        command
+            .env("TENTER_HOME", self.tenter_home())
+            // A sample prompt must not reach the user's memory server.
+            .env("TENTER_MEMORY", "off");
         // This may itself run inside a host, whose variables would name the real project.
         for (name, _) in std::env::vars_os() {
             if name

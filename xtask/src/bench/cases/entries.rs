@@ -1,54 +1,113 @@
 //! The entries that `tenter install` writes, started as their host starts them.
 
+use std::cell::Cell;
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::Value;
+use tenter_lib::environment::Environment;
+use tenter_lib::event::EventKind;
+use tenter_lib::host::wiring::{Json, Launch, Place, Sample, Shape, Wiring};
+use tenter_lib::host::{WIRINGS, claude, codex};
 use tenter_tests::Sandbox;
 
 use super::Case;
 use super::hooks::{EVENTS, captured};
 
-const CODEX_EVENTS: [(&str, &str); 5] = [
-    ("session-start", "SessionStart-startup"),
-    ("session-end", "SessionEnd-other"),
-    ("prompt-submit", "UserPromptSubmit"),
-    ("pre-tool-use", "PreToolUse-Bash"),
-    ("pre-compact", "PreCompact-auto"),
-];
-
+/// Every entry of the two hosts with captured payloads for all of them, and the guard's entry of the others.
+/// A shell is the host's cost, so rows that include one have no budget.
 pub fn cases() -> Vec<Case> {
-    let row = |host, config, hook, payload| {
-        captured(&format!("as written/{host}/{hook}"), hook, host, payload)
-            .installed(host)
-            .started_by(move |sandbox| as_written(sandbox, config, hook))
-            .runs(400)
-    };
-    let claude = EVENTS.map(|(hook, payload, budget)| {
-        row("claude", "~/.claude/settings.json", hook, payload).within_ratio(budget)
-    });
-    // The shell is the host's cost, so these rows have no budget.
-    let codex = CODEX_EVENTS.map(|(hook, payload)| {
-        row("codex", "~/.codex/hooks.json", hook, payload).within_ratio(None)
-    });
-    claude.into_iter().chain(codex).collect()
+    let mut cases = Vec::new();
+    for (wiring, is_direct) in [(&claude::WIRING, true), (&codex::WIRING, false)] {
+        let is_wired = |hook: &str| wiring.hooks.iter().any(|wired| wired.kind.name() == hook);
+        for (hook, payload, budget) in EVENTS.into_iter().filter(|(hook, ..)| is_wired(hook)) {
+            let case = captured(&name(wiring, hook), hook, wiring.host.name, payload);
+            cases.push(as_written(case, wiring).within_ratio(is_direct.then_some(budget)));
+        }
+    }
+    let others = WIRINGS
+        .into_iter()
+        .filter(|wiring| !["claude", "codex"].contains(&wiring.host.name));
+    // A shim starts the executable directly, as the rows of the hooks themselves do.
+    for wiring in others.filter(|wiring| config_of(wiring, "~").is_some()) {
+        let is_direct = wiring.host.name == "copilot";
+        cases.push(as_written(guard_call(wiring), wiring).within_ratio(is_direct.then_some(1.5)));
+    }
+    cases
 }
 
-fn as_written(sandbox: &Sandbox, config: &str, hook: &str) -> Command {
-    let config: Value = serde_json::from_str(&sandbox.read(config)).expect("the config is JSON");
-    let groups = config["hooks"]
-        .as_object()
-        .into_iter()
-        .flat_map(|events| events.values());
-    let (entry, line) = groups
-        .map(|groups| &groups[0]["hooks"][0])
-        .filter_map(|entry| Some((entry, entry["command"].as_str()?)))
-        .find(|(_, line)| line.split(['/', ' ', '\'', '"']).any(|word| word == hook))
-        .unwrap_or_else(|| panic!("{hook} is not wired"));
-    let (program, args) = match entry["args"].as_array() {
-        Some(args) => (line, args.iter().filter_map(Value::as_str).collect()),
-        None => ("/bin/bash", vec!["-c", line]),
+fn name(wiring: &Wiring, hook: &str) -> String {
+    format!("as written/{}/{hook}", wiring.host.name)
+}
+
+fn guard_call(wiring: &'static Wiring) -> Case {
+    let (kind, serial) = (EventKind::PreToolUse, Cell::new(0));
+    Case::new(&name(wiring, kind.name()), kind.name(), move |sandbox| {
+        let (cwd, serial) = (
+            &sandbox.spelled(&sandbox.project),
+            serial.replace(serial.get() + 1),
+        );
+        (wiring.sample)(&Sample {
+            kind,
+            cwd,
+            serial,
+            text: "touch marker && echo hi",
+        })
+    })
+}
+
+fn as_written(case: Case, wiring: &'static Wiring) -> Case {
+    let hook = case.hook;
+    case.installed(wiring.host.name)
+        .started_by(move |sandbox| command(sandbox, wiring, hook))
+        .runs(400)
+}
+
+fn config_of(wiring: &Wiring, home: &str) -> Option<(String, &'static Json)> {
+    let env = Environment::fixed(&[("HOME", home), ("USERPROFILE", home)], Duration::ZERO);
+    let config = (wiring.configs)(&Place {
+        env: &env,
+        project: None,
+    })
+    .into_iter()
+    .next()?;
+    let Shape::Json(json) = config.shape else {
+        return None;
     };
-    let mut command = sandbox.command(program);
+    Some((config.path.display().to_string(), json))
+}
+
+fn command(sandbox: &Sandbox, wiring: &Wiring, hook: &str) -> Command {
+    let (file, json) =
+        config_of(wiring, &sandbox.spelled(&sandbox.home)).expect("the host has entries");
+    let config = serde_json::from_str(&sandbox.read(&file)).expect("the config is JSON");
+    let (program, args) = match launch_of(hook, &config, json).expect("the hook is wired") {
+        Launch::Direct { program, args } => (program, args),
+        Launch::Posix { shell, line } => (
+            format!("/bin/{}", shell.unwrap_or("bash")),
+            vec!["-c".into(), line],
+        ),
+        other => panic!("{other:?} is not timed on this system"),
+    };
+    let mut command = sandbox.command(&program);
     command.args(args);
     command
+}
+
+/// The first entry anywhere in `value` that starts `hook`.
+fn launch_of(hook: &str, value: &Value, json: &Json) -> Option<Launch> {
+    let starts_it = |launch: &Launch| {
+        format!("{launch:?}")
+            .split(['/', '\'', '"'])
+            .any(|word| word == hook)
+    };
+    (json.launch)(value)
+        .filter(starts_it)
+        .or_else(|| match value {
+            Value::Array(items) => items.iter().find_map(|item| launch_of(hook, item, json)),
+            Value::Object(fields) => fields
+                .values()
+                .find_map(|field| launch_of(hook, field, json)),
+            _ => None,
+        })
 }
