@@ -133,10 +133,11 @@ export class Conversation {
   }
 
   /** Gives the reason to go on, if there is one. */
-  async stop() {
+  async stop(waitsForSubagent = false) {
     const reply = await this.send(this.isSubagent ? "subagent-stop" : "stop", {
       stop_hook_active: this.#stopWasBlocked,
       last_assistant_message: this.lastMessage,
+      background_tasks: waitsForSubagent ? [{ type: "subagent", status: "running" }] : [],
     });
     this.#stopWasBlocked = reply.decision === "block";
     return this.#stopWasBlocked ? reply.reason : undefined;

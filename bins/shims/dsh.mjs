@@ -20,6 +20,8 @@ export function apply(context) {
   if (yields()) return;
   /** @type {Map<string, Session>} */
   const sessions = new Map();
+  /** The ids of the subagents that are running. @type {Set<string>} */
+  const delegated = new Set();
 
   /** One process serves many projects, so everything comes from the session's own header. */
   function sessionOf(/** @type {Dsh.Session} */ { header }) {
@@ -90,8 +92,12 @@ export function apply(context) {
     return next();
   });
 
+  context.on("subagent/start", harmless(({ id }) => void delegated.add(id)));
+  context.on("subagent/end", harmless(({ id }) => void delegated.delete(id)));
+
   context.on("agent/turn-stopping", harmless(async ({ agent }) => {
-    const reason = await sessionOf(agent.session).stop();
+    const waits = [...delegated].some((id) => sessions.get(id)?.identity.session_id === agent.session.header.id);
+    const reason = await sessionOf(agent.session).stop(waits);
     if (reason) agent.steer(message(reason));
   }));
 

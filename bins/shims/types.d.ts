@@ -30,6 +30,7 @@ export interface Payload {
   error?: string;
   stop_hook_active?: boolean;
   last_assistant_message?: string;
+  background_tasks?: { type: "subagent"; status: "running" }[];
   trigger?: "manual" | "auto";
   notification_type?: string;
 }
@@ -139,6 +140,8 @@ export namespace Dsh {
     "agent/pre-step"(event: { agent: Agent; messages: Message[] }, next: () => Promise<Step>): Promise<Step>;
     "agent/turn-stopping"(event: { agent: Agent }): unknown;
     "agent/error"(event: { agent: Agent; error: { name: string; message: string; code?: string } }): unknown;
+    "subagent/start"(event: { id: string }): unknown;
+    "subagent/end"(event: { id: string }): unknown;
     "tools/pre-execute"(call: Call, next: () => Promise<Verdict>): Promise<Verdict>;
     "tools/post-execute"(call: Call, result: Result, next: () => Promise<unknown>): Promise<unknown>;
     "session/event"(session: Session, event: { type: string; data: { error?: unknown; message?: { content: Block[] } } }): unknown;

@@ -66,7 +66,7 @@ fn status_reports_trust_as_codex_sees_it() {
         let status = sandbox.tenter(&["status", "--host", "codex"]).stdout;
         (
             hooks.iter().all(|hook| hook["trustStatus"] == "trusted"),
-            !status.contains("/hooks`"),
+            !status.contains("not trusted"),
         )
     };
 

@@ -108,9 +108,15 @@ fn a_subagent_is_guarded_in_its_parents_session(host: Host) {
             .count()
     };
     let subagents = usize::from(host != Host::Gemini);
+    // DSH runs it in the background, and its result may start another turn.
+    let stops = if host == Host::Dsh {
+        count("stop").clamp(1, 2)
+    } else {
+        1
+    };
     assert_eq!(
         ["subagent-start", "subagent-stop", "prompt-submit", "stop"].map(count),
-        [subagents, subagents, 1, 1],
+        [subagents, subagents, 1, stops],
         "{turn}"
     );
     assert_eq!(

@@ -46,6 +46,7 @@ pub static HOST: Host = Host {
         PermissionRequest,
         PermissionDenied,
     ],
+    fires_twice: true,
     context_limit: 9_900,
     hook_files,
 };

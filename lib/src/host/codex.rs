@@ -43,6 +43,7 @@ pub static HOST: Host = Host {
         SubagentStop,
         PermissionRequest,
     ],
+    fires_twice: true,
     context_limit: 9_900,
     hook_files,
 };

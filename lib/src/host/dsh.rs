@@ -37,6 +37,7 @@ pub static HOST: Host = Host {
         SubagentStart,
     ],
     notifies: &[],
+    fires_twice: false,
     context_limit: 9_900,
     hook_files: |env| {
         folder(env)

@@ -35,6 +35,7 @@ pub static HOST: Host = Host {
         Stop,
         Notification,
     ],
+    fires_twice: false,
     context_limit: 9_900,
     hook_files: |_| vec![SETTINGS.into()],
 };

@@ -35,6 +35,7 @@ pub static HOST: Host = Host {
     encode,
     injects: &[SessionStart, PromptSubmit],
     notifies: &[],
+    fires_twice: false,
     context_limit: 9_900,
     hook_files: |_| [HOOK_FILE, AGENT_FILE, SETTINGS].map(String::from).into(),
 };

@@ -47,6 +47,8 @@ pub struct Host {
     pub injects: &'static [EventKind],
     /// The events whose reply can carry text to the user.
     pub notifies: &'static [EventKind],
+    /// Whether two entries may both deliver an event with neither of them yielding.
+    pub fires_twice: bool,
     /// Bytes of injected text that pass whole.
     pub context_limit: usize,
     /// The files that hold its hook entries or switch them off, for the guard to protect.

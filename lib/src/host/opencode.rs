@@ -46,6 +46,7 @@ pub static HOST: Host = Host {
         Notification,
         PermissionDenied,
     ],
+    fires_twice: false,
     context_limit: 9_900,
     hook_files: |env| {
         folder(env)

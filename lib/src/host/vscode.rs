@@ -43,6 +43,7 @@ pub static HOST: Host = Host {
         SubagentStart,
     ],
     notifies: &[SessionStart, PromptSubmit, PreToolUse, PostToolUse, Stop],
+    fires_twice: false,
     context_limit: 9_900,
     hook_files: |_| vec![USER_FILE.into(), PROJECT_FILE.into()],
 };

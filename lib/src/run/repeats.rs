@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use crate::event::Event;
+use crate::host;
 use crate::world::World;
 
 /// Some hosts run an event's hooks in turn, with other tools' slow hooks in between.
@@ -23,6 +24,13 @@ pub fn is_repeat(world: &World, event: &Event, project_entry: bool) -> io::Resul
     ];
     match event.id {
         Some(_) => world.seen()?.first_time(&key, WINDOW).map(|first| !first),
+        None if world
+            .host
+            .and_then(host::named)
+            .is_some_and(|host| !host.fires_twice) =>
+        {
+            Ok(false)
+        }
         None => world
             .seen()?
             .pairs_with_other_source(&key, project_entry.into(), WINDOW),

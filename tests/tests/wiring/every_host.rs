@@ -109,7 +109,10 @@ fn all_six_stages_pass_and_uninstalling_leaves_no_trace() {
     );
     sandbox.tenter(&["uninstall"]).succeeded();
     let after = tree(&sandbox.home);
-    assert_eq!(Vec::from_iter(after.keys()), Vec::from_iter(before.keys()));
+    assert_eq!(
+        after.keys().collect::<Vec<_>>(),
+        before.keys().collect::<Vec<_>>()
+    );
     assert_eq!(
         after[&sandbox.path(".git/info/exclude")],
         before[&sandbox.path(".git/info/exclude")]
@@ -285,14 +288,8 @@ fn a_host_is_found_by_its_own_traces_only() {
         sandbox.tenter(&["install"]).succeeded();
         let statuses = sandbox.tenter(&["status", "--json"]).succeeded().json();
         assert_eq!(
-            Vec::from_iter(
-                statuses
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .map(|verdict| &verdict["host"])
-            ),
-            [host]
+            (&statuses[0]["host"], &statuses[1]),
+            (&json!(host), &Value::Null)
         );
     }
 }

@@ -252,7 +252,11 @@ impl Config {
                 event.remove();
             }
         }
-        let Some(holder) = top.get(self.key).filter(is_empty) else {
+        // Hooks that the user added since may need those keys.
+        let is_as_before = |holder: &CstObjectProp| {
+            is_empty(holder) || holder.to_serde_value().as_ref() == original.get(self.key)
+        };
+        let Some(holder) = top.get(self.key).filter(is_as_before) else {
             return;
         };
         let added = properties_of(skeleton)
