@@ -1,0 +1,79 @@
+//! Text for the model reaches it in every host, at each point where the host can carry it.
+
+use serde_json::json;
+use tenter_tests::in_hosts;
+use tenter_tests::rig::{self, Agent, Host, say, shell};
+
+const GOAL: &str = "Rename the invoice module to billing.";
+const CHECKPOINT: &str = "Tenter checkpoint.";
+const ADVICE: &str = "Tenter: that call hit a rate ";
+
+in_hosts!(at_the_start_of_a_session: all);
+fn at_the_start_of_a_session(host: Host) {
+    let sandbox = rig::sandbox();
+    let agent = Agent::wired(host, &sandbox);
+    // Another host's session, cut short by a rate limit.
+    for (hook, name) in [
+        ("prompt-submit", "UserPromptSubmit"),
+        ("stop-failure", "StopFailure"),
+    ] {
+        let mut payload = sandbox.payload("documented/qoder", name);
+        payload["prompt"] = json!(GOAL);
+        sandbox.hook(hook, "qoder", &payload).succeeded();
+    }
+    sandbox.tenter(&["resume", "--handoff"]).succeeded();
+
+    let turn = agent.prompt("Carry on.", [shell("true")]);
+    for request in [turn.first(), turn.last()] {
+        assert_eq!(request.assert_has(GOAL).text().matches(GOAL).count(), 1);
+    }
+    agent
+        .prompt("Something else.", [])
+        .first()
+        .assert_lacks(GOAL);
+}
+
+// Codex does not say that a command failed.
+in_hosts!(after_a_tool_call: claude, copilot, gemini, opencode, pi, dsh);
+fn after_a_tool_call(host: Host) {
+    let sandbox = rig::sandbox();
+    let limited = shell("echo 'HTTP 429 Too Many Requests'; exit 22");
+    let turn = Agent::wired(host, &sandbox).prompt("Fetch it.", [limited]);
+    turn.first().assert_lacks(ADVICE);
+    turn.after_step(0).assert_told(ADVICE);
+}
+
+// These have no transcript that Tenter reads, so the checkpoint comes from its own records.
+in_hosts!(after_a_compaction: copilot, opencode, pi, dsh);
+fn after_a_compaction(host: Host) {
+    let sandbox = rig::sandbox();
+    let steps = [
+        shell("ls no-such-ledger"),
+        shell("seq 100000 104000"),
+        shell("true").filling_the_context(),
+        // Copilot compacts in the background.
+        shell("sleep 1"),
+        say("Gone on."),
+    ];
+    let turn = Agent::wired(host, &sandbox).prompt(GOAL, steps);
+    assert!(!turn.compactions().is_empty(), "{turn}");
+    turn.compactions()[0].assert_lacks(CHECKPOINT);
+    let text = turn.last().assert_has(CHECKPOINT).text();
+    let checkpoint = text.split_once(CHECKPOINT).unwrap().1;
+    assert!(
+        checkpoint.contains(GOAL) && checkpoint.contains("no-such-ledger"),
+        "{checkpoint}"
+    );
+    assert_eq!(text.matches(CHECKPOINT).count(), 1);
+}
+
+in_hosts!(on_resuming: copilot, gemini, opencode, pi);
+fn on_resuming(host: Host) {
+    let sandbox = rig::sandbox();
+    let agent = Agent::wired(host, &sandbox);
+    agent
+        .prepare(GOAL, [shell("ls no-such-ledger"), rig::http_error(400)])
+        .run();
+    let turn = agent.resume("Go on.", []);
+    assert!(turn.first().text().contains(CHECKPOINT), "{turn}");
+}
