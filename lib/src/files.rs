@@ -146,12 +146,32 @@ pub fn write_atomic(
             file.sync_data()?;
         }
         drop(file);
-        fs::rename(&temporary, &target)
+        rename(&temporary, &target)
     });
     if written.is_err() {
         let _ = fs::remove_file(&temporary);
     }
     written
+}
+
+/// Windows refuses while another program, such as a virus scanner, has either file open.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_busy = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(
+                error.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION)
+            )
+    };
+    for pause in [1, 4, 15, 60, 120, 300] {
+        match fs::rename(from, to) {
+            Err(error) if is_busy(&error) => std::thread::sleep(Duration::from_millis(pause)),
+            done => return done,
+        }
+    }
+    fs::rename(from, to)
 }
 
 /// `path` with `.suffix` added to its name.
