@@ -44,7 +44,7 @@ pub fn powershell(sandbox: &Sandbox, line: &str) -> Command {
 }
 
 pub fn git_bash(sandbox: &Sandbox, line: &str) -> Command {
-    const THROUGH_WINE: &str = r#"command_not_found_handle() { wine "$@"; };"#;
+    const THROUGH_WINE: &str = "wine ";
     let (mut shell, line) = if cfg!(windows) {
         let git = on_path("git");
         let mut places = git.ancestors().map(|folder| folder.join(r"bin\bash.exe"));
