@@ -41,6 +41,11 @@ pub enum Emulator {
 
 /// The folders of `tests/tests` that every platform's executables must pass.
 const HOOK_SUITE: [&str; 1] = ["hooks"];
+/// Tests of file modes and FIFOs. They are `cfg(unix)`, which under Wine describes only the tests.
+const WITHOUT_UNIX_TESTS: [&str; 2] = [
+    "--skip=everything_in_the_home_is_for_the_owner_alone",
+    "--skip=pipes_where_files_should_be",
+];
 
 pub fn run(args: &Args) -> Result<()> {
     match args.under {
@@ -84,8 +89,18 @@ fn under_wine(args: &Args) -> Result<()> {
             &["windows"],
             &["--include-ignored"],
         ),
-        run("hook suite under Wine", "wine", &HOOK_SUITE, &[]),
-        run("hook suite through cmd /c", "wine-cmd", &HOOK_SUITE, &[]),
+        run(
+            "hook suite under Wine",
+            "wine",
+            &HOOK_SUITE,
+            &WITHOUT_UNIX_TESTS,
+        ),
+        run(
+            "hook suite through cmd /c",
+            "wine-cmd",
+            &HOOK_SUITE,
+            &WITHOUT_UNIX_TESTS,
+        ),
     ];
     results.into_iter().collect()
 }
