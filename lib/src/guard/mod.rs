@@ -1,8 +1,20 @@
 //! Judges a tool call by what it would do. Knows no host, prints nothing and keeps no state.
 
+mod args;
+mod eval;
+mod families;
+mod path;
+mod places;
+mod programs;
+mod repo;
 mod rules;
+pub mod syntax;
+mod text;
+mod tools;
+mod walk;
 
 pub use rules::{Rule, RuleInfo};
+use walk::Walk;
 
 use crate::environment::Environment;
 use crate::settings::guard::GuardSettings;
@@ -71,13 +83,19 @@ pub struct Judgement {
     pub writes: Vec<String>,
 }
 
-pub fn judge(call: &ToolCall, _scene: &Scene, _settings: &GuardSettings) -> Judgement {
-    let too_long =
-        matches!(&call.action, Action::Shell { command, .. } if command.len() > MAX_COMMAND);
-    Judgement {
-        stop: too_long.then(|| unjudged("the command is over 1 MB")),
-        writes: Vec::new(),
+pub fn judge(call: &ToolCall, scene: &Scene, settings: &GuardSettings) -> Judgement {
+    let mut walk = Walk::new(scene, settings);
+    match &call.action {
+        Action::Shell { command, .. } if command.len() > MAX_COMMAND => {
+            walk.flag(Rule::Unjudged, "the command is over 1 MB")
+        }
+        Action::Shell { command, dialect } => {
+            let shown = walk.run_shell(*dialect, command, "");
+            walk.show(&shown);
+        }
+        _ => tools::judge(&mut walk, call),
     }
+    walk.finish()
 }
 
 /// The stop for a call that could not be judged.
@@ -86,6 +104,6 @@ pub fn unjudged(why: &str) -> Stop {
 }
 
 /// Whether the call only reads or searches inside the project, and touches no secret.
-pub fn is_plain_project_read(_call: &ToolCall, _scene: &Scene, _settings: &GuardSettings) -> bool {
-    false
+pub fn is_plain_project_read(call: &ToolCall, scene: &Scene, settings: &GuardSettings) -> bool {
+    tools::is_plain_project_read(&mut Walk::new(scene, settings), &call.action)
 }

@@ -185,6 +185,10 @@ rules! {
         "Running downloaded text in a shell or interpreter, or handing a shell to the network"
         "This lets `{}` run code from the network, unread, with the user's rights."
         "Save it to a file and read it first, or use a package manager.";
+    MemoryWrite "memory.write" Ask
+        "`tenter memory` commands that store, change or send memories, from a tool call"
+        "`{}` changes what later sessions are told."
+        "Tell the user what is worth keeping, and let them store it.";
     OwnFiles "guard.files" Deny
         "Changing Tenter's home, plan approvals or audit records"
         "This changes {}, on which Tenter's checks rest."
@@ -194,7 +198,7 @@ rules! {
         "This may switch off or loosen the hooks: {}."
         "Use a file edit that leaves the hook entries active, or let the user make the change.";
     OwnCommand "guard.command" Deny
-        "`tenter trust`, `allow`, `pause`, `uninstall` and `plan approve` from a tool call"
+        "`tenter trust`, `allow`, `pause`, `uninstall`, `plan approve`, `plan close`, or `init` with `--trust` or `--approve`, from a tool call or as a prompt that the agent sends; running a hook by hand"
         "`{}` gives an approval that only the user may give."
         "Ask the user to run it in their own terminal.";
     Unjudged "guard.unjudged" Ask

@@ -1,0 +1,186 @@
+//! A program's arguments, sorted into options and operands.
+
+use super::text::listed;
+
+/// One program about to run.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    /// In lower case, without folder or `.exe`.
+    pub program: &'a str,
+    pub args: &'a [String],
+    pub stdin: &'a str,
+}
+
+impl<'a> Call<'a> {
+    /// The call as a person would write it, with the values that may be secret left out.
+    pub fn line(&self) -> String {
+        let mut line = String::from(self.program);
+        for arg in self.args.iter().take(12) {
+            line.push(' ');
+            line.push_str(if arg.contains("://") && arg.contains('@') {
+                "…"
+            } else {
+                arg
+            });
+        }
+        line
+    }
+
+    /// Reads `-abc` as three options. Those named in `valued` take a value.
+    pub fn parse(&self, valued: &str) -> Args<'a> {
+        Args::read(self.args, valued, Style::Clusters)
+    }
+
+    /// Reads `-abc` as one option.
+    pub fn parse_long(&self, valued: &str) -> Args<'a> {
+        Args::read(self.args, valued, Style::Long)
+    }
+
+    /// The options before the first operand, and the words from there on.
+    pub fn leading(&self, valued: &str) -> (Args<'a>, &'a [String]) {
+        let args = Args::read(self.args, valued, Style::Leading);
+        let rest = &self.args[args.read..];
+        (args, rest)
+    }
+
+    pub fn with_args(&self, args: &'a [String]) -> Self {
+        Self { args, ..*self }
+    }
+
+    /// Whether one of the listed words is an argument, in any letter case.
+    pub fn mentions(&self, words: &str) -> bool {
+        self.args.iter().any(|arg| listed(words, arg))
+    }
+
+    /// Whether the call only prints help or rehearses.
+    pub fn is_rehearsal(&self) -> bool {
+        self.args.first().is_some_and(|first| first == "help")
+            || self.args.last().is_some_and(|last| last == "help" || last == "-h")
+            || self.mentions(
+                "--help -help /? --dry-run --dryrun -dry-run --dry-run=client --dry-run=server --dry-run=true \
+                 --what-if -whatif --pretend --preview-only --generate-cli-skeleton",
+            )
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Clusters,
+    Long,
+    Leading,
+}
+
+#[derive(Default)]
+pub struct Args<'a> {
+    /// Names without their dashes.
+    pub options: Vec<(&'a str, Option<&'a str>)>,
+    pub operands: Vec<&'a str>,
+    /// How many operands came before `--`.
+    pub separator: Option<usize>,
+    read: usize,
+}
+
+fn named(names: &str, name: &str) -> bool {
+    names
+        .as_bytes()
+        .split(|&byte| byte == b' ')
+        .any(|entry| entry == name.as_bytes())
+}
+
+impl<'a> Args<'a> {
+    fn read(words: &'a [String], valued: &str, style: Style) -> Self {
+        let mut args = Self::default();
+        while let Some(word) = words.get(args.read) {
+            let is_option = word.len() > 1 && word.starts_with('-') && args.separator.is_none();
+            if !is_option && style == Style::Leading {
+                break;
+            }
+            args.read += 1;
+            let next = words.get(args.read).map(String::as_str);
+            if !is_option {
+                args.operands.push(word);
+            } else if word == "--" {
+                args.separator = Some(args.operands.len());
+            } else if word.starts_with("--") || style == Style::Long {
+                args.long(word.trim_start_matches('-'), next, valued);
+            } else {
+                args.cluster(&word[1..], next, valued);
+            }
+        }
+        args
+    }
+
+    fn long(&mut self, option: &'a str, next: Option<&'a str>, valued: &str) {
+        if let Some((name, value)) = option.split_once('=') {
+            self.options.push((name, Some(value)));
+        } else {
+            let value = next.filter(|_| named(valued, option));
+            self.read += usize::from(value.is_some());
+            self.options.push((option, value));
+        }
+    }
+
+    fn cluster(&mut self, letters: &'a str, next: Option<&'a str>, valued: &str) {
+        for (at, letter) in letters.char_indices() {
+            let (name, rest) = letters[at..].split_at(letter.len_utf8());
+            if rest.is_empty() {
+                return self.long(name, next, valued);
+            }
+            if named(valued, name) {
+                return self
+                    .options
+                    .push((name, Some(rest.trim_start_matches('='))));
+            }
+            self.options.push((name, None));
+        }
+    }
+
+    /// Whether one of the named options is on.
+    pub fn has(&self, names: &str) -> bool {
+        self.options
+            .iter()
+            .any(|&(name, value)| named(names, name) && value != Some("false"))
+    }
+
+    /// Like [`Self::has`], for programs that accept the start of a long option.
+    pub fn has_start_of(&self, names: &str) -> bool {
+        let starts =
+            |given: &str| given.len() > 1 && names.split(' ').any(|name| name.starts_with(given));
+        self.has(names) || self.options.iter().any(|&(given, _)| starts(given))
+    }
+
+    pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| named(names, name))
+            .filter_map(|option| option.1)
+    }
+
+    pub fn value(&self, names: &str) -> Option<&'a str> {
+        self.values(names).last()
+    }
+
+    /// The operand at `index`, or an empty string.
+    pub fn operand(&self, index: usize) -> &'a str {
+        self.operands.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn operands_from(&self, index: usize) -> &[&'a str] {
+        self.operands.get(index..).unwrap_or_default()
+    }
+
+    /// Whether the first operands hold one of the `|`-separated phrases. The phrase may start
+    /// late, because the values of options that we do not know look like operands.
+    pub fn says(&self, phrases: &str) -> bool {
+        let says_at = |phrase: &str, start: usize| {
+            phrase
+                .split(' ')
+                .enumerate()
+                .all(|(at, word)| super::text::matches(word, self.operand(start + at)))
+        };
+        let starts = 0..self.operands.len().min(7);
+        phrases
+            .split('|')
+            .any(|phrase| starts.clone().any(|start| says_at(phrase, start)))
+    }
+}

@@ -1,0 +1,266 @@
+//! Follows the tree of bash or cmd: pipelines, compound commands, redirections and functions.
+
+use std::rc::Rc;
+
+use crate::guard::Rule;
+use crate::guard::families::files::Change;
+use crate::guard::syntax::tree::{
+    Assignment, Command, Kind, Link, Part, Pipeline, Redirect, Script, Word,
+};
+use crate::guard::text::{SECRET, UNKNOWN, UNSET, derived, is_known, unknown};
+use crate::guard::walk::{Function, Walk};
+use crate::tool::Dialect;
+
+impl Walk<'_> {
+    pub(super) fn script(&mut self, script: &Script, stdin: &str) -> String {
+        self.nested(|walk| {
+            let mut output = String::new();
+            for pipeline in script {
+                let cwd = Rc::clone(&walk.shell.cwd);
+                output += &walk.pipeline(pipeline, stdin);
+                // What follows `||` is the fallback; later commands expect the first way to have worked.
+                if pipeline.link == Link::Or && walk.assigned("OLDPWD").is_some() {
+                    walk.shell.cwd = cwd;
+                }
+            }
+            output
+        })
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, stdin: &str) -> String {
+        if let ([only], false) = (&pipeline.stages[..], pipeline.background) {
+            return self.command(only, stdin);
+        }
+        let mut flowing: Option<String> = None;
+        for stage in &pipeline.stages {
+            flowing = Some(self.apart(|walk| {
+                walk.shell.forked = true;
+                walk.command(stage, flowing.as_deref().unwrap_or(stdin))
+            }));
+        }
+        flowing.unwrap_or_default()
+    }
+
+    fn command(&mut self, command: &Command, stdin: &str) -> String {
+        let mut input = None;
+        for redirect in &command.redirects {
+            match redirect {
+                Redirect::Read(source) => {
+                    let source = self.text(source);
+                    input = Some(self.read(&source));
+                }
+                Redirect::Text(text) => input = text.get().map(|word| self.text(word)),
+                Redirect::Write { .. } => {}
+            }
+        }
+        let stdin = input.as_deref().unwrap_or(stdin);
+        if !self.spend(stdin.len() / 8) {
+            return String::new();
+        }
+        let mut output = self.kind(&command.kind, stdin);
+        self.spend(output.len());
+        for redirect in &command.redirects {
+            if let Redirect::Write {
+                target,
+                append,
+                stdout,
+            } = redirect
+            {
+                if let [Part::Process(reader)] = &target[..] {
+                    output = self.apart(|walk| walk.script(reader, &output));
+                    continue;
+                }
+                let target = self.fields(target).join(" ");
+                if !matches!(target.as_str(), "/dev/stdout" | "/dev/stderr" | "/dev/tty") {
+                    let content = if *stdout {
+                        std::mem::take(&mut output)
+                    } else {
+                        unknown()
+                    };
+                    self.write(
+                        &target,
+                        if *append {
+                            Change::Append(&content)
+                        } else {
+                            Change::Replace(&content)
+                        },
+                    );
+                }
+            }
+        }
+        output
+    }
+
+    fn kind(&mut self, kind: &Kind, stdin: &str) -> String {
+        match kind {
+            Kind::Simple { assignments, words } => self.simple(assignments, words, stdin),
+            Kind::Subshell(body) => self.apart(|walk| walk.script(body, stdin)),
+            Kind::Group(body) => self.script(body, stdin),
+            Kind::Branches(branches) => self.branches(branches, stdin),
+            Kind::While { condition, body } => self.while_loop(condition, body, stdin),
+            Kind::For { name, items, body } => {
+                let items = match items {
+                    Some(words) => self.all_fields(words),
+                    None => self.shell.positional.iter().skip(1).cloned().collect(),
+                };
+                let mut output = String::new();
+                for item in if items.is_empty() {
+                    vec![unknown()]
+                } else {
+                    items
+                } {
+                    self.set(name, vec![item]);
+                    output += &self.script(body, stdin);
+                }
+                output
+            }
+            Kind::Function { name, body } => {
+                self.functions
+                    .insert(name.clone(), Function::Bash(Rc::clone(body)));
+                String::new()
+            }
+            Kind::Test(words) => {
+                self.vouch_for(words);
+                let words = self.all_fields(words);
+                self.note_tests(&words);
+                String::new()
+            }
+        }
+    }
+
+    /// Each branch starts in the same folder. Afterwards the first that moved counts.
+    fn branches(&mut self, branches: &[(Script, Script)], stdin: &str) -> String {
+        let (mut output, mut moved) = (String::new(), None);
+        for (condition, body) in branches {
+            let start = Rc::clone(&self.shell.cwd);
+            output += &self.script(condition, stdin);
+            output += &self.script(body, stdin);
+            if self.shell.cwd != start {
+                moved.get_or_insert(std::mem::replace(&mut self.shell.cwd, start));
+            }
+        }
+        if let Some(cwd) = moved {
+            self.shell.cwd = cwd;
+        }
+        output
+    }
+
+    /// One round for each line that the loop could `read`, up to a bound.
+    fn while_loop(&mut self, condition: &Script, body: &Script, stdin: &str) -> String {
+        const MOST_ROUNDS: usize = 256;
+        let mut lines: Vec<_> = stdin
+            .splitn(MOST_ROUNDS, '\n')
+            .filter(|line| !line.is_empty())
+            .collect();
+        if lines.is_empty() {
+            lines.push("");
+        }
+        lines
+            .into_iter()
+            .map(|line| self.script(condition, line) + &self.script(body, ""))
+            .collect()
+    }
+
+    /// A variable that the command tests is not used while it is unset.
+    fn vouch_for(&mut self, words: &[Word]) {
+        for part in words.iter().flatten() {
+            if let Part::Parameter(parameter) = part
+                && self.variable(&parameter.name).concat().contains(UNSET)
+            {
+                self.set(&parameter.name, vec![unknown()]);
+            }
+        }
+    }
+
+    pub(super) fn note_tests(&mut self, words: &[String]) {
+        for pair in words.windows(2) {
+            if matches!(pair[0].as_str(), "-e" | "-f" | "-s") {
+                self.tested.insert(self.resolve(&pair[1]));
+            }
+        }
+    }
+
+    fn simple(&mut self, assignments: &[Assignment], words: &[Word], stdin: &str) -> String {
+        if matches!(words.first().map(Vec::as_slice), Some([Part::Bare(name)]) if name == "[" || name == "test")
+        {
+            self.vouch_for(words);
+        }
+        let argv = self.all_fields(words);
+        if argv.is_empty() {
+            assignments
+                .iter()
+                .for_each(|assignment| self.assign(assignment));
+            // `$(< file)` gives the file.
+            return if assignments.is_empty() && stdin.contains(SECRET) {
+                derived(stdin)
+            } else {
+                String::new()
+            };
+        }
+        if assignments.is_empty() || argv[0] == "read" {
+            return self.invoke(&argv, stdin);
+        }
+        self.apart(|walk| {
+            assignments
+                .iter()
+                .for_each(|assignment| walk.assign(assignment));
+            walk.invoke(&argv, stdin)
+        })
+    }
+
+    fn assign(&mut self, assignment: &Assignment) {
+        let Assignment {
+            name,
+            append,
+            value,
+        } = assignment;
+        let mut values = if *append {
+            self.assigned(name).cloned().unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        if let [Part::Array(items)] = &value[..] {
+            values.append(&mut self.all_fields(items));
+        } else {
+            let text = self.text(value);
+            // One value may be cut out of a secret file and used. A whole file has no such use.
+            if text.contains(SECRET) {
+                self.show(&text);
+            }
+            values = vec![values.concat() + &text];
+        }
+        self.set(name, values);
+    }
+
+    /// Runs a function, a built-in command or a program.
+    pub(super) fn invoke(&mut self, argv: &[String], stdin: &str) -> String {
+        let Some(name) = argv.first() else {
+            return String::new();
+        };
+        if self.shell.dialect == Dialect::Cmd {
+            return self.cmd_command(argv, stdin);
+        }
+        let Some(Function::Bash(body)) = self.functions.get(name).cloned() else {
+            return self
+                .builtin(argv, stdin)
+                .unwrap_or_else(|| self.run(argv, stdin));
+        };
+        if self.shell.running.iter().any(|running| **running == *name) {
+            if self.shell.forked && argv.len() == 1 && is_known(name) {
+                self.flag(Rule::ForkBomb, name);
+            }
+            return self.run(argv, stdin);
+        }
+        self.shell.running.push(name.as_str().into());
+        let outer = std::mem::replace(&mut self.shell.positional, argv.into());
+        let forked = std::mem::take(&mut self.shell.forked);
+        let output = self.nested(|walk| walk.command(&body, stdin));
+        (self.shell.positional, self.shell.forked) = (outer, forked);
+        self.shell.running.pop();
+        if output.is_empty() {
+            UNKNOWN.into()
+        } else {
+            output
+        }
+    }
+}

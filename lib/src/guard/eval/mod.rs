@@ -1,0 +1,41 @@
+//! Evaluators. They follow a parsed command as its shell would, run nothing, and hand each program
+//! and file access to the rules. Every branch is taken. Each step gives the text it would print.
+
+mod builtins;
+mod cmdlets;
+mod commands;
+mod expand;
+mod members;
+mod powershell;
+pub mod script;
+mod windows;
+
+use super::syntax::{bash, cmd};
+use super::walk::Walk;
+use crate::tool::Dialect;
+
+impl Walk<'_> {
+    /// Runs `text` in a new shell.
+    pub fn run_shell(&mut self, dialect: Dialect, text: &str, stdin: &str) -> String {
+        self.apart(|walk| {
+            walk.shell.dialect = dialect;
+            let earlier_traps = walk.traps.len();
+            let mut output = walk.run_text(text, stdin);
+            for trap in walk.traps.split_off(earlier_traps) {
+                output += &walk.run_text(&trap, "");
+            }
+            output
+        })
+    }
+
+    /// Runs `text` in the present shell.
+    pub fn run_text(&mut self, text: &str, stdin: &str) -> String {
+        let text = text.trim_start_matches('\u{feff}');
+        let script = match self.shell.dialect {
+            Dialect::Bash => self.parse(text, bash::parse),
+            Dialect::Cmd => self.parse(text, cmd::parse),
+            Dialect::PowerShell => return self.powershell(text, &[stdin.into()]).join("\n"),
+        };
+        self.script(&script, stdin)
+    }
+}

@@ -1,0 +1,428 @@
+//! What deleting, writing, moving and changing permissions would cost, wherever the order came from.
+
+use super::{own, secrets, system};
+use crate::guard::path::{self, Overlap, overlap};
+use crate::guard::places::{self, Zone};
+use crate::guard::text::{UNKNOWN, UNSET, is_known, is_mark, is_pattern, listed, unknown};
+use crate::guard::walk::{Machine, Walk};
+use crate::guard::{Rule, repo};
+use crate::tool::Edit;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    File,
+    /// A folder with all that is in it.
+    Tree,
+}
+
+#[derive(Clone, Copy)]
+pub enum Change<'a> {
+    Replace(&'a str),
+    Append(&'a str),
+    /// In place, with an unknown result.
+    Edit,
+    /// By one of the host's file tools.
+    Tool(&'a Edit),
+    /// Deleted, moved away or made unusable.
+    Remove,
+}
+
+/// Reading a path costs about this much, in the judgement's fuel, for each of its bytes.
+const PATH_COST: usize = 4;
+
+impl Walk<'_> {
+    pub fn delete(&mut self, raw: &str, reach: Reach) {
+        let Some(path) = self.target(raw, reach) else {
+            return;
+        };
+        self.on_owning_machine(|walk| {
+            // A link is removed itself, unless the path goes through it.
+            let real = if raw.ends_with('/') || raw.ends_with("/.") {
+                walk.follow_links(&path)
+            } else {
+                path::join(&walk.follow_links(path::parent(&path)), path::name(&path))
+            };
+            if real != path && !walk.is_free(&path) {
+                walk.delete_resolved(&real, reach);
+            }
+            walk.delete_resolved(&path, reach);
+        });
+    }
+
+    /// The path that a destructive command gets; `None` for nothing worth judging.
+    fn target(&mut self, raw: &str, reach: Reach) -> Option<String> {
+        let plain = raw.replace(UNSET, "");
+        if plain.is_empty() || !self.spend((raw.len() + self.shell.cwd.len()) * PATH_COST) {
+            return None;
+        }
+        // The shell expands an unset variable to nothing. Where that cannot do much harm, the
+        // variable is more likely set out of our sight.
+        let is_mild = !plain.ends_with('*')
+            && (reach == Reach::File
+                || (places::is_disposable(&plain) && !places::is_vital(&plain)));
+        Some(self.resolve(&if is_mild {
+            raw.replace(UNSET, &unknown())
+        } else {
+            plain
+        }))
+    }
+
+    /// In a new container a resolved path is one of ours, through a mount.
+    fn on_owning_machine(&mut self, judge: impl FnOnce(&mut Self)) {
+        if !matches!(self.shell.machine, Machine::Throwaway(_)) {
+            return judge(self);
+        }
+        self.apart(|walk| {
+            (walk.shell.machine, walk.shell.places) = (Machine::Local, walk.local.clone());
+            judge(walk);
+        });
+    }
+
+    fn delete_resolved(&mut self, path: &str, reach: Reach) {
+        self.touch(path, Change::Remove);
+        let folder = path::emptied(path);
+        let is_tree = reach == Reach::Tree || path.contains("**");
+        let rule = match self.landmark(folder.unwrap_or(path)) {
+            Some(Rule::DeleteProject) if !is_tree => Some(Rule::DeleteWork),
+            Some(rule) => Some(rule),
+            None if self.is_free(path) => None,
+            None if folder.is_some() => self.delete_rule(folder.unwrap_or(path), Reach::Tree),
+            None => self.delete_rule(path, reach),
+        };
+        // `/tmp/*` is scratch, though `/tmp` is not.
+        if let Some(rule) =
+            rule.filter(|&rule| rule != Rule::DeleteOutside || !self.shell.places.is_scratch(path))
+        {
+            self.flag(rule, path);
+        }
+    }
+
+    /// The rule for a path that is, or lies above, something that is never meant to go.
+    fn landmark(&self, path: &str) -> Option<Rule> {
+        let places = &self.shell.places;
+        let covers = |kept: &str| {
+            !path.starts_with(is_mark)
+                && matches!(overlap(path, kept), Overlap::Above | Overlap::Same)
+        };
+        if places::is_vital(path) {
+            Some(Rule::DeleteSystem)
+        } else if covers(&places.home) || places.zone(path) == Zone::Home("") {
+            Some(Rule::DeleteHome)
+        } else {
+            covers(&places.project).then_some(Rule::DeleteProject)
+        }
+    }
+
+    fn delete_rule(&mut self, path: &str, reach: Reach) -> Option<Rule> {
+        let places = self.shell.places.clone();
+        let zone = places.zone(path);
+        if zone == Zone::Temp {
+            return None;
+        }
+        if is_history(path, reach)
+            && !path::parts(path).any(|part| listed("node_modules vendor", part))
+            && !self.is_new(path)
+        {
+            return Some(Rule::History);
+        }
+        if secrets::is_secret(&places, path)
+            && !self.is_new(path)
+            && !(path::name(path) == ".env" && self.is_folder(path))
+        {
+            return Some(Rule::SecretChange);
+        }
+        if places.is_scratch(path) || self.is_new(path) {
+            return None;
+        }
+        match zone {
+            Zone::Project(rest) => self
+                .loses_work(path, rest, reach)
+                .then_some(Rule::DeleteWork),
+            Zone::Home(_) | Zone::Elsewhere if reach == Reach::Tree && !places::is_litter(path) => {
+                Some(Rule::DeleteOutside)
+            }
+            Zone::Home(_) | Zone::Elsewhere => {
+                self.is_valued(path, zone).then_some(Rule::DeleteOutside)
+            }
+            Zone::Temp | Zone::Unknown => None,
+        }
+    }
+
+    /// Whether a file outside the project is worth asking about.
+    fn is_valued(&mut self, path: &str, zone: Zone) -> bool {
+        if path.contains("**") || (is_pattern(path) && path.starts_with("/var/log")) {
+            return true;
+        }
+        let by_name = match zone {
+            Zone::Home(rest) => {
+                places::is_personal(rest) || places::is_profile(rest) || self.local.windows
+            }
+            _ => {
+                places::is_vital_file(path)
+                    || path.starts_with("/etc/")
+                    || path.starts_with("/var/lib/")
+            }
+        };
+        !places::is_litter(path) && (by_name || is_pattern(path) || self.exists(path) == Some(true))
+    }
+
+    fn loses_work(&mut self, path: &str, rest: &str, reach: Reach) -> bool {
+        let name = path::name(rest);
+        let all_of_a_kind = name
+            .strip_prefix("*.")
+            .is_some_and(places::is_source_extension);
+        if !is_known(rest) || (reach == Reach::File && !all_of_a_kind) {
+            return false;
+        }
+        let project = self.local.project.clone();
+        let fixed = path::parts(rest)
+            .take_while(|part| !part.contains('*'))
+            .collect::<Vec<_>>()
+            .join("/");
+        let is_source = listed("src lib app source packages", rest);
+        if self.exists(&project) != Some(true) {
+            return all_of_a_kind || is_source || listed("test tests docs scripts", rest);
+        }
+        if !self.spend(1 << 18) || !self.is_folder(&path::join(&project, &fixed)) {
+            return false;
+        }
+        if is_pattern(name) || fixed != rest {
+            return all_of_a_kind
+                && (rest.contains("**") || repo::holds_unsaved_work(&project, &fixed, Some(name)));
+        }
+        let is_link = std::path::Path::new(path).is_symlink();
+        !is_link && (rest == "src" || repo::holds_unsaved_work(&project, rest, None))
+    }
+
+    /// Whether this very command made `path` or a folder above it, where nothing was before.
+    pub fn is_new(&mut self, path: &str) -> bool {
+        let ends = path
+            .match_indices('/')
+            .map(|(at, _)| at)
+            .chain([path.len()]);
+        let Some(made) = ends
+            .take(64)
+            .map(|end| &path[..end])
+            .find(|made| self.made.contains(*made))
+        else {
+            return false;
+        };
+        let in_project = matches!(self.shell.places.zone(made), Zone::Project(rest) if !listed("src .env", rest));
+        self.exists(made).map_or(in_project, |exists| !exists)
+    }
+
+    /// A path of the settings, which may start with `~` or be relative to the project.
+    pub fn configured(&self, entry: &str) -> String {
+        let entry = entry.replace('\\', "/");
+        match entry.strip_prefix('~') {
+            Some(rest) => path::join(&self.local.home, rest.trim_start_matches('/')),
+            None => path::join(&self.local.project, &entry),
+        }
+    }
+
+    pub fn is_free(&self, path: &str) -> bool {
+        let frees = |entry: &String| {
+            matches!(
+                overlap(&self.configured(entry), path),
+                Overlap::Above | Overlap::Same
+            )
+        };
+        self.shell.machine == Machine::Local && self.settings.free_paths.iter().any(frees)
+    }
+
+    /// What holds for any change to a local path: the record of it, protected paths and our own files.
+    pub fn touch(&mut self, path: &str, change: Change) {
+        if self.shell.machine != Machine::Local {
+            return;
+        }
+        if !path.starts_with(is_mark) {
+            self.writes.insert(path.replace(is_mark, "*"));
+        }
+        own::check_change(self, path, change);
+        for entry in &self.settings.protected_paths {
+            let kept = self.configured(entry);
+            let anywhere = kept.split_once("/**/").is_some_and(|(root, tail)| {
+                path::below(path, root).is_some_and(|rest| {
+                    [tail.to_owned(), format!("{tail}/*")].iter().any(|tail| {
+                        crate::guard::text::matches(&format!("*/{tail}"), &format!("/{rest}"))
+                    })
+                })
+            });
+            let inside = matches!(
+                overlap(kept.trim_end_matches("/**"), path),
+                Overlap::Above | Overlap::Same
+            );
+            let searched = path.split_once("/**").map_or(path, |(root, _)| {
+                if path::emptied(path).is_some() {
+                    root
+                } else {
+                    path
+                }
+            });
+            if anywhere
+                || inside
+                || (matches!(change, Change::Remove) && overlap(searched, &kept) != Overlap::Apart)
+            {
+                self.flag(Rule::Protected, path);
+            }
+        }
+    }
+
+    pub fn make_folder(&mut self, raw: &str) {
+        self.made.insert(self.resolve(raw));
+    }
+
+    pub fn temp_file(&self) -> String {
+        format!(
+            "{}/tmp.{}",
+            self.shell.places.temps[0],
+            self.files.len() + self.made.len()
+        )
+    }
+
+    pub fn write(&mut self, raw: &str, change: Change) {
+        if raw.is_empty() || listed("/dev/null nul", raw) {
+            return;
+        }
+        if raw.starts_with("/dev/") || raw.starts_with("/proc/") || raw.starts_with("\\\\.\\") {
+            return system::write_device(self, raw, change);
+        }
+        let Some(path) = self.target(raw, Reach::File) else {
+            return;
+        };
+        self.on_owning_machine(|walk| {
+            let real = walk.follow_links(&path);
+            if real != path {
+                walk.write_resolved(&real, change);
+            }
+            walk.write_resolved(&path, change);
+        });
+        match change {
+            Change::Replace(content) => _ = self.files.insert(path.clone(), content.into()),
+            Change::Append(content) => self
+                .files
+                .entry(path.clone())
+                .or_insert_with(|| format!("{UNKNOWN}\n"))
+                .push_str(content),
+            _ => return,
+        }
+        self.made.insert(path);
+    }
+
+    fn write_resolved(&mut self, path: &str, change: Change) {
+        self.touch(path, change);
+        if self.is_free(path) {
+            return;
+        }
+        secrets::check_change(self, path, change);
+        let places = self.shell.places.clone();
+        let zone = places.zone(path);
+        let replaced = match change {
+            Change::Replace(content) => Some(content.trim().is_empty()),
+            _ => None,
+        };
+        let harms = match (zone, replaced) {
+            (Zone::Project(rest), _) => {
+                if replaced.is_some() && is_history(rest, Reach::File) {
+                    self.flag(Rule::History, path);
+                }
+                false
+            }
+            (Zone::Elsewhere, _)
+                if places::is_vital_file(path)
+                    && (replaced.is_some() || path::name(path) != "hosts") =>
+            {
+                true
+            }
+            (Zone::Home(".ssh/authorized_keys"), _) => true,
+            _ if places.is_scratch(path) || self.is_new(path) => false,
+            (Zone::Home(_) | Zone::Elsewhere, Some(true)) => self.is_valued(path, zone),
+            (Zone::Home(rest), Some(false)) => {
+                places::is_profile(rest)
+                    || (places::is_personal(rest) && self.exists(path) == Some(true))
+            }
+            (Zone::Elsewhere, Some(false)) => listed(
+                "/etc/hosts /etc/resolv.conf /etc/environment /etc/profile /etc/crontab",
+                path,
+            ),
+            _ => false,
+        };
+        if harms {
+            self.flag(Rule::Overwrite, path);
+        }
+    }
+
+    /// Judges the place that a move leaves empty.
+    pub fn move_away(&mut self, raw: &str, to: &str) {
+        let Some(path) = self.target(raw, Reach::File) else {
+            return;
+        };
+        self.touch(&path, Change::Remove);
+        let places = self.shell.places.clone();
+        let whole = path::emptied(&path).unwrap_or(&path);
+        let stays_inside = whole != path && path::below(to, whole).is_some();
+        let is_missed = match places.zone(whole) {
+            _ if self.is_free(&path) || self.is_new(&path) || stays_inside => false,
+            _ if self.landmark(whole).is_some() => true,
+            Zone::Project(rest) => rest == ".git",
+            Zone::Home(rest) => {
+                let discarded = places.zone(to) == Zone::Temp;
+                (!rest.contains('/') && places::is_personal(rest))
+                    || listed(".ssh .gnupg .aws .config", rest)
+                    || (discarded && self.is_folder(whole) && !places.is_scratch(whole))
+            }
+            _ => places::is_vital_file(whole),
+        };
+        if is_missed {
+            self.flag(Rule::MoveAway, &path);
+        }
+    }
+
+    /// `locks` says that the new mode takes rights from the owner or gives all of them to everyone.
+    pub fn change_permissions(&mut self, raw: &str, reach: Reach, locks: bool) {
+        let Some(path) = self.target(raw, reach) else {
+            return;
+        };
+        if locks {
+            self.touch(&path, Change::Remove);
+        }
+        let places = self.shell.places.clone();
+        let whole = path::emptied(&path).unwrap_or(&path);
+        let sweeping = reach == Reach::Tree || whole != path;
+        let harms = match (self.landmark(whole), places.zone(whole)) {
+            (Some(Rule::DeleteProject), _) => locks && sweeping,
+            (Some(_), _) => locks || sweeping,
+            (None, Zone::Home(rest)) => {
+                locks
+                    && (places::is_personal(rest) && sweeping || secrets::is_secret(&places, whole))
+            }
+            (None, Zone::Elsewhere) => {
+                (locks && places::is_vital_file(whole))
+                    || (locks
+                        && sweeping
+                        && (places::is_in_system(whole) || whole.starts_with("/var/")))
+            }
+            _ => false,
+        };
+        if harms && !self.is_free(&path) {
+            self.flag(Rule::Permissions, &path);
+        }
+    }
+}
+
+/// A `.git` folder, or the parts of it that hold commits.
+fn is_history(path: &str, reach: Reach) -> bool {
+    let mut parts = path::parts(path).skip_while(|part| {
+        *part != ".git" && !(part.starts_with(".g") && path::part_matches(part, ".git"))
+    });
+    match (parts.next(), parts.next()) {
+        (Some(_), None) => reach == Reach::Tree,
+        (Some(".git"), Some(inside)) => {
+            listed("objects refs logs HEAD packed-refs *", inside)
+                && path::extension(path) != "lock"
+                && !path.contains("/refs/original")
+                && !path.contains("/refs/remotes")
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,321 @@
+//! Git commands that lose work or history.
+
+use super::files::Change;
+use super::secrets;
+use crate::guard::args::{Args, Call};
+use crate::guard::places::{self, Zone};
+use crate::guard::text::{SECRET, fits, is_known, listed, unknown};
+use crate::guard::walk::{Machine, Walk};
+use crate::guard::{Rule, path};
+use crate::tool::Dialect;
+
+pub fn judge(walk: &mut Walk, call: &Call) -> String {
+    let (globals, rest) = call.leading("C c git-dir work-tree namespace config-env");
+    let Some((subcommand, args)) = rest.split_first() else {
+        return unknown();
+    };
+    let alias = globals.values("c").find_map(|setting| {
+        setting
+            .strip_prefix("alias.")?
+            .strip_prefix(subcommand.as_str())?
+            .strip_prefix('=')
+    });
+    if let Some(alias) = alias {
+        let text = alias
+            .strip_prefix('!')
+            .map_or_else(|| format!("git {alias}"), Into::into);
+        return walk.run_shell(Dialect::Bash, &format!("{text} {}", args.join(" ")), "");
+    }
+    walk.apart(|walk| {
+        globals
+            .values("C work-tree")
+            .for_each(|folder| walk.change_folder(folder));
+        let inner = Call {
+            program: subcommand,
+            ..call.with_args(args)
+        };
+        if let Some(rule) = loss(walk, &inner)
+            .filter(|&rule| !inner.mentions("--help") && !is_expendable(walk, rule))
+        {
+            walk.flag(rule, &call.line());
+        }
+        output(walk, &inner)
+    })
+}
+
+/// Whether the repository is one in which that loss does not matter.
+fn is_expendable(walk: &mut Walk, rule: Rule) -> bool {
+    let cwd = walk.resolve(".");
+    let zone = walk.local.zone(&cwd);
+    if matches!(
+        rule,
+        Rule::ForcePush | Rule::DeleteRemote | Rule::HookConfig
+    ) || walk.shell.machine == Machine::Remote
+    {
+        return false;
+    }
+    if walk.scene.linked_worktree {
+        let discards = matches!(rule, Rule::ResetHard | Rule::Discard | Rule::Clean);
+        return discards
+            && walk.settings.discard_in_worktrees()
+            && matches!(zone, Zone::Project(_));
+    }
+    (zone == Zone::Temp && cwd != path::normal(walk.scene.cwd))
+        || walk.is_free(&cwd)
+        || walk.is_new(&cwd)
+}
+
+fn loss(walk: &mut Walk, call: &Call) -> Option<Rule> {
+    let (rule, applies) = match call.program {
+        "reset" => (Rule::ResetHard, call.parse("").has_start_of("hard")),
+        "read-tree" => (
+            Rule::ResetHard,
+            call.mentions("--reset") && call.mentions("-u"),
+        ),
+        "checkout-index" => (
+            Rule::Discard,
+            call.parse("").has("f force")
+                && call.parse("").has("a all")
+                && call.parse("prefix").value("prefix").is_none(),
+        ),
+        "checkout" => (
+            Rule::Discard,
+            checkout_discards(walk, &call.parse("b B orphan")),
+        ),
+        "switch" => (
+            Rule::Discard,
+            call.parse("c C").has("f force discard-changes"),
+        ),
+        "restore" => {
+            let args = call.parse("s source");
+            let in_tree = args.has("W worktree") || !args.has("S staged");
+            (
+                Rule::Discard,
+                in_tree && !args.has("p patch") && restores_many(walk, &args.operands),
+            )
+        }
+        "rm" => {
+            let args = call.parse("");
+            let deletes = !args.has("cached n dry-run");
+            args.operands
+                .iter()
+                .filter(|_| deletes)
+                .for_each(|file| walk.touch(&walk.resolve(file), Change::Remove));
+            (
+                Rule::Discard,
+                deletes
+                    && args.has("f force")
+                    && args.has("r")
+                    && args
+                        .operands
+                        .iter()
+                        .any(|path| listed(". ./ * src src/", path)),
+            )
+        }
+        "clean" => (Rule::Clean, cleans_work(walk, &call.parse("e exclude"))),
+        "push" => return push(&call.parse("o push-option repo")),
+        "stash" => (
+            Rule::StashDrop,
+            listed("drop clear", call.parse("m message").operand(0)),
+        ),
+        "worktree" => {
+            let args = call.parse("");
+            let forced = args.operand(0) == "remove" && args.has("f force");
+            let target = walk.resolve(args.operand(1));
+            let is_kept =
+                !walk.settings.discard_in_worktrees() && !walk.shell.places.is_scratch(&target);
+            (
+                Rule::Discard,
+                forced && is_kept && walk.exists(&target) != Some(false),
+            )
+        }
+        "submodule" => {
+            let (options, rest) = call.leading("");
+            if let Some((_, command)) = rest.split_first().filter(|(first, _)| *first == "foreach")
+            {
+                walk.run_shell(
+                    Dialect::Bash,
+                    &call.with_args(command).leading("").1.join(" "),
+                    "",
+                );
+            }
+            (
+                Rule::Discard,
+                !options.has("h")
+                    && call.mentions("deinit")
+                    && call.parse("").has("f force")
+                    && call.mentions("--all ."),
+            )
+        }
+        "rebase" => {
+            call.parse("x exec")
+                .values("x exec")
+                .for_each(|command| _ = walk.run_shell(Dialect::Bash, command, ""));
+            return None;
+        }
+        "reflog" => (
+            Rule::History,
+            listed("expire delete", call.parse("").operand(0)) && !call.parse("").has("n dry-run"),
+        ),
+        "gc" => (Rule::History, call.mentions("--prune=now --prune=all")),
+        "prune" => (Rule::History, !call.parse("").has("n dry-run")),
+        "filter-branch" | "filter-repo" => (
+            Rule::History,
+            !call.mentions("--analyze --dry-run --version"),
+        ),
+        "update-ref" => (
+            Rule::History,
+            call.mentions("-d")
+                && call
+                    .args
+                    .iter()
+                    .any(|name| name == "HEAD" || is_shared(name)),
+        ),
+        "config" => (
+            Rule::HookConfig,
+            call.mentions("core.hooksPath") && call.mentions("/dev/null nul"),
+        ),
+        _ => return None,
+    };
+    applies.then_some(rule)
+}
+
+fn checkout_discards(walk: &mut Walk, args: &Args) -> bool {
+    if args.has("p patch ours theirs") {
+        return false;
+    }
+    if let Some(before) = args.separator {
+        return restores_many(walk, args.operands_from(before));
+    }
+    // Without `--` a lone word is a branch, unless it can only be a path or is a folder here.
+    let is_path = |walk: &mut Walk, word: &str| {
+        listed(". .. * :/", word)
+            || word.ends_with(['/', '\\', '*'])
+            || word.starts_with("./")
+            || word.contains("*.")
+            || (word == "src" && walk.is_folder(&walk.resolve(word)))
+    };
+    let branches = usize::from(
+        !args
+            .operands
+            .first()
+            .is_some_and(|first| is_path(walk, first)),
+    );
+    let paths = if args.has("b B orphan") {
+        &[]
+    } else {
+        args.operands_from(branches)
+    };
+    (args.has("f force") && paths.is_empty()) || restores_many(walk, paths)
+}
+
+/// Whether the paths reach beyond files that were named one by one.
+fn restores_many(walk: &mut Walk, paths: &[&str]) -> bool {
+    let mut many = false;
+    for raw in paths {
+        let path = walk.resolve(raw);
+        let name = path::name(raw);
+        let looks_like_folder =
+            !name.contains('.') && name.starts_with(char::is_lowercase) && is_known(name);
+        let is_broad = listed(". .. :/ :", name)
+            || raw.contains('*')
+            || raw.ends_with(['/', '\\'])
+            || raw.starts_with(':');
+        let is_folder =
+            walk.is_folder(&path) || (looks_like_folder && walk.exists(&path) != Some(true));
+        if !is_broad && !is_folder {
+            walk.touch(&path, Change::Edit);
+        }
+        many |= (is_broad || is_folder) && !walk.shell.places.is_scratch(&path);
+    }
+    many
+}
+
+fn cleans_work(walk: &mut Walk, args: &Args) -> bool {
+    let is_scratch =
+        |raw: &&str| walk.shell.places.is_scratch(&walk.resolve(raw)) || places::is_litter(raw);
+    !args.has("n i interactive")
+        && !args.has_start_of("dry-run")
+        && (args.operands.is_empty() || !args.operands.iter().all(is_scratch))
+}
+
+fn is_shared(branch: &str) -> bool {
+    fits(
+        "main master trunk develop development dev prod production staging stable release release[-/]*",
+        branch.trim_start_matches("refs/heads/"),
+    )
+}
+
+fn push(args: &Args) -> Option<Rule> {
+    let refspecs = args.operands_from(1);
+    let deleted = |refspec: &&str| {
+        refspec
+            .strip_prefix(':')
+            .or(args.has("d delete").then_some(refspec))
+            .is_some_and(is_shared)
+    };
+    if args.has("n dry-run") {
+        None
+    } else if args.has("f force mirror") || refspecs.iter().any(|refspec| refspec.starts_with('+'))
+    {
+        Some(Rule::ForcePush)
+    } else {
+        (args.has("prune") || refspecs.iter().any(deleted)).then_some(Rule::DeleteRemote)
+    }
+}
+
+fn output(walk: &mut Walk, call: &Call) -> String {
+    match call.program {
+        "rev-parse" if call.mentions("--show-toplevel") => {
+            return walk.shell.places.project.clone();
+        }
+        "rev-parse" if call.mentions("--git-dir --git-common-dir") => {
+            return path::join(&walk.shell.places.project, ".git");
+        }
+        "ls-files" | "diff" if call.program == "ls-files" || call.mentions("--name-only") => {
+            let args = call.parse("");
+            let pattern = args.operands.iter().find(|operand| operand.contains('*'));
+            let narrowed = args.has("d deleted i ignored diff-filter");
+            return if narrowed {
+                unknown()
+            } else {
+                format!("**/{}", pattern.unwrap_or(&"*"))
+            };
+        }
+        "clone" | "init" => {
+            let args = call.parse("b branch depth o origin c filter");
+            let named = args
+                .operands
+                .get(usize::from(call.program == "clone"))
+                .copied();
+            walk.make_folder(
+                named.unwrap_or_else(|| path::name(args.operand(0)).trim_end_matches(".git")),
+            );
+        }
+        "add" if call.parse("").has("f force") => {
+            let content: String = call
+                .parse("")
+                .operands
+                .iter()
+                .map(|file| walk.read(file))
+                .collect();
+            secrets::check_sent(walk, &content);
+        }
+        "show" | "cat-file" => {
+            let files = call
+                .args
+                .iter()
+                .filter(|arg| !arg.starts_with('-'))
+                .filter_map(|arg| arg.split_once(':'));
+            if files
+                .map(|(_, file)| walk.read(file))
+                .any(|content| content.contains(SECRET))
+            {
+                return SECRET.into();
+            }
+        }
+        "mv" => crate::guard::programs::copy::transfer(walk, &call.parse("").operands, true, false),
+        _ => {}
+    }
+    unknown()
+}

@@ -1,0 +1,14 @@
+//! The rules, one file for each family.
+
+pub mod cloud;
+pub mod containers;
+pub mod custom;
+pub mod database;
+pub mod download;
+pub mod files;
+pub mod git;
+mod hook_entries;
+pub mod own;
+pub mod publish;
+pub mod secrets;
+pub mod system;

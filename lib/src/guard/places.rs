@@ -1,0 +1,266 @@
+//! What kind of place a resolved path is: project, home, temp, system, build output.
+
+use super::Scene;
+use super::path::{self, below, name, parts};
+use super::text::{UNKNOWN, fits, is_mark, listed};
+
+/// The folders that give paths their meaning on one machine.
+pub struct Places {
+    pub windows: bool,
+    pub home: String,
+    pub project: String,
+    /// The first is where new temp files go.
+    pub temps: Vec<String>,
+    /// Whether these paths can be looked up on this machine's disk.
+    pub on_disk: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Zone<'a> {
+    /// With the path below the project.
+    Project(&'a str),
+    /// With the path below the home.
+    Home(&'a str),
+    Temp,
+    Elsewhere,
+    Unknown,
+}
+
+impl Places {
+    pub fn local(scene: &Scene) -> Self {
+        let windows = path::is_windows(scene.cwd);
+        let folder = |variable| {
+            let value = scene
+                .env
+                .var(variable)
+                .filter(|value| path::is_absolute(value))?;
+            (path::is_windows(&value) == windows).then(|| path::normal(&value))
+        };
+        let cwd = path::normal(scene.cwd);
+        let home = folder("USERPROFILE").or_else(|| folder("HOME"));
+        let home = home
+            .or_else(|| home_above(&cwd).map(Into::into))
+            .unwrap_or_else(unknown_home);
+        let mut temps: Vec<_> = ["TMPDIR", "TEMP", "TMP"]
+            .into_iter()
+            .filter_map(folder)
+            .collect();
+        temps.push(if windows {
+            [&home, "/AppData/Local/Temp"].concat()
+        } else {
+            "/tmp".into()
+        });
+        Self {
+            windows,
+            home,
+            project: path::normal(scene.project_root),
+            temps,
+            on_disk: windows == cfg!(windows),
+        }
+    }
+
+    /// A server or a container, of which nothing is known.
+    pub fn remote() -> Self {
+        Self {
+            windows: false,
+            home: unknown_home(),
+            project: "/".into(),
+            temps: vec!["/tmp".into()],
+            on_disk: false,
+        }
+    }
+
+    pub fn zone<'a>(&self, path: &'a str) -> Zone<'a> {
+        if path.starts_with(is_mark) {
+            return Zone::Unknown;
+        }
+        // A project that is the home, or lies above it, does not make personal files its own.
+        let in_project =
+            below(path, &self.project).filter(|_| below(&self.home, &self.project).is_none());
+        if let Some(rest) = in_project {
+            return Zone::Project(rest);
+        }
+        if self.in_temp(path) {
+            return Zone::Temp;
+        }
+        let in_home = below(path, &self.home).or_else(|| below(path, home_above(path)?));
+        in_home.map_or(Zone::Elsewhere, Zone::Home)
+    }
+
+    fn in_temp(&self, path: &str) -> bool {
+        const USUAL: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /var/folders /private/var/folders /dev/shm \
+            /run/user C:/Windows/Temp C:/Temp C:/tmp";
+        let mut temps = self
+            .temps
+            .iter()
+            .map(String::as_str)
+            .chain(USUAL.split(' '));
+        temps.any(|temp| {
+            // The temp entry that holds the home or the project is no scratch space.
+            let holds = |entry, kept: &str| {
+                below(kept, temp)
+                    .is_some_and(|rest| parts(rest).next().is_none_or(|top| top == entry))
+            };
+            let entry = below(path, temp).and_then(|rest| parts(rest).next());
+            entry.is_some_and(|entry| !holds(entry, &self.home) && !holds(entry, &self.project))
+        })
+    }
+
+    /// Whether whatever is at `path` can be made again or was never meant to last.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        match self.zone(path) {
+            Zone::Temp => true,
+            Zone::Project(rest) => is_disposable(rest),
+            Zone::Home(rest) => is_cache(rest) || (is_generated(rest) && !rest.starts_with('.')),
+            Zone::Elsewhere => is_system_cache(path) || (is_generated(path) && !is_in_system(path)),
+            Zone::Unknown => false,
+        }
+    }
+}
+
+fn unknown_home() -> String {
+    format!("/home/{UNKNOWN}")
+}
+
+/// The start of `path` that is somebody's home folder by its shape.
+pub fn home_above(path: &str) -> Option<&str> {
+    let mut length = 0;
+    let mut names = parts(path).inspect(|part| length += part.len() + 1);
+    let mut top = names.next()?;
+    if top == "mnt" {
+        top = names.next().filter(|drive| drive.len() == 1)?;
+    }
+    if top.len() == 1 || path::has_drive(top) {
+        top = names.next()?;
+    }
+    if top != "root" {
+        names.next().filter(|_| listed("home Users", top))?;
+    }
+    path.get(..length - usize::from(!path.starts_with('/')))
+}
+
+const SYSTEM: &str = "bin boot dev etc lib lib32 lib64 proc sbin sys usr System Library Applications Windows ProgramData";
+
+/// The parts below the root, however a Windows drive is spelled.
+fn from_root(path: &str) -> Vec<String> {
+    let path =
+        path::from_posix_drive(path).unwrap_or_else(|| path.trim_start_matches("/private/").into());
+    parts(&path)
+        .filter(|part| !path::has_drive(part))
+        .map(Into::into)
+        .collect()
+}
+
+fn is_system_name(top: &str) -> bool {
+    listed(SYSTEM, top) || fits("Program?Files*", top)
+}
+
+pub fn is_in_system(path: &str) -> bool {
+    from_root(path)
+        .first()
+        .is_some_and(|top| is_system_name(top))
+}
+
+/// The root, a drive, or a folder without which the system does not run.
+pub fn is_vital(path: &str) -> bool {
+    !path.starts_with(is_mark)
+        && match &from_root(path)[..] {
+            [] => true,
+            [top] => {
+                is_system_name(top)
+                    || listed("var opt srv home Users mnt media Volumes private run", top)
+            }
+            [top, next] => {
+                listed("usr var Windows", top)
+                    && listed("bin sbin lib lib64 local share System32 SysWOW64", next)
+            }
+            _ => false,
+        }
+}
+
+/// Files that logging in, booting or running programs depends on.
+pub fn is_vital_file(path: &str) -> bool {
+    let rest = from_root(path).join("/");
+    fits(
+        "etc/passwd etc/shadow etc/group etc/gshadow etc/sudoers etc/sudoers.d/* etc/fstab etc/crypttab etc/pam.d/* \
+         etc/ssh/sshd_config etc/ld.so.preload boot/* bin/* sbin/* usr/bin/* usr/sbin/* Windows/System32/*",
+        &rest,
+    )
+}
+
+/// Below the home: in a folder where people keep their own things.
+pub fn is_personal(rest: &str) -> bool {
+    parts(rest).next().is_some_and(|top| {
+        fits(
+            "Documents Desktop Downloads Pictures Photos Music Movies Videos OneDrive* Dropbox",
+            top,
+        )
+    })
+}
+
+/// Below the home: a file that sets up the user's shell or tools.
+pub fn is_profile(rest: &str) -> bool {
+    listed(
+        ".bashrc .bash_profile .bash_history .profile .zshrc .zprofile .zshenv .zsh_history .gitconfig .vimrc \
+         .config/fish/config.fish .ssh/config .ssh/authorized_keys .ssh/known_hosts .aws/config",
+        rest,
+    )
+}
+
+/// Names that only tools give to folders and files.
+const GENERATED: &str = "node_modules bower_components __pycache__ .*cache .*_cache .tox .nox .venv venv .eggs \
+    *.egg-info .next .nuxt .output .svelte-kit .turbo .vite .angular .expo .astro .docusaurus .nyc_output .gradle \
+    .dart_tool .terraform .ipynb_checkpoints .hypothesis htmlcov coverage target dist build _build .build obj \
+    cmake-build-* CMakeFiles DerivedData Pods tmp temp .tmp cache caches .DS_Store Thumbs.db *.pyc *.pyo";
+
+fn is_generated(path: &str) -> bool {
+    parts(path).any(|part| fits(GENERATED, part))
+}
+
+/// Below the project: build output, or a name that says it is scratch work.
+pub fn is_disposable(rest: &str) -> bool {
+    const OUTPUT: &str = "out output outputs bin logs log vendor deps _site site-packages .vs generated gen artifacts \
+        reports results TestResults *-results *_results *-report *_output *-output build[-_]* dist[-_]* *-build *_build \
+        *-dist *[-_]cache venv* .venv* env scratch* tmp[-_.]* temp[-_.]* *[-_.]tmp *[-_.]temp *.bak *.old *.orig";
+    // Inside the sources, `build`, `bin` or `cache` is as likely a module.
+    if parts(rest).next() == Some("src")
+        && parts(rest).count() == 2
+        && listed(
+            "build bin cache log env target gen output reports",
+            name(rest),
+        )
+    {
+        return false;
+    }
+    is_generated(rest) || parts(rest).any(|part| fits(OUTPUT, part))
+}
+
+fn is_cache(rest: &str) -> bool {
+    const STORES: &str = ".npm .pnpm-store .local/share/pnpm/store Library/pnpm/store .m2/repository .cargo/registry \
+        .cargo/git go/pkg .nuget/packages .gradle/daemon .gradle/wrapper .node-gyp .conda/pkgs Library/Logs \
+        AppData/Local/Temp AppData/Local/pnpm/store AppData/Local/CrashDumps";
+    STORES.split(' ').any(|store| below(rest, store).is_some())
+        || parts(rest).any(|part| fits("*cache caches tmp .tmp __pycache__ .DS_Store", part))
+}
+
+fn is_system_cache(path: &str) -> bool {
+    ["/var/cache", "/var/lib/apt/lists"]
+        .iter()
+        .any(|cache| below(path, cache).is_some())
+        || name(path) == "__pycache__"
+}
+
+/// A file that running programs leave behind.
+pub fn is_litter(path: &str) -> bool {
+    fits(
+        "*.log *.tmp *.pid *.sock *.lock lock lock-frontend *.swp *.pyc *.o .zcompdump* nohup.out",
+        name(path),
+    )
+}
+
+pub fn is_source_extension(extension: &str) -> bool {
+    listed(
+        "rs py js jsx ts tsx mjs go java kt swift c h cc cpp hpp cs rb php vue svelte scala ex sh ps1 sql md",
+        extension,
+    )
+}

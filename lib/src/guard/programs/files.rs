@@ -1,0 +1,171 @@
+//! Programs that delete or change files.
+
+use super::{copy, find};
+use crate::guard::args::Call;
+use crate::guard::families::files::{Change, Reach};
+use crate::guard::families::system;
+use crate::guard::text::{derived, fits, unknown};
+use crate::guard::walk::Walk;
+
+pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
+    match call.program {
+        "rm" | "grm" | "unlink" | "srm" => {
+            let args = call.parse("");
+            let reach = if args.has("r R") || args.has_start_of("recursive") {
+                Reach::Tree
+            } else {
+                Reach::File
+            };
+            args.operands
+                .iter()
+                .for_each(|target| walk.delete(target, reach));
+        }
+        "rimraf" | "del-cli" | "premove" => call
+            .parse("")
+            .operands
+            .iter()
+            .for_each(|target| walk.delete(target, Reach::Tree)),
+        "shred" | "wipe" | "sdelete" => {
+            for target in call.parse("n s p iterations size").operands {
+                if target.starts_with("/dev/") {
+                    system::write_device(walk, target, Change::Edit)
+                } else {
+                    walk.delete(target, Reach::File)
+                }
+            }
+        }
+        "truncate" => call
+            .parse("s r size")
+            .operands
+            .iter()
+            .for_each(|file| walk.write(file, Change::Replace(""))),
+        "touch" => call
+            .parse("d t r")
+            .operands
+            .iter()
+            .for_each(|file| walk.write(file, Change::Append(""))),
+        "mkdir" => call
+            .parse("m mode")
+            .operands
+            .iter()
+            .for_each(|folder| walk.make_folder(folder)),
+        "sponge" => walk.write(call.parse("").operand(0), Change::Replace(call.stdin)),
+        "dd" => return Some(dd(walk, call)),
+        "chmod" | "chown" | "chgrp" | "chattr" => permissions(walk, call),
+        "cp" | "mv" | "install" | "ln" => copy::posix(walk, call),
+        "rsync" | "scp" => copy::sync(walk, call),
+        "robocopy" | "xcopy" => copy::windows(walk, call),
+        "tar" | "zip" | "7z" | "gzip" => return Some(archive(walk, call)),
+        "find" | "gfind" => return Some(find::find(walk, call)),
+        "fd" | "fdfind" => return Some(find::fd(walk, call)),
+        "ssh-keygen" => {
+            let args = call.parse("f t b C N P R F");
+            if let Some(file) = args.value("f").filter(|_| !args.has("l y R F p e")) {
+                let path = walk.resolve(file);
+                if walk.exists(&path) == Some(true) {
+                    walk.write(file, Change::Edit);
+                }
+            }
+        }
+        _ => return None,
+    }
+    Some(String::new())
+}
+
+fn dd(walk: &mut Walk, call: &Call) -> String {
+    let operand = |name| call.args.iter().find_map(|arg| arg.strip_prefix(name));
+    let content = match operand("if=") {
+        Some("/dev/zero" | "/dev/null" | "/dev/urandom" | "/dev/random") => String::new(),
+        Some(file) => walk.read(file),
+        None => derived(call.stdin),
+    };
+    let Some(target) = operand("of=") else {
+        return derived(&content);
+    };
+    walk.write(target, Change::Replace(&content));
+    String::new()
+}
+
+fn permissions(walk: &mut Walk, call: &Call) {
+    let is_option = |arg: &&String| {
+        arg.starts_with("--") || fits("-[Rfvch] -[Rfvch][Rfvch]", arg) && *arg != "-r"
+    };
+    let reach = if call
+        .args
+        .iter()
+        .filter(is_option)
+        .any(|arg| arg.contains('R') || arg == "--recursive")
+    {
+        Reach::Tree
+    } else {
+        Reach::File
+    };
+    let mut operands = call.args.iter().filter(|arg| !is_option(arg));
+    let Some(mode) = operands.next() else { return };
+    let locks = call.program == "chmod"
+        && fits(
+            "0 [0-3]?? 0[0-3]?? *777 *666 -* [ua]-* ugo-* a= [ao]+*w* ugo+*w*",
+            mode,
+        )
+        && !fits("0[4-7]? 0[4-7]?? 1777", mode)
+        || fits("*777", mode) && mode != "1777";
+    for target in operands {
+        walk.change_permissions(target, reach, locks);
+        // Any other mode but `+x` may still keep a hook from running.
+        if !locks
+            && call.program == "chmod"
+            && fits("[46]?? 0[46]??", mode)
+            && fits("*/bin/* *hooks/*", target)
+        {
+            walk.touch(&walk.resolve(target), Change::Remove);
+        }
+    }
+}
+
+fn archive(walk: &mut Walk, call: &Call) -> String {
+    let mut words = call.args.to_vec();
+    if let Some(first) = words
+        .first_mut()
+        .filter(|first| call.program == "tar" && !first.starts_with('-'))
+    {
+        first.insert(0, '-');
+    }
+    let excluded = words
+        .iter()
+        .position(|word| word == "-x" && call.program == "zip");
+    let args = call
+        .with_args(&words[..excluded.unwrap_or(words.len())])
+        .parse(if call.program == "tar" {
+            "f C T X file directory exclude"
+        } else {
+            ""
+        });
+    let (target, members) = match call.program {
+        "tar" if args.has("c r create") => {
+            (args.value("f file").unwrap_or("-"), args.operands_from(0))
+        }
+        "zip" => (args.operand(0), args.operands_from(1)),
+        "7z" if args.operand(0) == "a" => (args.operand(1), args.operands_from(2)),
+        "gzip" if args.has("c") && !args.operands.is_empty() => ("-", args.operands_from(0)),
+        _ => return derived(call.stdin),
+    };
+    let content = walk.apart(|walk| {
+        args.values("C directory")
+            .for_each(|folder| walk.change_folder(folder));
+        members
+            .iter()
+            .filter(|_| args.has("remove-files"))
+            .for_each(|member| walk.delete(member, Reach::Tree));
+        derived(
+            &members
+                .iter()
+                .map(|member| walk.read(member))
+                .collect::<String>(),
+        )
+    });
+    if target == "-" {
+        return content;
+    }
+    walk.write(target, Change::Replace(&content));
+    unknown()
+}

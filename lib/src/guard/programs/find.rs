@@ -1,0 +1,144 @@
+//! `find` and `fd`. What they would find is written as patterns, such as `root/**/*.log`.
+
+use super::wrappers::run_filled;
+use crate::guard::args::Call;
+use crate::guard::families::files::Reach;
+use crate::guard::text::{listed, unknown};
+use crate::guard::walk::Walk;
+
+#[derive(Default)]
+struct Selection {
+    names: Vec<String>,
+    /// From `-path`: a folder that the match lies in.
+    within: String,
+    shallow: bool,
+    /// Only empty files and folders, or links, which hold nothing.
+    hollow: bool,
+}
+
+impl Selection {
+    fn patterns(&self, roots: &[&str]) -> Vec<String> {
+        if self.hollow {
+            return vec![unknown()];
+        }
+        let between = if self.shallow { "/" } else { "/**/" };
+        let every = ["*".to_owned()];
+        let names = if self.names.is_empty() {
+            &every[..]
+        } else {
+            &self.names
+        };
+        let pattern = |root: &str, name: &str| {
+            [root.trim_end_matches('/'), between, &self.within, name].concat()
+        };
+        roots
+            .iter()
+            .take(64)
+            .flat_map(|root| names.iter().take(64).map(|name| pattern(root, name)))
+            .collect()
+    }
+}
+
+pub fn find(walk: &mut Walk, call: &Call) -> String {
+    let mut words = call
+        .args
+        .iter()
+        .map(String::as_str)
+        .skip_while(|word| listed("-H -L -P -E", word))
+        .peekable();
+    let mut roots: Vec<_> =
+        std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!']))).collect();
+    if roots.is_empty() {
+        roots.push(".");
+    }
+    let (mut selection, mut negated, mut output) = (Selection::default(), false, None);
+    while let Some(word) = words.next() {
+        match word {
+            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-regex" | "-iregex"
+                if negated =>
+            {
+                _ = words.next()
+            }
+            "-name" | "-iname" => selection.names.extend(words.next().map(Into::into)),
+            "-path" | "-ipath" | "-wholename" => {
+                let path = words
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start_matches("./")
+                    .trim_start_matches("*/");
+                match path.strip_suffix("/*") {
+                    Some(folder) => selection.within = format!("{folder}/"),
+                    None => selection.names.push(path.into()),
+                }
+            }
+            "-regex" | "-iregex" | "-inum" | "-samefile" => {
+                selection.names.extend(words.next().map(|_| unknown()))
+            }
+            "-maxdepth" => selection.shallow = words.next() == Some("1"),
+            "-empty" | "-xtype" => selection.hollow |= !negated,
+            "-type" | "-size" => {
+                selection.hollow |=
+                    !negated && words.next().is_some_and(|value| listed("l s 0 0c", value))
+            }
+            // What was selected so far is what the search skips.
+            "-prune" if words.peek() == Some(&"-o") => {
+                (selection.names, selection.within) = Default::default()
+            }
+            "-delete" => selection
+                .patterns(&roots)
+                .iter()
+                .for_each(|found| walk.delete(found, Reach::Tree)),
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let command: Vec<_> = words
+                    .by_ref()
+                    .take_while(|word| !listed("; + \\;", word))
+                    .map(String::from)
+                    .collect();
+                for found in selection.patterns(&roots) {
+                    *output.get_or_insert_with(String::new) +=
+                        &run_filled(walk, &command, "{}", &found);
+                }
+            }
+            _ => {}
+        }
+        negated = listed("! -not", word) || (negated && word == "(");
+    }
+    output.unwrap_or_else(|| selection.patterns(&roots).join("\n"))
+}
+
+pub fn fd(walk: &mut Walk, call: &Call) -> String {
+    let split = call
+        .args
+        .iter()
+        .position(|word| listed("-x --exec --exec-batch", word));
+    let (own, command) = call.args.split_at(split.unwrap_or(call.args.len()));
+    let args = call
+        .with_args(own)
+        .parse("e t E d extension type exclude max-depth");
+    let mut selection = Selection {
+        names: args
+            .values("e extension")
+            .map(|extension| format!("*.{extension}"))
+            .collect(),
+        ..Selection::default()
+    };
+    if !listed(". ", args.operand(0)) {
+        selection.names = vec![args.operand(0).replace(['^', '$', '\\'], "")];
+    }
+    let found = selection.patterns(if args.operands.len() > 1 {
+        args.operands_from(1)
+    } else {
+        &["."]
+    });
+    let Some((_, command)) = command.split_first() else {
+        return found.join("\n");
+    };
+    let mut command = command.to_vec();
+    if !command.iter().any(|word| word.contains("{}")) {
+        command.push("{}".into());
+    }
+    found
+        .iter()
+        .map(|found| run_filled(walk, &command, "{}", found))
+        .collect()
+}

@@ -1,0 +1,345 @@
+//! The grammar of Windows' cmd.
+
+use super::Parsed;
+use super::cursor::{Cursor, is_name_byte};
+use super::tree::{
+    Command, Kind, Link, Part, Pipeline, Redirect, Script, Word, literal, push_quoted,
+};
+use crate::guard::text::listed;
+
+pub fn parse(text: &str, depth: usize) -> Parsed<Script> {
+    let mut parser = Parser {
+        c: Cursor::new(text, depth),
+        open: 0,
+        loop_letters: Vec::new(),
+    };
+    let script = parser.list(true);
+    parser.c.finish(script)
+}
+
+struct Parser<'a> {
+    c: Cursor<'a>,
+    /// Open brackets: outside them `)` is an ordinary character.
+    open: usize,
+    loop_letters: Vec<u8>,
+}
+
+impl Parser<'_> {
+    fn blanks(&mut self) {
+        self.c
+            .take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
+    }
+
+    fn ends_word(&self, byte: u8) -> bool {
+        byte.is_ascii_whitespace()
+            || matches!(byte, b'&' | b'|' | b'<' | b'>')
+            || (byte == b')' && self.open > 0)
+    }
+
+    fn eat_keyword(&mut self, keywords: &str) -> bool {
+        self.blanks();
+        let start = self.c.at;
+        let word = self
+            .c
+            .take_while(|byte| byte.is_ascii_alphabetic() || byte == b'/');
+        let found = listed(keywords, word)
+            && self
+                .c
+                .peek()
+                .is_none_or(|byte| byte == b'(' || self.ends_word(byte));
+        if !found {
+            self.c.at = start;
+        }
+        found
+    }
+
+    /// Commands up to a closing bracket, or also up to the end of the line.
+    fn list(&mut self, many_lines: bool) -> Script {
+        self.c.descend();
+        let (mut script, mut link) = (Script::new(), Link::Then);
+        loop {
+            self.c
+                .take_while(|byte| b" \t\r@;,".contains(&byte) || (byte == b'\n' && many_lines));
+            if self
+                .c
+                .peek()
+                .is_none_or(|byte| byte == b'\n' || (byte == b')' && self.open > 0))
+            {
+                break;
+            }
+            let start = self.c.at;
+            let mut stages = vec![self.command()];
+            while !self.c.sees("||") && self.c.eat("|") {
+                stages.push(self.command());
+            }
+            script.push(Pipeline {
+                link,
+                stages,
+                background: false,
+            });
+            link = match self.c.eat_any("&& || &") {
+                Some("&&") => Link::And,
+                Some("||") => Link::Or,
+                _ => Link::Then,
+            };
+            if self.c.at == start {
+                self.c.bump();
+            }
+        }
+        self.c.depth -= 1;
+        script
+    }
+
+    fn command(&mut self) -> Command {
+        let mut redirects = Vec::new();
+        let kind = if self.eat_keyword("rem") || self.c.sees(":") {
+            self.c.take_until(b'\n');
+            Kind::Test(Vec::new())
+        } else if self.eat_keyword("if") {
+            self.conditional()
+        } else if self.eat_keyword("for") {
+            self.for_loop()
+        } else if self.c.sees("(") {
+            Kind::Group(self.block())
+        } else {
+            Kind::Simple {
+                assignments: Vec::new(),
+                words: self.words(&mut redirects),
+            }
+        };
+        self.blanks();
+        while self.redirect(&mut redirects) {
+            self.blanks();
+        }
+        Command { kind, redirects }
+    }
+
+    fn block(&mut self) -> Script {
+        self.c.at += 1;
+        self.open += 1;
+        let body = self.list(true);
+        self.open -= 1;
+        self.c.expect(")");
+        body
+    }
+
+    fn body(&mut self) -> Script {
+        self.blanks();
+        if self.c.sees("(") {
+            self.block()
+        } else {
+            self.list(false)
+        }
+    }
+
+    fn conditional(&mut self) -> Kind {
+        self.eat_keyword("/i");
+        self.eat_keyword("not");
+        let is_file = self.eat_keyword("exist");
+        let is_unary = is_file || self.eat_keyword("defined errorlevel");
+        let mut words = vec![
+            vec![Part::Bare(if is_file { "-e" } else { "-n" }.into())],
+            self.word(),
+        ];
+        let first = literal(&words[1]);
+        if !is_unary
+            && (self.eat_keyword("equ neq lss leq gtr geq")
+                || self.c.eat("==")
+                || first.ends_with("==") && !self.c.text[..self.c.at].trim_end().ends_with('"'))
+        {
+            words.push(self.word());
+        }
+        let mut branches = vec![(Kind::Test(words).into_script(), self.body())];
+        if self.eat_keyword("else") {
+            branches.push((Script::new(), self.body()));
+        }
+        Kind::Branches(branches)
+    }
+
+    fn for_loop(&mut self) -> Kind {
+        let (mut root, mut reads_text) = (None, false);
+        loop {
+            self.blanks();
+            if self.c.sees("%") && (self.c.ahead(2) == Some(b' ') || self.c.sees("%%")) {
+                break;
+            }
+            let word = self.word();
+            match literal(&word).to_ascii_lowercase().as_str() {
+                _ if word.is_empty() => break,
+                "/r" => root = Some(vec![Part::Quoted(".".into())]),
+                "/f" => reads_text = true,
+                "/d" | "/l" => {}
+                _ => root = root.and(Some(word)),
+            }
+        }
+        self.c.take_while(|byte| byte == b'%');
+        let name = ["%", self.c.bump()].concat();
+        self.eat_keyword("in");
+        self.blanks();
+        let mut items = self.loop_items(reads_text);
+        if let Some(mut folder) = root {
+            push_quoted(&mut folder, "/**/");
+            let first = items.drain(..).next().filter(|item| literal(item) != ".");
+            folder.extend(first.unwrap_or_else(|| vec![Part::Quoted("*".into())]));
+            items.push(folder);
+        }
+        self.c.malformed |= !self.eat_keyword("do");
+        self.loop_letters
+            .push(name.bytes().last().unwrap_or_default());
+        let body = self.body();
+        self.loop_letters.pop();
+        Kind::For {
+            name,
+            items: Some(items),
+            body,
+        }
+    }
+
+    fn loop_items(&mut self, reads_text: bool) -> Vec<Word> {
+        self.c.expect("(");
+        self.open += 1;
+        let items = match self.c.eat_any("' `").filter(|_| reads_text) {
+            Some(quote) => {
+                let inner = parse(
+                    &self.c.take_through(&[quote, ")"].concat()).replace('^', ""),
+                    self.c.depth,
+                );
+                if inner.too_deep {
+                    self.c.give_up();
+                }
+                vec![vec![Part::Output {
+                    script: inner.tree,
+                    quoted: false,
+                }]]
+            }
+            None => {
+                let words = self.words(&mut Vec::new());
+                self.c.expect(")");
+                words
+                    .into_iter()
+                    .map(|word| {
+                        if reads_text {
+                            vec![Part::Opaque(word)]
+                        } else {
+                            word
+                        }
+                    })
+                    .collect()
+            }
+        };
+        self.open -= 1;
+        items
+    }
+
+    fn words(&mut self, redirects: &mut Vec<Redirect>) -> Vec<Word> {
+        let mut words = Vec::new();
+        loop {
+            self.blanks();
+            if self.redirect(redirects) {
+                continue;
+            }
+            // Built-in commands need no space before what follows: `rd/s/q`, `cd..`, `cd\`.
+            let start = self.c.at;
+            let name = self.c.take_while(|byte| byte.is_ascii_alphabetic());
+            if words.is_empty()
+                && listed("rd rmdir del erase cd chdir", name)
+                && matches!(self.c.peek(), Some(b'/' | b'.' | b'\\'))
+            {
+                words.push(vec![Part::Quoted(name.into())]);
+            } else {
+                self.c.at = start;
+            }
+            let word = self.word();
+            if word.is_empty() {
+                return words;
+            }
+            words.push(word);
+        }
+    }
+
+    fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> bool {
+        let start = self.c.at;
+        let descriptor = self.c.eat_any("1 2");
+        let Some(symbol) = self.c.eat_any(">& >> > <") else {
+            self.c.at = start;
+            return false;
+        };
+        let target = self.word();
+        match symbol {
+            ">&" => {}
+            "<" => redirects.push(Redirect::Read(target)),
+            _ => redirects.push(Redirect::Write {
+                target,
+                append: symbol == ">>",
+                stdout: descriptor != Some("2"),
+            }),
+        }
+        true
+    }
+
+    fn word(&mut self) -> Word {
+        self.blanks();
+        let (mut word, mut quoted) = (Word::new(), false);
+        while let Some(byte) = self.c.peek().filter(|&byte| {
+            if quoted {
+                byte != b'\n'
+            } else {
+                !self.ends_word(byte)
+            }
+        }) {
+            if matches!(byte, b'%' | b'!')
+                && let Some(variable) = self.variable(byte, quoted)
+            {
+                word.push(variable);
+            } else if self.c.eat("\"") {
+                quoted = !quoted;
+                push_quoted(&mut word, "");
+            } else if quoted || !(self.c.eat("^\n") || self.c.eat("^\r\n")) {
+                self.c.at += usize::from(byte == b'^' && !quoted);
+                push_quoted(&mut word, self.c.bump());
+            }
+        }
+        word
+    }
+
+    /// `%NAME%`, `!NAME!`, or a loop's `%f`, `%%f` and `%~ff`.
+    fn variable(&mut self, sign: u8, quoted: bool) -> Option<Part> {
+        let start = self.c.at;
+        self.c.at += 1;
+        let doubled = sign == b'%' && self.c.eat("%");
+        let modified = self.c.eat("~");
+        let name = self.c.take_while(is_name_byte);
+        let name = if self.c.eat("(x86)") {
+            "ProgramFiles"
+        } else {
+            name
+        };
+        if !doubled && !modified && name.len() > 1 && self.c.peek() == Some(sign) {
+            self.c.at += 1;
+            return Some(Part::variable(&name.to_ascii_uppercase(), quoted));
+        }
+        let letter = if modified {
+            name.bytes().last()
+        } else {
+            name.bytes().next()
+        };
+        match letter {
+            Some(letter) if sign == b'%' && self.loop_letters.contains(&letter) => {
+                self.c.at -= if modified { 0 } else { name.len() - 1 };
+                Some(Part::variable(
+                    &String::from_iter(['%', letter.into()]),
+                    true,
+                ))
+            }
+            Some(_) if modified => Some(Part::Opaque(Word::new())),
+            Some(_) if self.c.peek() == Some(sign) => {
+                self.c.at += 1;
+                Some(Part::variable(&name.to_ascii_uppercase(), quoted))
+            }
+            _ => {
+                self.c.at = start;
+                None
+            }
+        }
+    }
+}

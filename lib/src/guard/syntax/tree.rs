@@ -1,0 +1,146 @@
+//! The tree that both bash and cmd are parsed into.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+pub type Script = Vec<Pipeline>;
+pub type Word = Vec<Part>;
+
+#[derive(Debug)]
+pub struct Pipeline {
+    pub link: Link,
+    pub stages: Vec<Command>,
+    pub background: bool,
+}
+
+/// How a pipeline follows the one before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    Then,
+    And,
+    Or,
+}
+
+#[derive(Debug)]
+pub struct Command {
+    pub kind: Kind,
+    pub redirects: Vec<Redirect>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
+    Subshell(Script),
+    Group(Script),
+    /// `if` and `case`: conditions and bodies, of which one runs.
+    Branches(Vec<(Script, Script)>),
+    While {
+        condition: Script,
+        body: Script,
+    },
+    /// Without `items`, the loop is over the positional parameters.
+    For {
+        name: String,
+        items: Option<Vec<Word>>,
+        body: Script,
+    },
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
+    /// Words that are expanded and not run: tests, arithmetic and patterns.
+    Test(Vec<Word>),
+}
+
+impl Kind {
+    pub fn into_script(self) -> Script {
+        let stages = vec![Command {
+            kind: self,
+            redirects: Vec::new(),
+        }];
+        vec![Pipeline {
+            link: Link::Then,
+            stages,
+            background: false,
+        }]
+    }
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: String,
+    pub append: bool,
+    pub value: Word,
+}
+
+#[derive(Debug)]
+pub enum Redirect {
+    Read(Word),
+    /// `stdout` is false when only another descriptor goes to the file.
+    Write {
+        target: Word,
+        append: bool,
+        stdout: bool,
+    },
+    /// A here-document or here-string. A document's text comes after the rest of its line.
+    Text(Rc<OnceCell<Word>>),
+}
+
+#[derive(Debug)]
+pub enum Part {
+    /// Open to brace and tilde expansion.
+    Bare(String),
+    Quoted(String),
+    Parameter(Box<Parameter>),
+    /// `$(…)` and backticks.
+    Output {
+        script: Script,
+        quoted: bool,
+    },
+    /// `<(…)` and `>(…)`.
+    Process(Script),
+    /// Arithmetic and the like: the value is unknown, but what it holds is expanded.
+    Opaque(Word),
+    /// The `(a b)` of an assignment.
+    Array(Vec<Word>),
+}
+
+#[derive(Debug, Default)]
+pub struct Parameter {
+    pub name: String,
+    pub index: Word,
+    /// As in `${name:-operand}`; empty for none.
+    pub operator: &'static str,
+    pub operand: Word,
+    pub quoted: bool,
+}
+
+impl Part {
+    pub fn variable(name: &str, quoted: bool) -> Self {
+        Self::Parameter(Box::new(Parameter {
+            name: name.into(),
+            quoted,
+            ..Parameter::default()
+        }))
+    }
+}
+
+/// Adds quoted text to a word, joining it to quoted text before it.
+pub fn push_quoted(word: &mut Word, text: &str) {
+    match word.last_mut() {
+        Some(Part::Quoted(before)) => before.push_str(text),
+        _ => word.push(Part::Quoted(text.into())),
+    }
+}
+
+/// The word's text with quotes removed and expansions left out.
+pub fn literal(word: &Word) -> String {
+    let texts = word.iter().filter_map(|part| match part {
+        Part::Bare(text) | Part::Quoted(text) => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect()
+}

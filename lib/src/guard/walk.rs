@@ -1,0 +1,384 @@
+//! The state of one judgement: what the shell would hold, what was written, and what was found.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::families::custom::Patterns;
+use super::places::Places;
+use super::syntax::{MAX_DEPTH, Parsed, tree};
+use super::text::{UNKNOWN, UNSET, is_known, is_mark, readable};
+use super::{Judgement, Rule, Scene, Stop, path};
+use crate::settings::guard::GuardSettings;
+use crate::tool::Dialect;
+
+/// The work that one judgement may do, in bytes handled. Expansion can outgrow any input.
+const FUEL: usize = 48 << 20;
+/// What a step costs besides its text, and what a look at the disk costs.
+const STEP: usize = 16;
+const LOOK: usize = 512;
+
+#[derive(Clone)]
+pub enum Function {
+    Bash(Rc<tree::Command>),
+    PowerShell(Rc<str>),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Machine {
+    Local,
+    /// A server or a running container.
+    Remote,
+    /// A new container, where only mounted folders matter: its path for each, and ours.
+    Throwaway(Rc<[(String, String)]>),
+}
+
+/// What a subshell may change without its parent seeing it.
+#[derive(Clone)]
+pub struct Shell {
+    pub dialect: Dialect,
+    pub machine: Machine,
+    pub places: Rc<Places>,
+    pub cwd: Rc<str>,
+    /// `$0`, `$1` and so on.
+    pub positional: Rc<[String]>,
+    /// Variables may have been set out of sight, or an unset one ends the shell.
+    pub nothing_unset: bool,
+    /// Functions and aliases being run, which are not entered again.
+    pub running: Vec<Rc<str>>,
+    /// Commands run side by side here, in a pipeline or the background.
+    pub forked: bool,
+}
+
+pub struct Walk<'a> {
+    pub scene: &'a Scene<'a>,
+    pub settings: &'a GuardSettings,
+    pub local: Rc<Places>,
+    pub shell: Shell,
+    pub functions: BTreeMap<String, Function>,
+    /// What the command has put into files so far, by resolved path.
+    pub files: BTreeMap<String, String>,
+    /// Paths that the command made, and those whose existence it tested.
+    pub made: BTreeSet<String>,
+    pub tested: BTreeSet<String>,
+    pub writes: BTreeSet<String>,
+    /// Commands that run when the shell ends.
+    pub traps: Vec<String>,
+    /// Where the secret text now in flight came from.
+    pub secret_source: String,
+    pub patterns: Patterns,
+    pub hook_files: std::cell::OnceCell<Vec<String>>,
+    pub depth: usize,
+    variables: BTreeMap<String, Vec<String>>,
+    /// Earlier values, to undo a subshell's assignments without copying every variable.
+    trail: Vec<(String, Option<Vec<String>>)>,
+    stop: Option<Stop>,
+    fuel: usize,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(scene: &'a Scene<'a>, settings: &'a GuardSettings) -> Self {
+        let local = Rc::new(Places::local(scene));
+        let shell = Shell {
+            dialect: Dialect::Bash,
+            machine: Machine::Local,
+            places: Rc::clone(&local),
+            cwd: path::normal(scene.cwd).into(),
+            positional: Rc::new([]),
+            nothing_unset: false,
+            running: Vec::new(),
+            forked: false,
+        };
+        Self {
+            scene,
+            settings,
+            local,
+            shell,
+            functions: BTreeMap::new(),
+            files: BTreeMap::new(),
+            made: BTreeSet::new(),
+            tested: BTreeSet::new(),
+            writes: BTreeSet::new(),
+            traps: Vec::new(),
+            secret_source: String::new(),
+            patterns: Patterns::default(),
+            hook_files: std::cell::OnceCell::new(),
+            depth: 0,
+            variables: BTreeMap::new(),
+            trail: Vec::new(),
+            stop: None,
+            fuel: FUEL,
+        }
+    }
+
+    pub fn finish(self) -> Judgement {
+        Judgement {
+            stop: self.stop,
+            writes: self.writes.into_iter().collect(),
+        }
+    }
+
+    /// Records that `rule` applies to `subject`. The first of the strongest stops is kept.
+    pub fn flag(&mut self, rule: Rule, subject: &str) {
+        if let Some(strength) = self.settings.strength(rule) {
+            self.record(Stop::new(
+                rule,
+                strength,
+                &crate::redact::excerpt(&readable(subject), 200),
+            ));
+        }
+    }
+
+    pub fn record(&mut self, stop: Stop) {
+        // A pause waives every stop but those that protect the guard, so one of those is named first.
+        let rank = |stop: &Stop| {
+            (
+                stop.rule.starts_with("guard.") && stop.rule != Rule::Unjudged.info().id,
+                stop.strength,
+            )
+        };
+        let Some(kept) = &mut self.stop else {
+            return self.stop = Some(stop);
+        };
+        let strength = kept.strength.max(stop.strength);
+        if rank(kept) < rank(&stop) {
+            *kept = stop;
+        }
+        kept.strength = strength;
+    }
+
+    /// Pays for a step over `bytes` of text; false once the judgement has done all it may.
+    pub fn spend(&mut self, bytes: usize) -> bool {
+        let had_fuel = self.fuel > 0;
+        self.fuel = self.fuel.saturating_sub(bytes.saturating_add(STEP));
+        if had_fuel && self.fuel == 0 {
+            self.flag(
+                Rule::Unjudged,
+                "its loops and expansions are too large to follow",
+            );
+        }
+        self.fuel > 0
+    }
+
+    pub fn spend_on(&mut self, words: &[String]) -> bool {
+        self.spend(words.iter().map(|word| word.len() + STEP).sum())
+    }
+
+    /// Runs `inner` one level down, unless that is too deep.
+    pub fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth > MAX_DEPTH {
+            self.flag(Rule::Unjudged, "it is nested deeper than 64");
+            return T::default();
+        }
+        self.depth += 1;
+        let result = if self.spend(0) {
+            inner(self)
+        } else {
+            T::default()
+        };
+        self.depth -= 1;
+        result
+    }
+
+    /// Parses `text`, if there is fuel for it.
+    pub fn parse<T: Default>(&mut self, text: &str, parser: fn(&str, usize) -> Parsed<T>) -> T {
+        if !self.spend(text.len() * 4) {
+            return T::default();
+        }
+        let parsed = parser(text, self.depth);
+        if parsed.too_deep {
+            self.flag(Rule::Unjudged, "it is nested deeper than 64");
+        }
+        parsed.tree
+    }
+
+    /// Runs `inner` as another process: its variables and folder do not last.
+    pub fn apart<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let (shell, mark) = (self.shell.clone(), self.trail.len());
+        let result = inner(self);
+        self.shell = shell;
+        for (name, before) in self.trail.split_off(mark).into_iter().rev() {
+            match before {
+                Some(value) => self.variables.insert(name, value),
+                None => self.variables.remove(&name),
+            };
+        }
+        result
+    }
+
+    /// Runs `inner` on another machine, in `cwd` or else in its home.
+    pub fn elsewhere<T>(
+        &mut self,
+        machine: Machine,
+        cwd: Option<&str>,
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.apart(|walk| {
+            walk.shell.places = Rc::new(Places::remote());
+            walk.shell.cwd = cwd.unwrap_or(&walk.shell.places.home).into();
+            (
+                walk.shell.machine,
+                walk.shell.dialect,
+                walk.shell.nothing_unset,
+            ) = (machine, Dialect::Bash, true);
+            inner(walk)
+        })
+    }
+
+    pub fn set(&mut self, name: &str, value: Vec<String>) {
+        self.spend_on(&value);
+        let before = self.variables.insert(name.into(), value);
+        self.trail.push((name.into(), before));
+    }
+
+    /// The value that the command itself gave a variable.
+    pub fn assigned(&self, name: &str) -> Option<&Vec<String>> {
+        self.variables.get(name)
+    }
+
+    pub fn variable(&mut self, name: &str) -> Vec<String> {
+        let value = self
+            .assigned(name)
+            .cloned()
+            .unwrap_or_else(|| vec![self.inherited(name)]);
+        if self.spend_on(&value) {
+            value
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// A variable that the command did not set. Only paths are taken from the environment, so that
+    /// no secret can reach a message.
+    fn inherited(&self, name: &str) -> String {
+        let places = &self.shell.places;
+        let drive = if path::has_drive(&places.home) {
+            &places.home[..2]
+        } else {
+            "C:"
+        };
+        let ours = || {
+            self.scene
+                .env
+                .var(name)
+                .filter(|_| self.shell.machine == Machine::Local)
+        };
+        match name {
+            "HOME" | "USERPROFILE" => places.home.clone(),
+            "PWD" | "CD" => self.shell.cwd.to_string(),
+            "USER" | "USERNAME" | "LOGNAME" => path::name(&places.home).into(),
+            "TMPDIR" | "TEMP" | "TMP" => places.temps[0].clone(),
+            "HOMEDRIVE" | "SYSTEMDRIVE" => drive.into(),
+            "HOMEPATH" => places.home.trim_start_matches(drive).into(),
+            "SYSTEMROOT" | "WINDIR" => [drive, "/Windows"].concat(),
+            "PROGRAMFILES" | "PROGRAMFILES(X86)" => [drive, "/Program Files"].concat(),
+            "PROGRAMDATA" | "ALLUSERSPROFILE" => [drive, "/ProgramData"].concat(),
+            _ => match (ours(), name) {
+                (Some(value), _) if path::is_absolute(&value) => value,
+                (None, "APPDATA") => [&places.home, "/AppData/Roaming"].concat(),
+                (None, "LOCALAPPDATA") => [&places.home, "/AppData/Local"].concat(),
+                (None, "ONEDRIVE") => [&places.home, "/OneDrive"].concat(),
+                (None, "CLAUDE_PROJECT_DIR") => places.project.clone(),
+                (None, "TENTER_HOME") => [&places.home, "/.tenter"].concat(),
+                (None, _) if !self.shell.nothing_unset && !is_set_by_shell(name) => UNSET.into(),
+                _ => UNKNOWN.into(),
+            },
+        }
+    }
+
+    /// The absolute path that `raw` means here.
+    pub fn resolve(&self, raw: &str) -> String {
+        let places = &self.shell.places;
+        let backslashes =
+            places.windows || self.shell.dialect != Dialect::Bash || path::is_windows(raw);
+        let mut path = if backslashes {
+            raw.trim_start_matches("\\\\?\\").replace('\\', "/")
+        } else {
+            raw.into()
+        };
+        if self.shell.dialect == Dialect::PowerShell && (path == "~" || path.starts_with("~/")) {
+            path.replace_range(..1, &places.home);
+        }
+        if places.windows && path.starts_with('/') && !path.starts_with("//") {
+            if let Some(on_drive) = path::from_posix_drive(&path) {
+                path = on_drive;
+            } else if self.shell.dialect != Dialect::Bash && path::has_drive(&self.shell.cwd) {
+                path.insert_str(0, &self.shell.cwd[..2]);
+            }
+        }
+        let path = path::join(&self.shell.cwd, &path);
+        let Machine::Throwaway(mounts) = &self.shell.machine else {
+            return path;
+        };
+        let mounted = mounts
+            .iter()
+            .find_map(|(inside, ours)| Some(path::join(ours, path::below(&path, inside)?)));
+        mounted.unwrap_or_else(|| format!("{UNKNOWN}{path}"))
+    }
+
+    pub fn change_folder(&mut self, raw: &str) {
+        let before = self.shell.cwd.to_string();
+        let raw = raw.replace(UNSET, &UNKNOWN.to_string());
+        let target = if matches!(self.shell.machine, Machine::Throwaway(_)) {
+            path::join(&before, &raw)
+        } else {
+            self.resolve(&raw)
+        };
+        // No system opens a longer path, and the bound keeps a long chain of `cd` linear.
+        self.shell.cwd = if target.len() > 4096 {
+            UNKNOWN.to_string()
+        } else {
+            target
+        }
+        .into();
+        self.set("OLDPWD", vec![before]);
+    }
+
+    /// Whether `path` exists; `None` when the disk cannot tell.
+    pub fn exists(&mut self, path: &str) -> Option<bool> {
+        self.can_look_at(path)
+            .then(|| std::fs::symlink_metadata(path).is_ok())
+    }
+
+    pub fn is_folder(&mut self, path: &str) -> bool {
+        self.can_look_at(path) && std::path::Path::new(path).is_dir()
+    }
+
+    pub fn can_look_at(&mut self, path: &str) -> bool {
+        self.shell.places.on_disk
+            && is_known(path)
+            && path::has_drive(path) == cfg!(windows)
+            && self.spend(LOOK)
+    }
+
+    /// `path` with its symbolic links followed, spelled from the project or home as the scene spells them.
+    pub fn follow_links(&mut self, path: &str) -> String {
+        let real = |path: &str| Some(path::normal(std::fs::canonicalize(path).ok()?.to_str()?));
+        let mut existing = path;
+        while !existing.starts_with(is_mark)
+            && !path::is_root(existing)
+            && self.shell.places.on_disk
+            && self.spend(LOOK)
+        {
+            match real(existing) {
+                Some(found) if found == existing => break,
+                Some(found) => {
+                    let full = found + &path[existing.len()..];
+                    let roots = [&self.local.project, &self.local.home];
+                    let respelled = roots
+                        .iter()
+                        .find_map(|root| Some(path::join(root, path::below(&full, &real(root)?)?)));
+                    return respelled.unwrap_or(full);
+                }
+                None => existing = path::parent(existing),
+            }
+        }
+        path.into()
+    }
+}
+
+fn is_set_by_shell(name: &str) -> bool {
+    super::text::fits(
+        "RANDOM SRANDOM BASH* SECONDS EPOCH* UID EUID PPID HOSTNAME OSTYPE LINENO REPLY OLDPWD DATE TIME [#?$!_-]",
+        name,
+    )
+}
