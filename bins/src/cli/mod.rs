@@ -1,9 +1,9 @@
 //! The table of subcommands: one file each, with its `Args` and its `run`.
 
 mod allow;
+mod check;
 mod demo;
 mod generate;
-#[expect(dead_code, reason = "`tenter check` is to call it")]
 mod history;
 mod inspect;
 mod install;
@@ -12,6 +12,7 @@ mod memory;
 pub mod output;
 mod pause;
 mod resume;
+mod rules;
 mod trust;
 mod uninstall;
 mod wiring;
@@ -45,6 +46,10 @@ enum Command {
     Scan(inspect::Args),
     /// Play a sample session through the real executables
     Demo,
+    /// Show what the guard would say to a command, without running it
+    Check(check::Args),
+    /// List the guard's rules
+    Rules(rules::Args),
     /// Let one stopped call through, by the code in its message
     Allow(allow::Args),
     /// Pause the guard and the gates for a while
@@ -79,6 +84,8 @@ impl Cli {
             Command::Smoke(args) => inspect::run(args, &world, wiring::smoke::check),
             Command::Scan(args) => inspect::run(args, &world, wiring::scan::check),
             Command::Demo => demo::run(&world),
+            Command::Check(args) => check::run(args, &world),
+            Command::Rules(args) => rules::run(args, &world),
             Command::Allow(args) => allow::run(args, &world),
             Command::Pause(args) => pause::run(args, &world),
             Command::Trust(args) => trust::run(args, &world),
