@@ -52,10 +52,10 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
-      - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal --target ${{ matrix.target }}
+      - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal --component rust-src --target ${{ matrix.target }}
       - if: matrix.builder == 'cross'
         run: cargo xtask setup cross
-      - run: cargo xtask dist --target ${{ matrix.target }} --builder ${{ matrix.builder }}
+      - run: cargo xtask dist --target ${{ matrix.target }} --builder ${{ matrix.builder }} --std-from-source
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

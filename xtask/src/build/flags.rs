@@ -11,6 +11,10 @@ use crate::tools::windows_sdk;
 
 pub fn of(route: &Route) -> Result<Vec<String>> {
     let mut flags: Vec<_> = linking(route).iter().map(|&flag| flag.into()).collect();
+    if route.target.os != Os::Windows {
+        // Nothing unwinds. Windows asks for the tables all the same.
+        flags.push("-Cforce-unwind-tables=no".into());
+    }
     if route.builder == Builder::StandIn {
         let sdk = windows_sdk::folder(route.target.arch);
         flags.push("-Clinker=rust-lld".into());

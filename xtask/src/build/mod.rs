@@ -94,6 +94,10 @@ fn cargo_build(route: &Route, profile: Profile) -> Result<(Command, PathBuf)> {
     let folder = match profile {
         Profile::Release => {
             cargo.arg("--release");
+            if route.std_source.is_some() {
+                // Also leaves out the code that prints backtraces, which no stripped build can use.
+                cargo.arg("-Zbuild-std-features=optimize_for_size");
+            }
             "release"
         }
         // The standard library is built without its unwinder, as for a release.

@@ -58,6 +58,13 @@ impl Route {
         bail!("no builder for {target}{}", lacks.concat())
     }
 
+    /// Compiles the standard library even if the toolchain has it, for smaller executables.
+    pub fn with_std_from_source(self) -> Result<Self> {
+        Tool::RustSrc.require()?;
+        let std_source = rust_src::find()?;
+        Ok(Self { std_source, ..self })
+    }
+
     /// `cargo build`, or what stands for it.
     pub fn build_command(&self) -> Result<Command> {
         let (mut build, verb) = match self.builder {

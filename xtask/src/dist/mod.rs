@@ -26,6 +26,9 @@ pub struct Args {
     /// Use this builder, and not the first that is present
     #[arg(long)]
     pub builder: Option<Builder>,
+    /// Compile the standard library even if the toolchain has it, for smaller executables
+    #[arg(long)]
+    pub std_from_source: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -72,6 +75,7 @@ fn routes(args: &Args) -> Result<Vec<Route>> {
     let (mut routes, mut faults) = (Vec::new(), Vec::new());
     for target in targets {
         match Route::choose(target, args.builder) {
+            Ok(route) if args.std_from_source => routes.push(route.with_std_from_source()?),
             Ok(route) => routes.push(route),
             Err(fault) => faults.push(format!("{fault:#}")),
         }
