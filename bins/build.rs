@@ -13,6 +13,7 @@ fn main() {
         let script = Path::new(&var("CARGO_MANIFEST_DIR")).join(SCRIPT);
         println!("cargo::rustc-link-arg-bins=-T{}", script.display());
         // Nothing is relocated in a static program, so this segment would only cost a page.
-        println!("cargo::rustc-link-arg-bins=-znorelro");
+        println!("cargo::rustc-link-arg-bins=-z");
+        println!("cargo::rustc-link-arg-bins=norelro");
     }
 }
