@@ -122,7 +122,11 @@ fn show(args: &Args, shelf: &Shelf, world: &World) -> Result<()> {
 }
 
 fn likeliest(shelf: &Shelf, world: &World) -> Result<Option<Checkpoint>> {
-    for listed in shelf.sessions() {
+    for listed in shelf
+        .sessions()
+        .into_iter()
+        .filter(|listed| !listed.is_handed_over())
+    {
         let is_saved = listed.is_saved();
         if let Some(checkpoint) = open(listed, world)?
             && (is_saved || checkpoint.work.is_unfinished())

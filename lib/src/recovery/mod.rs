@@ -9,6 +9,7 @@ mod clean;
 mod context_size;
 mod failure;
 mod once;
+mod quote;
 mod render;
 mod restore;
 mod save;

@@ -26,13 +26,14 @@ pub fn restore(event: &Event, world: &World, outcome: &mut Outcome) {
             let shelf = Shelf::of(world)?;
             outcome.attempt("listing the session", shelf.enter(&session.origin));
             match source {
-                StartSource::New | StartSource::Clear => begin(session, &shelf, world, outcome),
+                StartSource::New | StartSource::Clear => begin(session, &shelf, world, outcome)?,
                 StartSource::Compact => after_compaction(session, world, outcome),
                 StartSource::Resume => {
                     outcome.attempt("withdrawing the handoff", shelf.withdraw(&event.session));
-                    resume(session, world, outcome)
+                    resume(session, world, outcome);
                 }
             }
+            Ok(())
         },
     );
 }
@@ -45,10 +46,9 @@ fn begin(session: &Session, shelf: &Shelf, world: &World, outcome: &mut Outcome)
             "Tenter handed this session the work of a {} session.",
             checkpoint.host
         ));
-        shelf.unmark(&checkpoint.session)?;
         // So that its own checkpoints keep the goal, which its transcript never states.
         session.inherit(checkpoint.work)?;
-        return shelf.remove(&checkpoint.session);
+        return shelf.mark_handed_over(&checkpoint.session);
     }
     if shelf.take_unfinished()? {
         outcome.tell_user(
@@ -58,39 +58,22 @@ fn begin(session: &Session, shelf: &Shelf, world: &World, outcome: &mut Outcome)
     Ok(())
 }
 
-fn after_compaction(session: &Session, world: &World, outcome: &mut Outcome) -> io::Result<()> {
+fn after_compaction(session: &Session, world: &World, outcome: &mut Outcome) {
     if Told::Checkpoint.already(session) {
-        return Ok(());
+        return;
     }
-    // If `pre-compact` failed or never ran, the transcript still has it all.
-    let saved = outcome
-        .attempt("reading the checkpoint", session.saved())
-        .flatten();
-    let checkpoint = match saved {
-        Some(saved) if saved.occasion == Occasion::Compaction => Some(saved),
-        older => session.survey(world, Occasion::Compaction)?.or(older),
-    };
-    if let Some(checkpoint) = checkpoint
+    if let Some(checkpoint) = current(session, Occasion::Compaction, world, outcome)
         && mark_told(session, &checkpoint, outcome).is_none()
     {
         tell(Audience::Compacted, &checkpoint, world, outcome);
         vibe::write_task_context(session, &checkpoint, world, outcome);
     }
-    Ok(())
 }
 
-fn resume(session: &Session, world: &World, outcome: &mut Outcome) -> io::Result<()> {
-    let saved = outcome
-        .attempt("reading the checkpoint", session.saved())
-        .flatten();
-    let is_untold = saved.is_some() && !Told::Checkpoint.already(session);
-    let checkpoint = match (session.survey(world, Occasion::SessionEnd)?, saved) {
-        (Some(fresh), saved) => Checkpoint {
-            plan: saved.and_then(|saved| saved.plan),
-            ..fresh
-        },
-        (None, Some(saved)) => saved,
-        (None, None) => return Ok(()),
+fn resume(session: &Session, world: &World, outcome: &mut Outcome) {
+    let is_untold = session.checkpoint_file().exists() && !Told::Checkpoint.already(session);
+    let Some(checkpoint) = current(session, Occasion::SessionEnd, world, outcome) else {
+        return;
     };
     // A session that got the same text before still has it.
     if (is_untold || checkpoint.work.is_unfinished())
@@ -99,7 +82,31 @@ fn resume(session: &Session, world: &World, outcome: &mut Outcome) -> io::Result
         tell(Audience::Resumed, &checkpoint, world, outcome);
         vibe::write_task_context(session, &checkpoint, world, outcome);
     }
-    Ok(())
+}
+
+/// The stored checkpoint may be behind: its hook may have failed, or the session been killed.
+fn current(
+    session: &Session,
+    occasion: Occasion,
+    world: &World,
+    outcome: &mut Outcome,
+) -> Option<Checkpoint> {
+    let saved = outcome
+        .attempt("reading the checkpoint", session.saved())
+        .flatten();
+    let fresh = outcome
+        .attempt("reading the session", session.survey(world, occasion))
+        .flatten();
+    match (fresh, saved) {
+        // With another goal, the transcript has lost its beginning.
+        (Some(fresh), Some(saved)) if fresh.work.prompts.first() == saved.work.prompts.first() => {
+            Some(Checkpoint {
+                plan: saved.plan,
+                ..fresh
+            })
+        }
+        (fresh, saved) => saved.or(fresh),
+    }
 }
 
 /// Where the mark cannot be stored, telling twice is better than never.
@@ -114,7 +121,7 @@ fn fingerprint(checkpoint: &Checkpoint) -> u64 {
     stable_hash(&[&serde_json::to_string(&checkpoint.work).unwrap_or_default()])
 }
 
-pub fn tell(audience: Audience, checkpoint: &Checkpoint, world: &World, outcome: &mut Outcome) {
+fn tell(audience: Audience, checkpoint: &Checkpoint, world: &World, outcome: &mut Outcome) {
     outcome.tell_model(Section::new(
         "checkpoint",
         Rank::Essential,

@@ -3,11 +3,10 @@
 use std::io;
 
 use super::once::Told;
-use super::render::Audience;
-use super::session::{self, Checkpoint, Occasion, Session};
+use super::session::{Checkpoint, Occasion, Session};
 use super::shelf::Shelf;
 use super::step::{Step, Turn};
-use super::{clean, restore, vibe, with_session};
+use super::{clean, vibe, with_session};
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::world::World;
@@ -25,12 +24,7 @@ pub fn before_compaction(event: &Event, world: &World, plan: Option<&str>, outco
             outcome.note("no checkpoint: the session's record is missing or empty");
             return Ok(());
         };
-        let checkpoint = store(session, checkpoint, world, plan, outcome)?;
-        // Such hosts may start no session afterwards: the text waits for their next event.
-        if session::format_of(event, world).is_none() && Told::Checkpoint.is_news(session)? {
-            restore::tell(Audience::Compacted, &checkpoint, world, outcome);
-        }
-        Ok(())
+        store(session, checkpoint, world, plan, outcome)
     });
 }
 
@@ -67,6 +61,7 @@ pub fn on_session_end(event: &Event, world: &World, plan: Option<&str>, outcome:
     with_session(event, world, outcome, WRITING, |session, outcome| {
         let shelf = Shelf::of(world)?;
         match session.survey(world, Occasion::SessionEnd)? {
+            Some(checkpoint) if lives_on_elsewhere(session, &checkpoint, &shelf) => {}
             Some(checkpoint) if checkpoint.work.is_unfinished() => {
                 store(session, checkpoint, world, plan, outcome)?;
                 shelf.mark_unfinished(&event.session)?;
@@ -85,18 +80,24 @@ pub fn on_session_end(event: &Event, world: &World, plan: Option<&str>, outcome:
     );
 }
 
+/// The user may close a session only after its work was handed over.
+fn lives_on_elsewhere(session: &Session, now: &Checkpoint, shelf: &Shelf) -> bool {
+    matches!(shelf.origin_of(&now.session), Ok(Some(origin)) if origin.handed_over)
+        && matches!(session.saved(), Ok(Some(saved)) if saved.work.prompts == now.work.prompts)
+}
+
 fn store(
     session: &Session,
     mut checkpoint: Checkpoint,
     world: &World,
     plan: Option<&str>,
     outcome: &mut Outcome,
-) -> io::Result<Checkpoint> {
+) -> io::Result<()> {
     checkpoint.plan = plan.map(String::from);
     checkpoint.plan.iter_mut().for_each(clean::line);
     Shelf::of(world)?.enter(&session.origin)?;
     session.save(&checkpoint)?;
     outcome.note("checkpoint written");
     vibe::write_task_context(session, &checkpoint, world, outcome);
-    Ok(checkpoint)
+    Ok(())
 }

@@ -52,6 +52,9 @@ pub struct Origin {
     pub host: String,
     pub session: String,
     pub transcript: Option<PathBuf>,
+    /// Another session has taken its work over.
+    #[serde(default)]
+    pub handed_over: bool,
 }
 
 impl Origin {
@@ -60,6 +63,7 @@ impl Origin {
             host: world.host.unwrap_or_default().into(),
             session: event.session.clone(),
             transcript: event.transcript.clone(),
+            handed_over: false,
         }
     }
 }

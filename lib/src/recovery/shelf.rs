@@ -58,9 +58,15 @@ impl<'a> Shelf<'a> {
             .save(&entry_name(&origin.session), origin, Durability::Cached)
     }
 
-    /// Its work has gone to another session. If it goes on itself, it is listed again.
-    pub fn remove(&self, session: &str) -> io::Result<()> {
-        self.store.folder(SESSIONS).remove(&entry_name(session))
+    /// It is offered no more, unless it goes on itself.
+    pub fn mark_handed_over(&self, session: &str) -> io::Result<()> {
+        self.unmark(session)?;
+        self.origin_of(session)?.map_or(Ok(()), |origin| {
+            self.enter(&Origin {
+                handed_over: true,
+                ..origin
+            })
+        })
     }
 
     pub fn origin_of(&self, session: &str) -> io::Result<Option<Origin>> {
@@ -193,6 +199,10 @@ impl Listed {
     /// Whether a checkpoint was stored: one is kept for as long as there is work to resume.
     pub fn is_saved(&self) -> bool {
         !matches!(self.saved, Ok(None))
+    }
+
+    pub fn is_handed_over(&self) -> bool {
+        self.session.origin.handed_over
     }
 
     fn broke_off(&self) -> bool {

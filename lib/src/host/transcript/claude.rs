@@ -119,38 +119,49 @@ impl Reader<'_> {
     fn message(&mut self, line: Json, message: Json) {
         let content = message.get("content");
         let (mut has_text, mut has_tool) = (content.word().is_some(), false);
-        for block in content.items() {
-            match block.get("type").word() {
+        let keys = [
+            "type",
+            "id",
+            "name",
+            "input",
+            "tool_use_id",
+            "is_error",
+            "content",
+        ];
+        for [kind, id, name, input, call_id, is_error, output] in content.pick_each(keys) {
+            match kind.word() {
                 Some(b"text") => has_text = true,
                 Some(b"tool_use") => {
                     has_tool = true;
-                    self.call(line, block);
+                    self.call(line, id, name, input);
                 }
                 Some(b"tool_result") => {
                     has_tool = true;
-                    self.result(line, block);
+                    self.result(line, call_id, is_error.is_true(), output);
                 }
                 _ => {}
             }
         }
         if has_text && !has_tool {
-            self.words(line, message, &texts(content));
+            self.words(line, message, content);
         }
     }
 
-    fn words(&mut self, line: Json, message: Json, texts: &[String]) {
-        let [role, model] = message.pick(["role", "model"]);
-        if !role.is("assistant") && !line.get("type").is("assistant") {
+    fn words(&mut self, line: Json, message: Json, content: Json) {
+        let role = Some(message.get("role")).filter(|role| role.exists());
+        if !role.unwrap_or_else(|| line.get("type")).is("assistant") {
             if is_conversation(line) {
                 self.give_up_waiting(0);
-                self.prompt(texts);
+                self.prompt(&texts(content));
             }
-        } else if model.exists() && !model.is("<synthetic>") {
-            self.reply(message, texts);
-        } else if line.get("isApiErrorMessage").is_true() {
-            self.emit(Item::TurnFailed(texts.join("\n")));
-        } else if !model.exists() {
-            self.reply(message, texts);
+            return;
+        }
+        let model = message.get("model");
+        let is_hosts = model.is("<synthetic>");
+        if (is_hosts || !model.exists()) && line.get("isApiErrorMessage").is_true() {
+            self.emit(Item::TurnFailed(texts(content).join("\n")));
+        } else if !is_hosts {
+            self.reply(message, &texts(content));
         }
     }
 
@@ -175,8 +186,7 @@ impl Reader<'_> {
         }
     }
 
-    fn call(&mut self, line: Json, block: Json) {
-        let [id, name, input] = block.pick(["id", "name", "input"]);
+    fn call(&mut self, line: Json, id: Json, name: Json, input: Json) {
         let name = name.text().unwrap_or_default();
         let telling = input.members().filter_map(|(key, value)| {
             let key = TELLING_INPUTS
@@ -206,17 +216,16 @@ impl Reader<'_> {
         });
     }
 
-    fn result(&mut self, line: Json, block: Json) {
-        let [id, is_error] = block.pick(["tool_use_id", "is_error"]);
+    fn result(&mut self, line: Json, id: Json, is_error: bool, output: Json) {
+        let id = id.word();
         let place = self
             .waiting
             .iter()
-            .rposition(|waiting| id.word() == Some(&waiting.id));
+            .rposition(|waiting| id == Some(&waiting.id));
         let Some(mut waiting) = place.and_then(|place| self.waiting.remove(place)) else {
             return;
         };
-        let output = || texts(block.get("content")).join("\n");
-        let failed = is_error.is_true()
+        let failed = is_error
             || match &mut waiting.call.action {
                 Action::Tasks(TaskChange::Create { id, .. }) => {
                     *id = line.get("toolUseResult").get("task").get("id").text();
@@ -231,7 +240,8 @@ impl Reader<'_> {
             };
         let result = if failed {
             ToolResult::Failed {
-                error: output()
+                error: texts(output)
+                    .join("\n")
                     .replace("<tool_use_error>", "")
                     .replace("</tool_use_error>", ""),
                 interrupted: false,
@@ -294,7 +304,7 @@ fn texts(content: Json) -> Vec<String> {
 }
 
 fn without_reminders(mut text: String) -> String {
-    while let Some(start) = text.find(REMINDER.0) {
+    while let Some(start) = memchr::memmem::find(text.as_bytes(), REMINDER.0.as_bytes()) {
         let end = text[start..].find(REMINDER.1);
         text.drain(start..end.map_or(text.len(), |end| start + end + REMINDER.1.len()));
     }

@@ -37,24 +37,35 @@ impl<'a> Json<'a> {
         found
     }
 
-    pub fn members(self) -> impl Iterator<Item = (&'a [u8], Self)> {
-        let mut before = self.opened_by(b'{');
-        std::iter::from_fn(move || {
-            let key = before.next_start()?;
-            let name = key.word()?;
-            let colon = key.0[name.len() + 2..].trim_ascii_start();
-            let value = Self::new(colon.strip_prefix(b":")?);
-            before = Place::After(value);
-            Some((name, value))
-        })
+    pub fn members(self) -> Members<'a> {
+        Members(self.opened_by(b'{'))
     }
 
     pub fn items(self) -> impl Iterator<Item = Self> {
-        let mut before = self.opened_by(b'[');
+        let mut place = self.opened_by(b'[');
         std::iter::from_fn(move || {
-            let item = before.next_start().filter(|item| !item.starts_with(b']'))?;
-            before = Place::After(item);
+            let item = place.advance().filter(|item| !item.starts_with(b']'))?;
+            place = Place::Before(item);
             Some(item)
+        })
+    }
+
+    /// These members of each object in a list, looking at each byte once.
+    pub fn pick_each<const N: usize>(self, keys: [&str; N]) -> impl Iterator<Item = [Self; N]> {
+        let mut place = self.opened_by(b'[');
+        std::iter::from_fn(move || {
+            let object = place.advance().filter(|item| item.starts_with(b'{'))?;
+            let (mut members, mut found) = (object.members(), [Self::default(); N]);
+            for (name, value) in &mut members {
+                if let Some(index) = keys.iter().position(|key| key.as_bytes() == name) {
+                    found[index] = value;
+                }
+            }
+            place = match members.0 {
+                Place::After([b'}', rest @ ..]) => Place::After(rest.trim_ascii_start()),
+                _ => Place::Before(object),
+            };
+            Some(found)
         })
     }
 
@@ -79,7 +90,7 @@ impl<'a> Json<'a> {
     /// A string's text. Half of a cut emoji, which JavaScript writes, does not lose the rest.
     pub fn text(self) -> Option<String> {
         let word = self.word()?;
-        if memchr::memchr(b'\\', word).is_none() {
+        if !word.contains(&b'\\') {
             return Some(lossy(word));
         }
         serde_json::Deserializer::from_slice(self.0)
@@ -117,41 +128,81 @@ impl<'a> Json<'a> {
     }
 
     fn opened_by(self, bracket: u8) -> Place<'a> {
-        Place::At(Self::new(
-            self.0.strip_prefix(&[bracket]).unwrap_or_default(),
-        ))
+        match self.0.split_first() {
+            Some((&first, rest)) if first == bracket => Place::First(Self::new(rest)),
+            _ => Place::After(&[]),
+        }
+    }
+}
+
+pub struct Members<'a>(Place<'a>);
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (&'a [u8], Json<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let key = self.0.advance()?;
+        let name = key.word()?;
+        let [b':', rest @ ..] = key.0[name.len() + 2..].trim_ascii_start() else {
+            return None;
+        };
+        let value = Json::new(rest);
+        self.0 = Place::Before(value);
+        Some((name, value))
     }
 }
 
 /// Where an iteration stands. A value is stepped over only once the next one is asked for.
 #[derive(Clone, Copy)]
 enum Place<'a> {
-    At(Json<'a>),
-    After(Json<'a>),
+    First(Json<'a>),
+    /// Before a value that has been given.
+    Before(Json<'a>),
+    /// At the comma or bracket that follows one.
+    After(&'a [u8]),
 }
 
 impl<'a> Place<'a> {
-    fn next_start(self) -> Option<Json<'a>> {
-        match self {
-            Self::At(first) => Some(first).filter(|first| !first.0.is_empty()),
-            Self::After(value) => {
-                let rest = value.0[value.bytes()?.len()..].trim_ascii_start();
-                rest.strip_prefix(b",").map(Json::new)
-            }
+    /// The start of the next key or item.
+    fn advance(&mut self) -> Option<Json<'a>> {
+        if let Self::Before(value) = *self {
+            *self = Self::After(value.0[value.bytes()?.len()..].trim_ascii_start());
+        }
+        match *self {
+            Self::First(first) => Some(first).filter(|first| !first.0.is_empty()),
+            Self::After([b',', rest @ ..]) => Some(Json::new(rest)),
+            _ => None,
         }
     }
 }
 
 /// Where the string that `inside` begins in ends.
+#[inline]
 pub fn closing_quote(inside: &[u8]) -> Option<usize> {
+    // Most strings are keys and ids, which end before a call of `memchr` would have paid off.
+    const NEARBY: usize = 48;
+    const ONES: u64 = u64::MAX / 255;
     let mut from = 0;
-    loop {
-        let quote = from + next_quote(&inside[from..])?;
-        if backslashes_before(inside, quote).is_multiple_of(2) {
-            return Some(quote);
+    while from < NEARBY
+        && let Some(word) = inside[from..].first_chunk()
+    {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
+        let zero_bytes = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zero_bytes != 0 {
+            let quote = from + zero_bytes.trailing_zeros() as usize / 8;
+            if quote == 0 || inside[quote - 1] != b'\\' {
+                return Some(quote);
+            }
+            break;
         }
-        from = quote + 1;
+        from += word.len();
     }
+    far_closing_quote(inside, from)
+}
+
+fn far_closing_quote(inside: &[u8], from: usize) -> Option<usize> {
+    let mut quotes = memchr::memchr_iter(b'"', &inside[from..]).map(|quote| from + quote);
+    quotes.find(|&quote| backslashes_before(inside, quote).is_multiple_of(2))
 }
 
 pub fn backslashes_before(bytes: &[u8], at: usize) -> usize {
@@ -160,20 +211,6 @@ pub fn backslashes_before(bytes: &[u8], at: usize) -> usize {
         start -= 1;
     }
     at - start
-}
-
-/// Most strings are short keys, which end before a call of `memchr` would have paid off.
-#[inline]
-fn next_quote(bytes: &[u8]) -> Option<usize> {
-    const ONES: u128 = u128::MAX / 255;
-    let Some((start, rest)) = bytes.split_first_chunk::<16>() else {
-        return bytes.iter().position(|&byte| byte == b'"');
-    };
-    let differences = u128::from_le_bytes(*start) ^ (ONES * u128::from(b'"'));
-    match differences.wrapping_sub(ONES) & !differences & (ONES << 7) {
-        0 => Some(start.len() + memchr::memchr(b'"', rest)?),
-        zero_bytes => Some(zero_bytes.trailing_zeros() as usize / 8),
-    }
 }
 
 fn container_length(bytes: &[u8]) -> Option<usize> {
@@ -243,6 +280,9 @@ mod tests {
                 prop_assert_eq!(&json.get("a").value(), &a);
                 prop_assert_eq!(&json.get("b").items().map(Json::value).collect::<Value>(), &whole["b"]);
                 prop_assert!(!json.get("c").exists());
+                let list = format!("[{line}, {{}}, {line}]");
+                let picked = Json::new(list.as_bytes()).pick_each(["a"]).map(|[a]| a.value());
+                prop_assert_eq!(picked.collect::<Value>(), json!([a, null, a]));
                 let short = Json::new(&line.as_bytes()[..cut.min(line.len() - 1)]);
                 prop_assert!(short.bytes().is_none() && short.get("b").items().count() <= 2);
             }

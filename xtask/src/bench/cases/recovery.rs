@@ -62,25 +62,24 @@ fn on_transcript(
 /// Every run reads the whole file: nothing is kept from the one before.
 fn checkpoint(name: &str, host: &'static str, text: impl Fn() -> String + 'static) -> Case {
     let case = on_transcript(name, "pre-compact", host, "PreCompact-auto");
-    case.needing(&["pre-compact"])
-        .setup(move |sandbox| {
-            sandbox.write(TRANSCRIPT, text());
-            let mut payload = sandbox.payload(host, "PreCompact-auto");
-            payload["transcript_path"] = json!(sandbox.path(TRANSCRIPT));
-            sandbox.hook("pre-compact", host, &payload).succeeded();
-            assert_eq!(sandbox.journal()[0]["detail"], "checkpoint written");
-        })
-        .against_program("cat", |sandbox| {
-            let mut cat = Command::new("cat");
-            cat.arg(sandbox.path(TRANSCRIPT))
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::piped());
-            cat
-        })
-        .runs(30)
-        .within_ratio(None)
-        .within_megabytes(32.0)
+    case.setup(move |sandbox| {
+        sandbox.write(TRANSCRIPT, text());
+        let mut payload = sandbox.payload(host, "PreCompact-auto");
+        payload["transcript_path"] = json!(sandbox.path(TRANSCRIPT));
+        sandbox.hook("pre-compact", host, &payload).succeeded();
+        assert_eq!(sandbox.journal()[0]["detail"], "checkpoint written");
+    })
+    .against_program("cat", |sandbox| {
+        let mut cat = Command::new("cat");
+        cat.arg(sandbox.path(TRANSCRIPT))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        cat
+    })
+    .runs(30)
+    .within_ratio(None)
+    .within_megabytes(32.0)
 }
 
 /// A session without a transcript, whose steps the hooks record.
