@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use super::case::{Case, EMPTY, Yardstick};
 use super::cases;
 use super::timing::Subject;
-use crate::process::{Run, command};
+use crate::build::{self, Profile, Route};
 use crate::{tools, workspace};
 
 const SCRIPT: &str = "bins/hot-functions.ld";
@@ -28,7 +28,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     tools::system::install("valgrind", &["valgrind"])?;
-    let bin = build_with_symbols()?;
+    let route = Route::choose(build::this_machine()?, None)?;
+    let bin = build::executables(&route, Profile::Named, &[])?;
     let mut rows_using: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     println!("| Row | Instructions | Functions |\n|---|--:|--:|");
     for (index, case) in cases::all()
@@ -65,15 +66,6 @@ fn is_about_start_up(case: &Case) -> bool {
     matches!(case.yardstick, Yardstick::Program(EMPTY, _))
         && case.budget.ratio.is_some()
         && !case.name.starts_with("as written")
-}
-
-fn build_with_symbols() -> Result<PathBuf> {
-    let mut build = command(std::env::current_exe()?);
-    build
-        .arg("build")
-        .env("CARGO_PROFILE_RELEASE_STRIP", "none")
-        .stderr(std::io::stderr());
-    Ok(build.read()?.into())
 }
 
 /// Callgrind's record of the row's second event: the first one also makes folders.

@@ -48,6 +48,8 @@ pub fn run(args: &Args) -> Result<()> {
 pub enum Profile {
     Debug,
     Release,
+    /// A release that keeps its functions' names, for a profiler.
+    Named,
 }
 
 /// The named executables (all, if none is named) as released for this machine. Gives their folder.
@@ -92,8 +94,11 @@ fn cargo_build(route: &Route, profile: Profile) -> Result<(Command, PathBuf)> {
         .env("CARGO_INCREMENTAL", "0")
         .env("CARGO_ENCODED_RUSTFLAGS", flags::of(route)?.join("\x1f"));
     let folder = match profile {
-        Profile::Release => {
+        Profile::Release | Profile::Named => {
             cargo.arg("--release");
+            if profile == Profile::Named {
+                cargo.args(["--config", "profile.release.package.tenter.strip=false"]);
+            }
             if route.std_source.is_some() {
                 // Also leaves out the code that prints backtraces, which no stripped build can use.
                 cargo.arg("-Zbuild-std-features=optimize_for_size");
