@@ -1,18 +1,24 @@
 //! The record of every run: one JSON line each in `log/events.jsonl`, rotated by size.
 
+mod cursor;
+mod drain;
 mod read;
 mod record;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-pub use self::read::Line;
-pub use self::record::Record;
+pub use self::cursor::Cursor;
+pub use self::drain::{Batch, Drain};
+pub use self::read::{Line, Segment};
+pub use self::record::{NAME_LIMIT, Record};
 use crate::files;
 
 const CURRENT: &str = "events.jsonl";
 const ROTATE_AT: u64 = 16 << 20;
 const ROTATED_KEPT: usize = 15;
+/// With the current file, 1 GiB.
+const UNDRAINED_KEPT: usize = 63;
 
 pub struct Journal {
     dir: PathBuf,
@@ -29,13 +35,25 @@ impl Journal {
         self.dir.join(CURRENT)
     }
 
+    /// Opens the current file as a hook would, and writes nothing.
+    pub fn check_writable(&self) -> io::Result<()> {
+        let is_file = self.open_to_append()?.metadata()?.is_file();
+        is_file
+            .then_some(())
+            .ok_or_else(|| io::Error::other("not a regular file"))
+    }
+
+    fn open_to_append(&self) -> io::Result<fs::File> {
+        files::open_private(
+            &self.current_file(),
+            files::options().append(true).create(true),
+        )
+    }
+
     pub fn append(&self, record: &Record) -> io::Result<()> {
         let mut line = Vec::with_capacity(512);
         serde_json::to_writer(&mut line, record)?;
-        let mut file = files::open_private(
-            &self.current_file(),
-            files::options().append(true).create(true),
-        )?;
+        let mut file = self.open_to_append()?;
         if files::append_line(&mut file, line)? >= ROTATE_AT {
             drop(file);
             self.rotate()?;
@@ -51,15 +69,29 @@ impl Journal {
         if already_done {
             return Ok(());
         }
-        let numbers = self.rotated_numbers()?;
-        fs::rename(
-            self.current_file(),
-            self.rotated_file(numbers.last().map_or(1, |last| last + 1)),
-        )?;
-        let surplus = (numbers.len() + 1).saturating_sub(ROTATED_KEPT);
-        numbers[..surplus]
-            .iter()
-            .try_for_each(|&number| fs::remove_file(self.rotated_file(number)))
+        let mut numbers = self.rotated_numbers()?;
+        let next = next_number(&numbers);
+        fs::rename(self.current_file(), self.rotated_file(next))?;
+        numbers.push(next);
+        self.prune(&numbers)
+    }
+
+    /// Removes the oldest files, but keeps more of those that a collector still waits for.
+    fn prune(&self, numbers: &[u64]) -> io::Result<()> {
+        let surplus = &numbers[..numbers.len().saturating_sub(ROTATED_KEPT)];
+        let cursors = self.drain_cursors();
+        for (index, &number) in surplus.iter().enumerate() {
+            let file = self.rotated_file(number);
+            let length = fs::metadata(&file)?.len();
+            let is_awaited = cursors
+                .iter()
+                .any(|cursor| !cursor.has_read(number, length));
+            if is_awaited && numbers.len() - index <= UNDRAINED_KEPT {
+                break;
+            }
+            fs::remove_file(file)?;
+        }
+        Ok(())
     }
 
     fn rotated_file(&self, number: u64) -> PathBuf {
@@ -86,3 +118,11 @@ impl Journal {
         Ok(numbers)
     }
 }
+
+/// The number that the current file will get.
+fn next_number(rotated: &[u64]) -> u64 {
+    rotated.last().map_or(1, |last| last + 1)
+}
+
+#[cfg(test)]
+mod tests;

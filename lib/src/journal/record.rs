@@ -1,17 +1,19 @@
 //! One line of the journal.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::Event;
+use crate::event::{Detail, Event};
 use crate::outcome::{Outcome, Status};
 use crate::redact::{excerpt, first_line};
 use crate::text::shorten;
+use crate::time::stamp;
 use crate::tool::Action;
 
 pub const FORMAT_VERSION: u32 = 1;
-const NAME_LIMIT: usize = 128;
+pub const NAME_LIMIT: usize = 128;
 const COMMAND_LIMIT: usize = 200;
 const DETAIL_LIMIT: usize = 500;
 
@@ -46,6 +48,8 @@ pub struct Record<'a> {
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub rule: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
+    pub skill: Cow<'a, str>,
+    #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub fingerprint: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub detail: Cow<'a, str>,
@@ -77,17 +81,35 @@ impl<'a> Record<'a> {
                 Action::Shell { command, .. } => {
                     record.command = first_line(command, COMMAND_LIMIT).into()
                 }
+                Action::Skill { name } => record.skill = shorten(name, NAME_LIMIT),
                 other => {
                     record.path = shorten(other.first_path().unwrap_or_default(), DETAIL_LIMIT)
                 }
             }
+        } else if let Detail::ConfigChange { path: Some(path) } = &event.detail {
+            record.path = shorten(path, DETAIL_LIMIT);
         }
         record
     }
 
-    /// The command or path that a tool call was about, else the tool's name.
+    /// A line about something other than a hook's run.
+    pub fn new(kind: &'a str, event: &'a str, now: Duration) -> Self {
+        Self {
+            v: FORMAT_VERSION,
+            ts: stamp(now).into(),
+            kind: kind.into(),
+            event: event.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_hook(&self) -> bool {
+        self.kind == "hook"
+    }
+
+    /// The command, path or skill that a tool call was about, else the tool's name.
     pub fn subject(&self) -> &str {
-        [&self.command, &self.path]
+        [&self.command, &self.path, &self.skill]
             .into_iter()
             .find(|text| !text.is_empty())
             .unwrap_or(&self.tool)
