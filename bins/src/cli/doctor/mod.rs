@@ -1,0 +1,156 @@
+//! `tenter doctor`: every check, and whether each host really calls the hooks.
+
+mod firing;
+pub mod home;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use tenter_lib::host::wiring::Wiring;
+use tenter_lib::world::World;
+
+use self::firing::Firings;
+use super::output::{self, say};
+use super::wiring::verdict::{self, Verdict, Word};
+use super::wiring::{HostChoice, Target, ledger, scan, smoke, status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    hosts: HostChoice,
+    /// Print the verdicts as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
+    let verdicts = examine(&args.hosts, world);
+    verdict::show(&verdicts, args.json)?;
+    let faults = verdicts.iter().filter(|verdict| is_fault(verdict)).count();
+    match faults {
+        _ if args.json => {}
+        0 => say!("\nNo fault was found."),
+        _ => say!(
+            "\nChecks that found a fault: {faults}. `tenter repair` mends what a program may, and says how to mend the rest."
+        ),
+    }
+    Ok(output::exit_code(faults == 0))
+}
+
+/// Unlike for `status`, hooks that are in place but held back are a fault.
+pub fn is_fault(verdict: &Verdict) -> bool {
+    !verdict.is_fine() || (verdict.status == Word::Degraded && !verdict.expected)
+}
+
+pub fn examine(choice: &HostChoice, world: &World) -> Vec<Verdict> {
+    let firings = Firings::read(world);
+    let mut verdicts = vec![
+        home::executables(world),
+        home::settings(world),
+        home::journal(world, firings.as_ref().map(|firings| firings.damaged_lines)),
+        home::memory(world),
+    ];
+    let hosts = hosts(choice, world);
+    let is_any_ours = hosts.iter().any(|wiring| was_wired(wiring, world));
+    for wiring in &hosts {
+        let mut status = status::check(wiring, world);
+        if status.status == Word::Unwired && !was_wired(wiring, world) {
+            // The user chose other hosts.
+            if is_any_ours && choice.named.is_empty() {
+                status.status = Word::Skipped;
+            }
+            verdicts.push(status);
+            continue;
+        }
+        let is_wired = status.status != Word::Unwired;
+        verdicts.push(with_dropped_files(status, wiring, world));
+        verdicts.extend(is_wired.then(|| smoke::check(wiring, world)));
+        if let Ok(firings) = &firings {
+            verdicts.extend([
+                with_advice(scan::check(wiring, world)),
+                firings.check(wiring, world),
+            ]);
+        }
+    }
+    if hosts.is_empty() {
+        let advice =
+            "No host was found. Install one and run `tenter install`, or name it with --host.";
+        verdicts.push(home::verdict("status", Word::Unwired, vec![advice.into()]));
+    }
+    verdicts
+}
+
+/// A host whose whole folder is gone is no longer detected, but the ledger remembers it.
+fn hosts(choice: &HostChoice, world: &World) -> Vec<&'static Wiring> {
+    let detected = choice.hosts(world);
+    let is_detected = |wiring: &Wiring| {
+        detected
+            .iter()
+            .any(|host| host.host.name == wiring.host.name)
+    };
+    let all = tenter_lib::host::WIRINGS.into_iter();
+    all.filter(|wiring| {
+        is_detected(wiring) || (choice.includes(wiring) && was_wired(wiring, world))
+    })
+    .collect()
+}
+
+/// The files that hold our entries, or that we wired and nobody uninstalled.
+pub fn our_files<'a>(wiring: &'a Wiring, world: &World) -> Vec<Target<'a>> {
+    let ledger = ledger::load(world);
+    let is_recorded = |target: &Target| {
+        ledger
+            .get(&target.file)
+            .is_some_and(|entry| entry.host == wiring.host.name)
+    };
+    let wired: Vec<_> = Target::wired(wiring, world)
+        .map(|target| target.file)
+        .collect();
+    Target::both(wiring, world)
+        .filter(|target| is_recorded(target) || wired.contains(&target.file))
+        .collect()
+}
+
+fn was_wired(wiring: &Wiring, world: &World) -> bool {
+    !our_files(wiring, world).is_empty()
+}
+
+/// `status` cannot tell a file that lost every entry from one that never had any.
+fn with_dropped_files(mut status: Verdict, wiring: &Wiring, world: &World) -> Verdict {
+    if status.status == Word::Failed {
+        return status;
+    }
+    let wired: Vec<_> = Target::wired(wiring, world)
+        .map(|target| target.file)
+        .collect();
+    let dropped = our_files(wiring, world)
+        .into_iter()
+        .filter(|target| !wired.contains(&target.file));
+    for target in dropped {
+        if status.status == Word::Unwired {
+            status.details.clear();
+        }
+        (status.status, status.expected) = (Word::Failed, false);
+        let level = if target.project.is_some() {
+            " --project"
+        } else {
+            ""
+        };
+        status.details.push(format!(
+            "{} was wired, and every entry has been dropped from it. If that is meant, run `tenter uninstall --host {}{level}`.",
+            target.file.display(),
+            wiring.host.name,
+        ));
+    }
+    status
+}
+
+fn with_advice(mut scan: Verdict) -> Verdict {
+    if scan.status == Word::Errors {
+        scan.details.push(format!(
+            "`tenter errors --host {}` writes a page for each kind of failure.",
+            scan.host
+        ));
+    }
+    scan
+}

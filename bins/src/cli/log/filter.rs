@@ -1,0 +1,265 @@
+//! Which records a command is about.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::Offset;
+use tenter_lib::event::EventKind;
+use tenter_lib::host::HOSTS;
+use tenter_lib::journal::{Record, Segment};
+use tenter_lib::outcome::Status;
+use tenter_lib::project::Project;
+use tenter_lib::skills::runs;
+use tenter_lib::time::{parse_duration, stamp};
+use tenter_lib::world::World;
+
+/// What a file system's coarse clock may be behind by.
+const CLOCK_SLACK: Duration = Duration::from_mins(1);
+
+/// The filters that keep a session's story whole.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct ScopeArgs {
+    /// From this long ago (2h, 7d), or from this UTC date or time (2026-03-01, 2026-03-01T14:30)
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| Moment::parse(text, false))]
+    since: Option<Moment>,
+    /// Before this time, or to the end of this date
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| Moment::parse(text, true))]
+    until: Option<Moment>,
+    /// Only this host; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true, value_parser = one_of(HOSTS.iter().map(|host| host.name)))]
+    host: Vec<String>,
+    /// Only the sessions whose id begins with this
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only the project in this folder [default: the current one], or with this folder name
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    project: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct FilterArgs {
+    #[command(flatten)]
+    scope: ScopeArgs,
+    /// Only this event; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true, value_parser = one_of(event_names()))]
+    event: Vec<String>,
+    /// Only this status; may be repeated
+    #[arg(long, value_name = "WORD", value_delimiter = ',', ignore_case = true, value_parser = one_of(STATUSES.map(Status::name)))]
+    status: Vec<String>,
+    /// Only this kind of line; may be repeated
+    #[arg(long, value_name = "WORD", value_delimiter = ',', ignore_case = true, value_parser = one_of(["hook", runs::KIND]))]
+    kind: Vec<String>,
+    /// Only the rules whose name begins with this
+    #[arg(long, value_name = "NAME")]
+    rule: Option<String>,
+    /// Only the lines whose command, path, tool, skill, rule or detail holds this, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    grep: Option<String>,
+}
+
+const STATUSES: [Status; 5] = [
+    Status::Ok,
+    Status::Asked,
+    Status::Blocked,
+    Status::Degraded,
+    Status::Failed,
+];
+
+fn event_names() -> impl Iterator<Item = &'static str> {
+    EventKind::ALL
+        .map(EventKind::name)
+        .into_iter()
+        .chain([runs::START, runs::END, runs::ABORT])
+}
+
+fn one_of(words: impl IntoIterator<Item = &'static str>) -> impl TypedValueParser<Value = String> {
+    PossibleValuesParser::new(words).map(|word| word.to_lowercase())
+}
+
+#[derive(Clone, Copy)]
+enum Moment {
+    Ago(Duration),
+    At(Duration),
+}
+
+impl Moment {
+    fn parse(text: &str, is_end: bool) -> Result<Self, String> {
+        let text = text.trim();
+        let in_utc = || {
+            let day = text
+                .parse::<Date>()
+                .ok()
+                .filter(|_| is_end && !text.contains(['T', 't', ' ']));
+            let time = day.map_or_else(|| text.parse(), |day| day.tomorrow().map(DateTime::from));
+            Offset::UTC.to_timestamp(time?)
+        };
+        match text.parse::<Timestamp>().or_else(|_| in_utc()) {
+            Ok(time) => Ok(Self::At(time.as_duration().try_into().unwrap_or_default())),
+            // A time of day would else be taken for a length of time.
+            Err(_) => parse_duration(text).ok().filter(|_| !text.contains(':')).map(Self::Ago).ok_or_else(|| {
+                "write a length of time (90s, 2h, 7d), a date (2026-03-01) or a date and time (2026-03-01T14:30)".into()
+            }),
+        }
+    }
+
+    fn stamp(self, world: &World) -> String {
+        stamp(match self {
+            Self::Ago(length) => world.env.now().saturating_sub(length),
+            Self::At(time) => time,
+        })
+    }
+}
+
+pub struct Scope<'a> {
+    args: &'a ScopeArgs,
+    since: Option<String>,
+    until: Option<String>,
+    /// The ways in which the journal may spell the project.
+    roots: Vec<PathBuf>,
+}
+
+impl ScopeArgs {
+    pub fn resolve(&self, world: &World) -> Scope<'_> {
+        Scope {
+            args: self,
+            since: self.since.map(|moment| moment.stamp(world)),
+            until: self.until.map(|moment| moment.stamp(world)),
+            roots: self
+                .project
+                .as_deref()
+                .map(|folder| roots_of(folder, world))
+                .unwrap_or_default(),
+        }
+    }
+}
+
+/// A folder that is gone, or a bare name, is matched as it was typed.
+fn roots_of(folder: &Path, world: &World) -> Vec<PathBuf> {
+    let Ok(real) = dunce::canonicalize(folder) else {
+        return vec![folder.into()];
+    };
+    let project = Project::find(real.to_str(), None, world.env.user_home().as_deref());
+    project
+        .map(|project| project.root)
+        .into_iter()
+        .chain(std::path::absolute(folder))
+        .collect()
+}
+
+impl Scope<'_> {
+    pub fn admits(&self, record: &Record) -> bool {
+        let is_its_project = |root| Path::new(&*record.project).ends_with(root);
+        self.since
+            .as_ref()
+            .is_none_or(|since| *record.ts >= **since)
+            && self.until.as_ref().is_none_or(|until| *record.ts < **until)
+            && is_among(&self.args.host, &record.host)
+            && self
+                .args
+                .session
+                .as_ref()
+                .is_none_or(|id| record.session.starts_with(id))
+            && (self.roots.is_empty() || self.roots.iter().any(is_its_project))
+    }
+
+    /// The filters in words; none for the whole journal.
+    pub fn described(&self) -> Vec<String> {
+        let named = [
+            ("since", self.since.clone()),
+            ("until", self.until.clone()),
+            (
+                "host",
+                Some(self.args.host.join(", ")).filter(|hosts| !hosts.is_empty()),
+            ),
+            ("session", self.args.session.clone()),
+            (
+                "project",
+                self.roots.first().map(|root| root.display().to_string()),
+            ),
+        ];
+        named
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("{name} {}", value?)))
+            .collect()
+    }
+}
+
+fn is_among(chosen: &[String], word: &str) -> bool {
+    chosen.is_empty() || chosen.iter().any(|one| one == word)
+}
+
+pub struct Filter<'a> {
+    scope: Scope<'a>,
+    args: &'a FilterArgs,
+    keyword: Option<String>,
+}
+
+impl FilterArgs {
+    pub fn resolve(&self, world: &World) -> Filter<'_> {
+        Filter {
+            scope: self.scope.resolve(world),
+            args: self,
+            keyword: self.grep.as_deref().map(str::to_lowercase),
+        }
+    }
+}
+
+impl Filter<'_> {
+    pub fn admits(&self, record: &Record) -> bool {
+        let texts = [
+            &record.command,
+            &record.path,
+            &record.tool,
+            &record.skill,
+            &record.rule,
+            &record.detail,
+        ];
+        let is_held = |keyword| {
+            texts
+                .iter()
+                .any(|text| text.to_lowercase().contains(keyword))
+        };
+        self.scope.admits(record)
+            && is_among(&self.args.event, &record.event)
+            && is_among(&self.args.status, record.status.name())
+            && is_among(&self.args.kind, &record.kind)
+            && self
+                .args
+                .rule
+                .as_ref()
+                .is_none_or(|rule| record.rule.starts_with(rule))
+            && self.keyword.as_deref().is_none_or(is_held)
+    }
+
+    pub fn admits_all(&self) -> bool {
+        let FilterArgs {
+            scope: _,
+            event,
+            status,
+            kind,
+            rule,
+            grep,
+        } = self.args;
+        self.scope.described().is_empty()
+            && [event, status, kind].iter().all(|chosen| chosen.is_empty())
+            && [rule, grep].iter().all(|chosen| chosen.is_none())
+    }
+
+    pub fn has_start(&self) -> bool {
+        self.scope.since.is_some()
+    }
+
+    pub fn begins_after(&self, segment: &Segment) -> bool {
+        let newest = segment.last_written().map(|time| stamp(time + CLOCK_SLACK));
+        self.scope
+            .since
+            .as_ref()
+            .zip(newest)
+            .is_some_and(|(since, newest)| newest < *since)
+    }
+}

@@ -1,0 +1,159 @@
+//! `tenter log`.
+
+mod drain;
+pub mod filter;
+mod print;
+pub mod user_command;
+
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+use std::time::Duration;
+use std::{io, thread};
+
+use anyhow::{Context, Result};
+use tenter_lib::journal::{Cursor, Journal, Line, Record, Segment};
+use tenter_lib::world::World;
+
+use self::filter::{Filter, FilterArgs};
+use self::print::Printer;
+pub use self::print::row;
+use super::output;
+
+const POLL: Duration = Duration::from_millis(200);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the last N events
+    #[arg(short = 'n', long, value_name = "N", conflicts_with = "drain")]
+    last: Option<usize>,
+    /// Keep showing events as they come; begins with the last 10 unless -n or --since is given
+    #[arg(short, long)]
+    follow: bool,
+    /// One JSON object a line, as stored
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+    #[command(flatten)]
+    drain: drain::Args,
+}
+
+pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
+    let journal = Journal::in_home(world.tenter_home()?);
+    let filter = args.filter.resolve(world);
+    if args.drain.drain {
+        return drain::run(&args.drain, &journal, &filter, args.follow);
+    }
+    let last = args
+        .last
+        .or((args.follow && !filter.has_start()).then_some(10));
+    let mut listing = Listing {
+        filter: &filter,
+        printer: Printer::new(args.json),
+        skip: 0,
+        damage: Damage::default(),
+    };
+    let segments = journal.segments().with_context(|| unreadable(&journal))?;
+    let mut cursor = listing
+        .beginning(&segments, last)
+        .with_context(|| unreadable(&journal))?;
+    let mut segments = Ok(segments);
+    loop {
+        let read =
+            segments.and_then(|segments| cursor.read_on(&segments, |line| listing.show(&line)));
+        let _ = read.with_context(|| unreadable(&journal))?;
+        match listing.printer.flush() {
+            // The reader has all that it wants, as in `tenter log | head`.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return Ok(ExitCode::SUCCESS);
+            }
+            flushed => flushed.context("cannot write the output")?,
+        }
+        listing.damage.report();
+        if !args.follow {
+            return Ok(ExitCode::SUCCESS);
+        }
+        thread::sleep(POLL);
+        segments = journal.segments();
+    }
+}
+
+/// Visits every record, oldest first, and gives the number of damaged lines.
+pub fn each_record(world: &World, mut visit: impl FnMut(&Record)) -> Result<Damage> {
+    let journal = Journal::in_home(world.tenter_home()?);
+    let mut damage = Damage::default();
+    let read = journal.read(|line| damage.record_of(&line).into_iter().for_each(&mut visit));
+    read.with_context(|| unreadable(&journal))?;
+    Ok(damage)
+}
+
+fn unreadable(journal: &Journal) -> String {
+    format!("cannot read {}", journal.current_file().display())
+}
+
+/// Lines that are no record. They are skipped, and never silently.
+#[derive(Default)]
+pub struct Damage {
+    pub lines: usize,
+}
+
+impl Damage {
+    fn record_of<'a>(&mut self, line: &'a Line) -> Option<&'a Record<'a>> {
+        self.lines += usize::from(line.record.is_none());
+        line.record.as_ref()
+    }
+
+    pub fn report(&mut self) {
+        if self.lines > 0 {
+            output::warn(format!(
+                "damaged lines skipped: {}",
+                std::mem::take(&mut self.lines)
+            ));
+        }
+    }
+}
+
+struct Listing<'a> {
+    filter: &'a Filter<'a>,
+    printer: Printer,
+    /// Matches to pass over before the first that is shown.
+    skip: usize,
+    damage: Damage,
+}
+
+impl Listing<'_> {
+    /// Counts back from the newest file, so that `-n` and `--since` read no more than they need.
+    fn beginning(&mut self, segments: &[Segment], last: Option<usize>) -> io::Result<Cursor> {
+        let (mut first, mut matches) = (segments.len(), 0);
+        for segment in segments.iter().rev() {
+            if first < segments.len()
+                && (last.is_some_and(|last| matches >= last) || self.filter.begins_after(segment))
+            {
+                break;
+            }
+            first -= 1;
+            if last.is_some() {
+                let _ = segment.read_from(&mut 0, "", |line| {
+                    matches += usize::from(
+                        line.record
+                            .is_some_and(|record| self.filter.admits(&record)),
+                    );
+                    ControlFlow::Continue(())
+                })?;
+            }
+        }
+        self.skip = last.map_or(0, |last| matches.saturating_sub(last));
+        Cursor::after(&segments[..first])
+    }
+
+    fn show(&mut self, line: &Line) -> ControlFlow<()> {
+        match self.damage.record_of(line) {
+            Some(record) if self.filter.admits(record) => match self.skip.checked_sub(1) {
+                Some(left) => self.skip = left,
+                None => self.printer.print(line.text, record)?,
+            },
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+}
