@@ -1,6 +1,7 @@
 //! Drives the real executables as hosts and users do.
 
 mod executables;
+pub mod journal;
 mod payload;
 mod ran;
 #[cfg(unix)]
