@@ -16,6 +16,7 @@ pub mod recovery;
 pub mod redact;
 pub mod run;
 pub mod settings;
+pub mod skills;
 pub mod state;
 pub mod text;
 pub mod time;

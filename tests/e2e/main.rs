@@ -1,11 +1,14 @@
 //! Sessions in real hosts, one module per capability. `cargo xtask e2e` runs them.
 #![cfg(unix)]
 
+mod chromium;
 mod context;
+mod doctor;
 mod guard;
 mod hosts;
 mod memory;
 mod recovery;
 mod shims;
+mod skills;
 mod unwired;
 mod workflow;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tenter_tests::rig::{self, Host};
 
 use crate::process::{Run, cargo, command};
-use crate::{build, workspace};
+use crate::{build, tools, workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,6 +74,9 @@ pub fn run(args: &Args) -> Result<()> {
             rig::install(host.package())
                 .with_context(|| format!("cannot install {}", host.name()))?;
         }
+    }
+    if chosen.iter().any(|name| name.contains("chromium")) {
+        tools::system::install("chromium", &["chromium"])?;
     }
     if args.no_run {
         return Ok(());

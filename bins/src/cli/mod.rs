@@ -3,6 +3,8 @@
 mod allow;
 mod check;
 mod demo;
+mod doctor;
+mod errors;
 mod generate;
 mod history;
 mod inspect;
@@ -11,8 +13,11 @@ mod log;
 mod memory;
 pub mod output;
 mod pause;
+mod repair;
+mod report;
 mod resume;
 mod rules;
+mod skill;
 mod trust;
 mod uninstall;
 mod wiring;
@@ -44,6 +49,10 @@ enum Command {
     Smoke(inspect::Args),
     /// Look for hook failures in the last week's journal
     Scan(inspect::Args),
+    /// Run every check, and say when each host last fired a hook
+    Doctor(doctor::Args),
+    /// Mend what `doctor` finds, or say how to
+    Repair(repair::Args),
     /// Play a sample session through the real executables
     Demo,
     /// Show what the guard would say to a command, without running it
@@ -60,6 +69,12 @@ enum Command {
     Resume(resume::Args),
     /// Show what the hooks did
     Log(log::Args),
+    /// Write the journal as one HTML page
+    Report(report::Args),
+    /// Write a Markdown page for each kind of failure
+    Errors(errors::Args),
+    /// End a skill, and show skills' runs and stages
+    Skill(skill::Args),
     /// Connect a memory server, and store, find or forget facts about this project
     Memory(memory::Args),
     /// Print shell completions or the man page
@@ -74,7 +89,10 @@ impl Cli {
             Environment::of_process(),
             Some(cwd.to_string_lossy().into_owned()),
         );
-        if !matches!(self.command, Command::Install(_)) {
+        if !matches!(
+            self.command,
+            Command::Install(_) | Command::Doctor(_) | Command::Repair(_)
+        ) {
             wiring::executables::warn_of_other_version(&world);
         }
         match &self.command {
@@ -83,6 +101,8 @@ impl Cli {
             Command::Status(args) => inspect::run(args, &world, wiring::status::check),
             Command::Smoke(args) => inspect::run(args, &world, wiring::smoke::check),
             Command::Scan(args) => inspect::run(args, &world, wiring::scan::check),
+            Command::Doctor(args) => doctor::run(args, &world),
+            Command::Repair(args) => repair::run(args, &world),
             Command::Demo => demo::run(&world),
             Command::Check(args) => check::run(args, &world),
             Command::Rules(args) => rules::run(args, &world),
@@ -91,6 +111,9 @@ impl Cli {
             Command::Trust(args) => trust::run(args, &world),
             Command::Resume(args) => resume::run(args, &world),
             Command::Log(args) => log::run(args, &world),
+            Command::Report(args) => report::run(args, &world),
+            Command::Errors(args) => errors::run(args, &world),
+            Command::Skill(args) => skill::run(args, &world),
             Command::Memory(args) => memory::run(args, &world),
             Command::Generate(args) => generate::run(args, Self::command()),
         }

@@ -6,6 +6,7 @@ use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::skills;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -13,6 +14,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         allow_stopped_call(code, world, outcome);
     }
     recovery::record(event, world, outcome);
+    skills::on_prompt(event, world, outcome);
     memory::on_prompt(event, world, outcome);
 }
 

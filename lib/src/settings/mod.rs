@@ -4,6 +4,7 @@ pub mod guard;
 mod load;
 pub mod memory;
 pub mod recovery;
+pub mod skills;
 pub mod trust;
 
 use serde::Deserialize;
@@ -12,6 +13,7 @@ use self::guard::GuardSettings;
 pub use self::load::{Loaded, Problem, USER_FILE, load, read_file};
 use self::memory::MemorySettings;
 use self::recovery::RecoverySettings;
+use self::skills::SkillSettings;
 
 /// One field per table of the file.
 #[derive(Debug, Default, Deserialize)]
@@ -20,6 +22,7 @@ pub struct Settings {
     pub guard: GuardSettings,
     pub recovery: RecoverySettings,
     pub memory: MemorySettings,
+    pub skills: SkillSettings,
 }
 
 /// One table of the settings file, and how a project's copy of it joins the user's.
@@ -38,6 +41,7 @@ impl Section for Settings {
         [
             self.guard.needing_trust(&user.guard),
             self.memory.needing_trust(&user.memory),
+            self.skills.needing_trust(&user.skills),
         ]
         .concat()
     }
@@ -47,6 +51,7 @@ impl Section for Settings {
             guard: self.guard.with_project(project.guard, trusted),
             recovery: self.recovery.with_project(project.recovery, trusted),
             memory: self.memory.with_project(project.memory, trusted),
+            skills: self.skills.with_project(project.skills, trusted),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use tenter_tests::{Ran, Sandbox};
+use tenter_tests::{HOOKS, Ran, Sandbox};
 
 use super::case::{Case, Yardstick};
 use super::memory;
@@ -80,7 +80,9 @@ pub fn measure(case: &Case, bin: &Path, runs: u32) -> Result<Row> {
             theirs.clear();
         }
     }
-    subject.check_journal(ours.len())?;
+    if HOOKS.contains(&case.hook) {
+        subject.check_journal(ours.len())?;
+    }
     Ok(Row {
         name: case.name.clone(),
         hook: Times::of(ours),

@@ -4,6 +4,7 @@ mod entries;
 mod guard;
 mod hooks;
 mod memory;
+mod observe;
 mod recovery;
 mod workflow;
 
@@ -16,6 +17,7 @@ pub fn all() -> Vec<Case> {
         recovery::cases,
         workflow::cases,
         memory::cases,
+        observe::cases,
         entries::cases,
     ]
     .into_iter()
