@@ -161,7 +161,7 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     ];
     fields.extend(
         call.is_on_windows()
-            .then(|| ("commandWindows", json!(call.for_powershell()))),
+            .then(|| ("commandWindows", json!(call.for_powershell_or_cmd()))),
     );
     fields.push(("timeout", json!(call.timeout())));
     fields

@@ -82,6 +82,20 @@ impl Call<'_> {
         self.with_program(&format!("& {}", powershell_quoted(self.executable)))
     }
 
+    /// For a host that may use either. Both join `Some" "User` into one word, and run it.
+    pub(super) fn for_powershell_or_cmd(&self) -> String {
+        let expands = |c| "$`%!\"\u{201c}\u{201d}\u{201e}".contains(c);
+        if self.executable.contains(expands) {
+            return self.for_powershell();
+        }
+        let quoted = |letter: char| match letter.to_string() {
+            text if is_bare(&text) => text,
+            text => format!("\"{text}\""),
+        };
+        let program: String = self.executable.chars().map(quoted).collect();
+        self.with_program(&program.replace("\"\"", ""))
+    }
+
     pub(super) fn for_powershell_if_present(&self) -> String {
         format!(
             "if (Test-Path -LiteralPath {}) {{ {} }}",
