@@ -88,8 +88,8 @@ export function textOf(blocks) {
 
 /** A session or one of its subagents. It keeps text for the model until the host can carry it. */
 export class Conversation {
-  /** @type {string[]} */
-  #waiting = [];
+  /** @type {Set<string>} */
+  #waiting = new Set();
   #stopWasBlocked = false;
   lastMessage = "";
 
@@ -112,7 +112,7 @@ export class Conversation {
    */
   async send(hook, fields) {
     const reply = await run(hook, { ...this.identity, ...fields });
-    if (reply.context) this.#waiting.push(reply.context);
+    if (reply.context) this.#waiting.add(reply.context);
     if (reply.notice) void this.tellUser(reply.notice);
     return reply;
   }
@@ -145,6 +145,8 @@ export class Conversation {
 
   /** The text for the model that has gathered since the last call. */
   takeContext() {
-    return this.#waiting.splice(0).join("\n\n");
+    const text = [...this.#waiting].join("\n\n");
+    this.#waiting.clear();
+    return text;
   }
 }

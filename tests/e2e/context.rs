@@ -6,7 +6,7 @@ use tenter_tests::rig::{self, Agent, Host, say, shell};
 
 const GOAL: &str = "Rename the invoice module to billing.";
 const CHECKPOINT: &str = "Tenter checkpoint.";
-const ADVICE: &str = "Tenter: that call hit a rate ";
+const ADVICE: &str = "Tenter: that call hit a rate limit";
 
 in_hosts!(at_the_start_of_a_session: all);
 fn at_the_start_of_a_session(host: Host) {
@@ -44,18 +44,27 @@ fn after_a_tool_call(host: Host) {
 }
 
 // These have no transcript that Tenter reads, so the checkpoint comes from its own records.
-in_hosts!(after_a_compaction: copilot, opencode, pi, dsh);
+in_hosts!(after_a_compaction: copilot, gemini, opencode, pi, dsh);
 fn after_a_compaction(host: Host) {
     let sandbox = rig::sandbox();
+    let agent = Agent::wired(host, &sandbox);
+    // Gemini compacts only what came before the latest prompt.
+    if host == Host::Gemini {
+        agent.prompt(GOAL, [shell("seq 100000 104000")]);
+    }
     let steps = [
         shell("ls no-such-ledger"),
-        shell("seq 100000 104000"),
         shell("true").filling_the_context(),
-        // Copilot compacts in the background.
+        // Copilot compacts in the background, and Gemini shows only later that it has.
         shell("sleep 1"),
+        shell("true"),
         say("Gone on."),
     ];
-    let turn = Agent::wired(host, &sandbox).prompt(GOAL, steps);
+    let turn = if host == Host::Gemini {
+        agent.resume("Go on.", steps)
+    } else {
+        agent.prompt(GOAL, steps)
+    };
     assert!(!turn.compactions().is_empty(), "{turn}");
     turn.compactions()[0].assert_lacks(CHECKPOINT);
     let text = turn.last().assert_has(CHECKPOINT).text();
@@ -64,7 +73,7 @@ fn after_a_compaction(host: Host) {
         checkpoint.contains(GOAL) && checkpoint.contains("no-such-ledger"),
         "{checkpoint}"
     );
-    assert_eq!(text.matches(CHECKPOINT).count(), 1);
+    assert_eq!(text.matches(CHECKPOINT).count(), 1, "{turn}");
 }
 
 in_hosts!(on_resuming: copilot, gemini, opencode, pi);

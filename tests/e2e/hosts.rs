@@ -216,6 +216,19 @@ fn copilot_runs_entries_of_other_hosts_and_counts_once() {
     }
 }
 
+#[test]
+fn dsh_takes_a_projects_patch() {
+    let sandbox = with_an_edit();
+    sandbox
+        .tenter(&["install", "--project", "--host", "dsh"])
+        .succeeded();
+    let agent =
+        Agent::bare(Host::Dsh, &sandbox).with_options(&["--patch", ".dsh/cordis.patch.yml"]);
+    assert_each_event_counts_once(&agent);
+    agent.wire();
+    assert_each_event_counts_once(&agent);
+}
+
 #[track_caller]
 fn assert_each_event_counts_once(agent: &Agent) {
     let turn = agent.prompt(

@@ -9,7 +9,7 @@ use super::payload::{Fields, exit_code_after};
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
 use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wired, Wiring};
-use super::{Answer, Entry, Host, Reply};
+use super::{Answer, Entry, Host, Reply, gemini_compaction};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -67,19 +67,25 @@ pub static WIRING: Wiring = Wiring {
             .project
             .map(|_| "Gemini runs a project's hooks only in a folder that you trust.")
     },
-    limits: &[
-        "it does not tell when it compacts by itself, so a checkpoint is handed back only after /compress or on resuming",
-    ],
+    limits: &[],
 };
 
-/// Each entry costs a shell's start. `PreCompress` with the trigger `auto` comes before every
-/// model request, whether or not anything is compacted.
+/// Each entry costs a shell's start, so tool events are wired only for the tools that a feature reads.
 const HOOKS: &[Hook] = &[
-    hook(SessionStart), hook(SessionEnd), hook(PromptSubmit),
-    hook(PreToolUse).only("^(run_shell_command|read_file|read_many_files|write_file|replace|grep_search|activate_skill|invoke_agent|write_todos|mcp_.*)$"),
-    hook(PostToolUse).only("^(run_shell_command|write_file|replace|activate_skill|invoke_agent|write_todos)$"),
-    hook(Stop), hook(PreCompact).only("manual"), hook(Notification),
+    hook(SessionStart),
+    hook(SessionEnd),
+    hook(PromptSubmit),
+    hook(PreToolUse).only(JUDGED_TOOLS),
+    hook(PostToolUse).only(RECORDED_TOOLS),
+    hook(Stop),
+    hook(PreCompact),
+    hook(Notification),
 ];
+
+const JUDGED_TOOLS: &str = "^(run_shell_command|read_file|read_many_files|write_file|replace|grep_search|\
+    activate_skill|invoke_agent|write_todos|mcp_.*)$";
+const RECORDED_TOOLS: &str = "^(run_shell_command|write_file|replace|activate_skill|invoke_agent|\
+    write_todos)$";
 
 static FILE: Json = Json {
     skeleton: "{}",
@@ -152,7 +158,8 @@ fn decode(mut kind: EventKind, mut payload: Value, env: &Environment) -> Result<
             kind
         };
     }
-    let is_routine = kind == PreCompact && payload["trigger"] != "manual";
+    let is_routine =
+        kind == PreCompact && payload["trigger"] != "manual" && !has_compacted(&payload);
     let event = tools::decode(kind, &mut payload, &VARIANT)?;
     let start_dir = env.var("GEMINI_PROJECT_DIR").or(event.start_dir.clone());
     Ok(Event {
@@ -162,6 +169,12 @@ fn decode(mut kind: EventKind, mut payload: Value, env: &Environment) -> Result<
         ..event
     }
     .without_start_after_compaction())
+}
+
+fn has_compacted(payload: &Value) -> bool {
+    payload["transcript_path"]
+        .as_str()
+        .is_some_and(|path| gemini_compaction::has_just_happened(path.as_ref()))
 }
 
 fn failure(payload: &Value) -> Option<String> {

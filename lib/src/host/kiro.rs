@@ -94,9 +94,27 @@ static FILE: Json = Json {
     launch: |entry| launch(&entry["action"]),
 };
 
-/// An agent has no tools, steering or skills unless it lists them. Matchers are globs here.
+/// An agent has no tools, steering or skills unless it lists them.
+const AGENT_SKELETON: &str = r#"{
+    "name": "tenter",
+    "description": "The default agent, with Tenter's hooks",
+    "tools": [
+        "*"
+    ],
+    "includeMcpJson": true,
+    "resources": [
+        "file://AGENTS.md",
+        "file://README.md",
+        "file://.kiro/steering/**/*.md",
+        "file://~/.kiro/steering/**/*.md",
+        "skill://.kiro/skills/*/SKILL.md",
+        "skill://~/.kiro/skills/*/SKILL.md"
+    ]
+}"#;
+
+/// Matchers are globs here.
 static AGENT: Json = Json {
-    skeleton: r#"{"name": "tenter", "description": "The default agent, with Tenter's hooks", "tools": ["*"], "includeMcpJson": true, "resources": ["file://AGENTS.md", "file://README.md", "file://.kiro/steering/**/*.md", "file://~/.kiro/steering/**/*.md", "skill://.kiro/skills/*/SKILL.md", "skill://~/.kiro/skills/*/SKILL.md"]}"#,
+    skeleton: AGENT_SKELETON,
     key: "hooks",
     layout: Layout::Flat,
     hooks: &[

@@ -7,6 +7,7 @@ mod copilot;
 mod cursor;
 mod dsh;
 mod gemini;
+mod gemini_compaction;
 mod hook_protocol;
 mod kiro;
 mod launch;

@@ -79,13 +79,27 @@ pub static WIRING: Wiring = Wiring {
 
 /// Each entry costs a shell's start, so searches by name and the web tools are left out.
 const HOOKS: &[Hook] = &[
-    Hook::all(SessionStart), Hook::all(SessionEnd), Hook::all(PromptSubmit),
-    Hook::all(PreToolUse).only("^(Bash|PowerShell|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit|Skill|Agent|Task.*|TodoWrite|run_in_terminal|read_file|grep_code|create_file|search_replace|edit_file|delete_file|mcp__.*)$"),
-    Hook::all(PostToolUse).only("^(Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Skill|Agent|Task.*|TodoWrite|run_in_terminal|create_file|search_replace|edit_file|delete_file)$"),
-    Hook::all(PostToolUseFailure), Hook::all(Stop), Hook::all(StopFailure), Hook::all(PreCompact),
-    Hook::all(SubagentStart), Hook::all(SubagentStop), Hook::all(Notification),
-    Hook::all(PermissionRequest), Hook::all(PermissionDenied),
+    Hook::all(SessionStart),
+    Hook::all(SessionEnd),
+    Hook::all(PromptSubmit),
+    Hook::all(PreToolUse).only(JUDGED_TOOLS),
+    Hook::all(PostToolUse).only(RECORDED_TOOLS),
+    Hook::all(PostToolUseFailure),
+    Hook::all(Stop),
+    Hook::all(StopFailure),
+    Hook::all(PreCompact),
+    Hook::all(SubagentStart),
+    Hook::all(SubagentStop),
+    Hook::all(Notification),
+    Hook::all(PermissionRequest),
+    Hook::all(PermissionDenied),
 ];
+
+const JUDGED_TOOLS: &str = "^(Bash|PowerShell|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit|Skill|\
+    Agent|Task.*|TodoWrite|run_in_terminal|read_file|grep_code|create_file|\
+    search_replace|edit_file|delete_file|mcp__.*)$";
+const RECORDED_TOOLS: &str = "^(Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Skill|Agent|Task.*|\
+    TodoWrite|run_in_terminal|create_file|search_replace|edit_file|delete_file)$";
 
 static FILE: Json = Json {
     skeleton: "{}",

@@ -68,11 +68,18 @@ pub static WIRING: Wiring = Wiring {
 };
 
 const HOOKS: &[Hook] = &[
-    Hook::all(SessionStart), Hook::all(PromptSubmit),
-    Hook::all(PreToolUse).only("^(RunCommand|Read|Grep|Write|Edit|MultiEdit|DeleteFile|ApplyPatch|Skill|TodoWrite|mcp__.*)$"),
-    Hook::all(PostToolUse).only("^(RunCommand|Write|Edit|MultiEdit|DeleteFile|ApplyPatch|Skill|TodoWrite)$"),
-    Hook::all(Stop), Hook::all(Notification),
+    Hook::all(SessionStart),
+    Hook::all(PromptSubmit),
+    Hook::all(PreToolUse).only(JUDGED_TOOLS),
+    Hook::all(PostToolUse).only(RECORDED_TOOLS),
+    Hook::all(Stop),
+    Hook::all(Notification),
 ];
+
+const JUDGED_TOOLS: &str = "^(RunCommand|Read|Grep|Write|Edit|MultiEdit|DeleteFile|ApplyPatch|Skill|\
+    TodoWrite|mcp__.*)$";
+const RECORDED_TOOLS: &str =
+    "^(RunCommand|Write|Edit|MultiEdit|DeleteFile|ApplyPatch|Skill|TodoWrite)$";
 
 static FILE: Json = Json {
     skeleton: r#"{"version": 1}"#,

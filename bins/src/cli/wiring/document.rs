@@ -112,7 +112,10 @@ impl<'a> Document<'a> {
                 shim::source(self.target, self.world)?,
                 self.target.wiring.hooks.len(),
             ),
-            Shape::PatchRow { plugin } => whole(patch_row::with(self.text(), plugin)?, 0),
+            Shape::PatchRow { plugin } => whole(
+                patch_row::with(self.text(), plugin, self.target.project.is_some())?,
+                0,
+            ),
         })
     }
 

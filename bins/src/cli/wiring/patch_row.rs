@@ -7,9 +7,12 @@ use tenter_lib::text::without_bom;
 use yaml_rust2::{Yaml, YamlLoader};
 
 const ID: &str = "tenter";
+/// A row replaces an earlier one with the same id.
+const PROJECT_ID: &str = "tenter-project";
 const EMPTY_LIST: &str = "[]";
 
-pub fn with(text: &str, plugin: &Path) -> Result<String> {
+pub fn with(text: &str, plugin: &Path, in_project: bool) -> Result<String> {
+    let id = if in_project { PROJECT_ID } else { ID };
     let plugin = plugin
         .to_str()
         .context("the shim's path is not valid Unicode")?;
@@ -33,19 +36,13 @@ pub fn with(text: &str, plugin: &Path) -> Result<String> {
     }
     // A JSON string is a YAML one too.
     let name = serde_json::to_string(plugin)?;
-    edited.extend([
-        indent,
-        "- insert:",
-        end,
-        indent,
-        "    - id: ",
-        ID,
-        end,
-        indent,
-        "      name: ",
-        &name,
-        end,
-    ]);
+    for line in [
+        "- insert:".into(),
+        format!("    - id: {id}"),
+        format!("      name: {name}"),
+    ] {
+        edited.extend([indent, &line, end]);
+    }
     let kept = |rows: Vec<Yaml>| {
         rows.split_last()
             .is_some_and(|(last, rest)| is_ours(last) && rest.len() + ours.len() == present.len())
@@ -96,7 +93,7 @@ fn rows(text: &str) -> Result<Vec<Yaml>> {
 }
 
 fn is_ours(row: &Yaml) -> bool {
-    matches!(row["insert"].as_vec().map(Vec::as_slice), Some([plugin]) if plugin["id"].as_str() == Some(ID))
+    matches!(row["insert"].as_vec().map(Vec::as_slice), Some([plugin]) if matches!(plugin["id"].as_str(), Some(ID | PROJECT_ID)))
 }
 
 fn is_remark(line: &str) -> bool {

@@ -38,8 +38,14 @@ fn launch(launch: &Launch, command: &mut Command) {
         !launch.resumes,
         "headless DSH cannot continue its latest session"
     );
+    // It would keep more of the conversation than a scenario has.
+    launch.sandbox.write(
+        "~/dsh-rig.yml",
+        "- id: compaction-basic\n  config:\n    retainTokens: 1\n",
+    );
     command
-        .arg("headless")
+        .args(["--profile", "headless", "--patch"])
+        .arg(launch.sandbox.path("~/dsh-rig.yml"))
         .args(launch.options)
         .arg(launch.prompt)
         .env("DSH_HOME", launch.sandbox.path("~/.dsh"))
