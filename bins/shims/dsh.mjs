@@ -110,9 +110,11 @@ export function apply(context) {
     const session = sessions.get(subject.header.id);
     if (!session) return;
     if (type === "assistant/message") session.lastMessage = textOf(data.message?.content);
-    if (session.isSubagent) return;
-    if (type === "compaction/start") session.ready = session.send("pre-compact", { trigger: "auto" });
-    if (type === "compaction/end" && !data.error) session.ready = session.ready.then(() => session.start("compact"));
+    // An attempt may fail, and the checkpoint comes from Tenter's own records, so it waits for the end.
+    if (type !== "compaction/end" || data.error || session.isSubagent) return;
+    session.ready = session.ready
+      .then(() => session.send("pre-compact", { trigger: "auto" }))
+      .then(() => session.start("compact"));
   }));
 
   context.effect(() => harmless(async () => {
