@@ -1,0 +1,293 @@
+//! The human's word on a plan, in `NAME.approval.json` beside it. It is bound to what the
+//! documents say, so that ticking a box keeps it and any other change ends it.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::Workflow;
+use super::audit::{Action, Record};
+use super::checkbox::{is_note, without_notes};
+use super::layout::{Layout, Style};
+use super::markdown::{Kind, Line};
+use super::plan::{Document, Files, Plan, Role};
+use super::words::letters;
+use crate::text::sha256_hex;
+
+const FORMAT_VERSION: u32 = 1;
+const CODE_LENGTH: usize = 8;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Approvals {
+    v: u32,
+    /// Oldest first; the last one counts.
+    #[serde(default, rename = "approvals")]
+    given: Vec<Approval>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed: Option<Closing>,
+    #[serde(skip)]
+    pub is_on_disk: bool,
+    /// Why the file could not be read.
+    #[serde(skip)]
+    fault: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Approval {
+    pub at: String,
+    /// `terminal`, `prompt` or `init`.
+    via: String,
+    code: String,
+    /// The SHA-256 of each document's content, by role, so that a plan may be moved.
+    documents: BTreeMap<Role, String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<ApprovedTask>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ApprovedTask {
+    pub number: String,
+    pub title: String,
+    pub done: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Closing {
+    pub at: String,
+    /// It passed every check, rather than being closed by hand.
+    pub accepted: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "state", content = "why")]
+pub enum Standing {
+    Draft,
+    /// Vibe's design is approved, and its plan is not yet.
+    DesignApproved,
+    Approved,
+    Lapsed(String),
+}
+
+impl std::fmt::Display for Standing {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Draft => out.write_str("not approved"),
+            Self::DesignApproved => out.write_str("design approved, plan not approved"),
+            Self::Approved => out.write_str("approved"),
+            Self::Lapsed(why) => write!(out, "approval lapsed ({why})"),
+        }
+    }
+}
+
+impl Approvals {
+    pub fn load(layout: &Layout, files: &Files) -> Self {
+        let parse = |text: String| match serde_json::from_str::<Self>(&text) {
+            Ok(stored) if stored.v > FORMAT_VERSION => {
+                Err("it was written by a newer Tenter".into())
+            }
+            parsed => parsed.map_err(|error| error.to_string()),
+        };
+        let Some(text) = layout.read(&files.approval()).transpose() else {
+            return Self::default();
+        };
+        let stored = text.map_err(|error| error.to_string()).and_then(parse);
+        let stored = stored.unwrap_or_else(|cause| Self {
+            fault: Some(format!("{} cannot be read: {cause}", files.approval())),
+            ..Self::default()
+        });
+        Self {
+            is_on_disk: true,
+            ..stored
+        }
+    }
+
+    pub fn latest(&self) -> Option<&Approval> {
+        self.given.last()
+    }
+
+    pub(super) fn standing(&self, plan: &Plan) -> Standing {
+        if let Some(fault) = self.fault.clone().or_else(|| unreadable(plan)) {
+            return Standing::Lapsed(fault);
+        }
+        let Some(approval) = self.latest() else {
+            return Standing::Draft;
+        };
+        let now = digests(plan);
+        let roles = now.keys().chain(approval.documents.keys());
+        let changed = roles
+            .copied()
+            .find(|role| now.get(role) != approval.documents.get(role));
+        let awaits_plan =
+            plan.style == Style::Vibe && !approval.documents.contains_key(&Role::Plan);
+        match changed {
+            None | Some(Role::Plan) if awaits_plan => Standing::DesignApproved,
+            None => Standing::Approved,
+            Some(role) => Standing::Lapsed(plan.document(role).map_or_else(
+                || "one of its documents was removed".into(),
+                |document| format!("{} changed", document.path),
+            )),
+        }
+    }
+
+    pub(super) fn covers_design(&self, plan: &Plan) -> bool {
+        let approved = self
+            .latest()
+            .and_then(|approval| approval.documents.get(&Role::Design));
+        approved.is_some() && approved == digests(plan).get(&Role::Design)
+    }
+
+    /// A file that does not read is never replaced: it may hold both sides of a merge.
+    fn save(&mut self, layout: &Layout, files: &Files) -> io::Result<()> {
+        if let Some(fault) = &self.fault {
+            return Err(io::Error::other(format!("{fault}; mend or remove it")));
+        }
+        self.v = FORMAT_VERSION;
+        layout.write(
+            &files.approval(),
+            &(serde_json::to_string_pretty(self)? + "\n"),
+        )
+    }
+}
+
+fn unreadable(plan: &Plan) -> Option<String> {
+    let fault = |document: &Document| {
+        Some(format!(
+            "{} cannot be read: {}",
+            document.path,
+            document.fault.as_ref()?
+        ))
+    };
+    plan.documents.iter().find_map(fault)
+}
+
+/// Names the content that an approval would be given for.
+pub fn code(plan: &Plan) -> String {
+    let mut code = sha256_hex(digests(plan).into_values().collect::<String>());
+    code.truncate(CODE_LENGTH);
+    code
+}
+
+/// What the user sends as a message, or runs, to approve.
+pub fn command(name: &str, code: &str) -> String {
+    format!("tenter plan approve {name} {code}")
+}
+
+fn digests(plan: &Plan) -> BTreeMap<Role, String> {
+    // The handoff is written as the work goes on, so it counts only where it is all there is.
+    let counts = |document: &&Document| document.role != Role::Handoff || plan.documents.len() == 1;
+    let digest = |document: &Document| (document.role, sha256_hex(content(document)));
+    plan.documents.iter().filter(counts).map(digest).collect()
+}
+
+/// What is approved of a document: its words, without ticks, evidence or spacing. Of those that
+/// are filled in along the way, only the boxes and the headings over them.
+fn content(document: &Document) -> String {
+    let only_boxes = matches!(document.role, Role::Route | Role::Checklist | Role::Handoff);
+    let markdown = &document.markdown;
+    let is_log = |heading: &Line| {
+        let title = letters(&heading.text);
+        let title = title
+            .trim_start_matches(|c: char| c.is_ascii_digit() || "一二三四五六七八九十".contains(c));
+        heading.kind != Kind::Heading(1)
+            && matches!(title, "handoff" | "devlog" | "交接" | "开发日志")
+    };
+    let (mut content, mut box_indent) = (String::new(), None);
+    for (index, line) in markdown.lines.iter().enumerate() {
+        box_indent = box_indent.filter(|&indent| line.indent > indent);
+        let text = if line.tick.is_some() {
+            box_indent = Some(line.indent);
+            content.push('☐');
+            without_notes(&line.text)
+        } else if line.is_heading() && markdown.block(index).iter().any(|line| line.tick.is_some())
+        {
+            &line.text
+        } else if only_boxes
+            || (box_indent.is_some() && is_note(&line.text))
+            || markdown.headings_over(line).any(is_log)
+        {
+            continue;
+        } else {
+            &line.text
+        };
+        let words = text.split(|c: char| c.is_whitespace() || "✅⬜\u{fe0f}".contains(c));
+        content.extend(
+            words
+                .filter(|word| !word.is_empty())
+                .flat_map(|word| [word, " "]),
+        );
+        content.push('\n');
+    }
+    content
+}
+
+impl Workflow<'_> {
+    /// Approves the documents as they are now. That also makes the plan the active one, and
+    /// opens it again if it was closed.
+    pub fn approve(&self, plan: &mut Plan, typed_code: Option<&str>, via: &str) -> io::Result<()> {
+        if let Some(fault) = unreadable(plan) {
+            return Err(io::Error::other(fault));
+        }
+        let code = code(plan);
+        if let Some(typed) = typed_code.filter(|typed| !typed.eq_ignore_ascii_case(&code)) {
+            return Err(io::Error::other(format!(
+                "{typed} is not the code of {} as it reads now. Read it again; `{}` approves it",
+                plan.name(),
+                command(plan.name(), &code)
+            )));
+        }
+        let tasks = plan.tasks().into_iter().map(|task| ApprovedTask {
+            number: task.number,
+            title: task.title,
+            done: task.ticked,
+        });
+        let record = Record {
+            detail: format!("code {code}, by {via}"),
+            ..self.record(&plan.files, Action::Approve)
+        };
+        let approval = Approval {
+            at: self.now(),
+            via: via.into(),
+            code,
+            documents: digests(plan),
+            tasks: tasks.collect(),
+        };
+        plan.approvals.given.push(approval);
+        plan.approvals.closed = None;
+        self.save_decision(plan, record)?;
+        self.save_snapshot(plan)
+    }
+
+    pub fn close(&self, plan: &mut Plan, accepted: bool, detail: String) -> io::Result<()> {
+        let at = self.now();
+        plan.approvals.closed = Some(Closing { at, accepted });
+        let action = if accepted {
+            Action::Accept
+        } else {
+            Action::Close
+        };
+        let record = self.record(&plan.files, action);
+        self.save_decision(plan, Record { detail, ..record })
+    }
+
+    fn save_decision(&self, plan: &mut Plan, record: Record) -> io::Result<()> {
+        plan.approvals.save(&self.layout, &plan.files)?;
+        self.forget_active();
+        self.append(&plan.files, record).map(drop)
+    }
+}
+
+/// The name and the code, if the whole prompt is `tenter plan approve [NAME [CODE]]`.
+pub(super) fn request_in(prompt: &str) -> Option<(Option<&str>, Option<&str>)> {
+    let mut words = prompt.trim().trim_matches('`').split_whitespace();
+    let mut next_is = |word| {
+        words
+            .next()
+            .is_some_and(|next| next.eq_ignore_ascii_case(word))
+    };
+    if !["tenter", "plan", "approve"].into_iter().all(&mut next_is) {
+        return None;
+    }
+    let (name, code) = (words.next(), words.next());
+    words.next().is_none().then_some((name, code))
+}

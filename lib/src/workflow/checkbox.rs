@@ -1,0 +1,187 @@
+//! The parts of a box's line: `[T] text — evidence: what was seen | audit: ID`.
+
+use super::markdown::{Kind, Line};
+use super::words::{fold, letters, narrow};
+
+const EVIDENCE: [&str; 3] = ["evidence", "证据", "proof"];
+const AUDIT: [&str; 2] = ["audit", "审计"];
+/// These start ordinary sentences too, so like [`AUDIT`] they count only after a separator.
+const VERIFICATION: [&str; 3] = ["verify", "verified", "验证"];
+const SEPARATORS: &str = "—–-|;,.(。";
+const NOT_FILLED_IN: &str =
+    "|tbd|todo|na|none|pending|x|xx|xxx|evidence|auditid|id|待填|待填写|待补充|待定|待验证|无|证据";
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Checkbox {
+    /// What is to be done, without what was added as it was ticked.
+    pub text: String,
+    /// `t` for build time, `e` for static, `r` for run time.
+    pub tag: Option<char>,
+    pub evidence: Option<String>,
+    pub audit: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    Evidence,
+    Audit,
+}
+
+/// A label with its colon, as offsets.
+struct Found {
+    label: Label,
+    start: usize,
+    end: usize,
+}
+
+impl Checkbox {
+    /// Reads a box and the lines indented below it, which may hold its evidence.
+    pub fn read(block: &[Line]) -> Self {
+        let text = &block[0].text;
+        let mut checkbox = Self {
+            text: without_notes(text).into(),
+            tag: tag(text),
+            ..Self::default()
+        };
+        checkbox.take_notes(text, 1);
+        let own = block[1..].iter().take_while(|line| line.tick.is_none());
+        for line in own.filter(|line| line.kind != Kind::Code) {
+            checkbox.take_notes(&line.text, 0);
+        }
+        checkbox
+    }
+
+    fn take_notes(&mut self, text: &str, from: usize) {
+        let found = labels(text, from);
+        for (index, note) in found.iter().enumerate() {
+            let end = found.get(index + 1).map_or(text.len(), |next| next.start);
+            let value = trim(text[note.end..end].trim_start_matches('*')).trim_start();
+            let field = match note.label {
+                Label::Evidence => &mut self.evidence,
+                Label::Audit => &mut self.audit,
+            };
+            if field.as_deref().is_none_or(is_unfilled) {
+                *field = Some(value.into());
+            }
+        }
+    }
+}
+
+/// A box's text up to its evidence.
+pub fn without_notes(text: &str) -> &str {
+    trim(
+        labels(text, 1)
+            .first()
+            .map_or(text, |note| &text[..note.start]),
+    )
+}
+
+/// Whether a line is nothing but evidence, as on a line of its own below a box.
+pub fn is_note(text: &str) -> bool {
+    labels(text, 0)
+        .first()
+        .is_some_and(|note| trim(&text[..note.start]).is_empty())
+}
+
+/// Empty, or still the template's placeholder.
+pub fn is_unfilled(value: &str) -> bool {
+    let folded = fold(value);
+    let bare = folded.trim_matches(['`', ' ', '*', '_']);
+    let wrapped = |open, close| bare.starts_with(open) && bare.ends_with(close);
+    let word = letters(bare);
+    wrapped('{', '}') || wrapped('<', '>') || NOT_FILLED_IN.split('|').any(|known| known == word)
+}
+
+fn trim(text: &str) -> &str {
+    text.trim_end_matches(|c: char| c.is_whitespace() || c == '*' || SEPARATORS.contains(narrow(c)))
+}
+
+fn tag(text: &str) -> Option<char> {
+    let text = fold(text);
+    let tagged = |letter: &char| {
+        let tag = format!("[{letter}]");
+        let text = without_notes(&text).trim_matches(['`', '*', ' ']);
+        text.starts_with(&tag) || text.ends_with(&tag)
+    };
+    ['t', 'e', 'r'].into_iter().find(tagged)
+}
+
+/// The labels that start at or after the offset `from`.
+fn labels(text: &str, from: usize) -> Vec<Found> {
+    let colons = text.match_indices([':', '：']);
+    let label_before = |(colon, mark): (usize, &str)| {
+        let before = text[..colon].trim_end_matches(['*', ' ']);
+        let starts = |word: &&str| {
+            let start = before.len().checked_sub(word.len())?;
+            before
+                .get(start..)?
+                .eq_ignore_ascii_case(word)
+                .then_some(start)
+        };
+        let lead = |start: usize| text[..start].trim_end_matches(['*', ' ', '\u{3000}']);
+        let is_set_off = |start: &usize| {
+            let lead = lead(*start);
+            lead.is_empty() || lead.ends_with(|c| SEPARATORS.contains(narrow(c)))
+        };
+        let is_spaced = |start: &usize| lead(*start).len() < *start || is_set_off(start);
+        let evidence = EVIDENCE.iter().find_map(starts).filter(is_spaced);
+        let evidence = evidence.or_else(|| VERIFICATION.iter().find_map(starts).filter(is_set_off));
+        let audit = AUDIT.iter().find_map(starts).filter(is_set_off);
+        let (label, start) = match (evidence, audit) {
+            (Some(start), _) => (Label::Evidence, start),
+            (_, start) => (Label::Audit, start?),
+        };
+        let end = colon + mark.len();
+        (lead(start).len() >= from).then_some(Found { label, start, end })
+    };
+    colons.filter_map(label_before).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::markdown::Markdown;
+    use super::*;
+
+    fn read(text: &str) -> Checkbox {
+        Checkbox::read(Markdown::parse(text).block(0))
+    }
+
+    #[test]
+    fn evidence_is_found_however_it_is_set_off() {
+        for text in [
+            "- [x] [T] builds — 证据: 0 errors|审计: op-1",
+            "- [x] [T] builds——证据：0 errors｜审计：op-1",
+            "- [x] [T] builds - **Evidence:** 0 errors; Audit: op-1",
+            "- [x] [T] builds\n  - evidence: 0 errors\n  - audit: op-1",
+        ] {
+            let expected = Checkbox {
+                text: "[T] builds".into(),
+                tag: Some('t'),
+                evidence: Some("0 errors".into()),
+                audit: Some("op-1".into()),
+            };
+            assert_eq!(read(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_label_inside_a_sentence_is_text() {
+        for text in [
+            "Add an audit: every login",
+            "验证: 登录成功",
+            "Users verify: by mail",
+        ] {
+            assert_eq!(read(&format!("- [ ] {text}")).text, text);
+        }
+    }
+
+    #[test]
+    fn placeholders_are_no_evidence() {
+        assert!(
+            ["", "…", "{{what you saw}}", "`<id>`", "（待填写）", "TBD"]
+                .into_iter()
+                .all(is_unfilled)
+        );
+        assert!(!is_unfilled("12 tests pass"));
+    }
+}

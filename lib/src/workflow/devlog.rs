@@ -1,0 +1,142 @@
+//! The entry that is added to a plan's devlog when work passes its checks.
+
+use std::io;
+
+use super::Workflow;
+use super::layout::Style;
+use super::plan::{Plan, Role};
+use super::session::Change;
+use super::verdict::Verdict;
+use super::words::{bullets, is_chinese};
+use crate::settings::workflow::Language;
+
+struct Words {
+    title: &'static str,
+    facts: [&'static str; 3],
+    sections: [&'static str; 4],
+    accepted: &'static str,
+    passed: &'static str,
+    no_checks: &'static str,
+    nothing: &'static str,
+}
+
+const ENGLISH: Words = Words {
+    title: "Devlog",
+    facts: ["Date", "Plan", "Round"],
+    sections: [
+        "What changed",
+        "Acceptance",
+        "Left open",
+        "Architecture check",
+    ],
+    accepted: "Accepted.",
+    passed: "The work that was due passed; the plan goes on.",
+    no_checks: "No check command was run.",
+    nothing: "Nothing.",
+};
+
+const CHINESE: Words = Words {
+    title: "开发日志",
+    facts: ["日期", "Plan", "轮次"],
+    sections: ["本轮改了什么", "验收结果", "遗留项", "架构回看"],
+    accepted: "验收通过。",
+    passed: "本轮应完成的工作已通过检查，计划尚未结束。",
+    no_checks: "未运行检查命令。",
+    nothing: "无。",
+};
+
+impl Workflow<'_> {
+    /// Keeps all that the devlog held before. Gives its path.
+    pub(super) fn write_devlog(
+        &self,
+        plan: &Plan,
+        verdict: &Verdict,
+        changes: &[Change],
+    ) -> io::Result<String> {
+        let (folder, name) = (&plan.files.folder, plan.name());
+        let path = match (plan.files.path(Role::Devlog), plan.style) {
+            (Some(path), _) => path.into(),
+            (None, Style::Add) => format!("{folder}/devlog-{name}-v1.md"),
+            (None, Style::Vibe) => format!("{folder}/{name}-devlog.md"),
+        };
+        let in_chinese = || {
+            plan.documents.iter().any(|document| {
+                document
+                    .markdown
+                    .headings()
+                    .any(|line| line.text.contains(is_chinese))
+            })
+        };
+        let words = match self.settings.lang {
+            Some(Language::Chinese) => &CHINESE,
+            None if in_chinese() => &CHINESE,
+            _ => &ENGLISH,
+        };
+        let earlier = crate::files::read_exact_text(&self.layout.path(&path), 64 << 20)?;
+        let earlier = earlier.unwrap_or_else(|| format!("# {}: {name}\n", words.title));
+        let mut entry = entry(words, &self.now()[..10], name, verdict, changes);
+        if earlier.contains("\r\n") {
+            entry = entry.replace('\n', "\r\n");
+        }
+        self.layout.write(&path, &(earlier + &entry))?;
+        Ok(path)
+    }
+}
+
+fn entry(words: &Words, date: &str, name: &str, verdict: &Verdict, changes: &[Change]) -> String {
+    let is_last = verdict.has_all_boxes_ticked();
+    let rounds = verdict.progress.rounds;
+    let round = changes
+        .iter()
+        .filter(|change| change.source)
+        .filter_map(|change| change.position.round)
+        .max()
+        .unwrap_or(rounds);
+    let facts = words
+        .facts
+        .iter()
+        .zip([date, name, &format!("{round}/{rounds}")].map(String::from));
+    let mut records = verdict.audit.changed_sources();
+    records.retain(|record| is_last || changes.iter().any(|change| change.file == record.file));
+    let files = records
+        .iter()
+        .map(|record| format!("`{}` ({})", record.file, record.id));
+    let mut result = vec![
+        if is_last {
+            words.accepted
+        } else {
+            words.passed
+        }
+        .to_owned(),
+    ];
+    result.extend(
+        verdict
+            .checks
+            .iter()
+            .map(|check| format!("`{}` {}", check.command, check.ending)),
+    );
+    result.extend(verdict.checks.is_empty().then(|| words.no_checks.into()));
+    result.push(verdict.rahs.to_string());
+    let open = verdict
+        .progress
+        .entries
+        .iter()
+        .filter(|entry| !entry.done)
+        .map(|entry| entry.text().into());
+    let remarks = verdict.findings.iter().map(ToString::to_string);
+    let lists: [Vec<String>; 4] = [files.collect(), result, open.collect(), remarks.collect()];
+    let facts = bullets(
+        facts.map(|(label, value)| format!("{label}: {value}")),
+        usize::MAX,
+    );
+    let mut text = format!("\n## {date}\n\n{facts}\n");
+    for (heading, list) in words.sections.iter().zip(lists) {
+        let body = if list.is_empty() {
+            words.nothing.into()
+        } else {
+            bullets(list, 200)
+        };
+        text.extend(["\n### ", heading, "\n\n", &body, "\n"]);
+    }
+    text
+}

@@ -1,0 +1,353 @@
+//! When the agent stops: block with what is missing, or write the devlog.
+
+use crate::event::{Detail, Event, Stopping};
+use crate::outcome::{Decision, Outcome};
+use crate::redact::excerpt;
+use crate::settings::workflow::Gate;
+use crate::text::stable_hash;
+use crate::workflow::Workflow;
+use crate::workflow::audit::{Action, Record};
+use crate::workflow::checks::Check;
+use crate::workflow::plan::{Catalog, Plan, Position};
+use crate::workflow::session::{Change, Judged, Session};
+use crate::workflow::verdict::{Extent, Verdict};
+use crate::workflow::words::{bullets, counted, distinct};
+
+const RULE: &str = "workflow.acceptance";
+const SHOWN_TO_MODEL: usize = 40;
+const SHOWN_TO_USER: usize = 10;
+
+/// What keeps a stop from passing.
+struct Objection {
+    headline: String,
+    items: Vec<String>,
+    /// For the model only: what failed commands printed, and what to do.
+    advice: String,
+    may_block: bool,
+}
+
+/// What a session has done since its last stop that passed.
+struct Work {
+    changes: Vec<Change>,
+    plan: Option<Plan>,
+}
+
+impl Work {
+    fn sources(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| change.source)
+    }
+
+    /// The furthest step and round at which source was written.
+    fn extent(&self) -> Extent {
+        let positions = || self.sources().map(|change| change.position);
+        Extent::Work(Position {
+            step: positions().filter_map(|position| position.step).max(),
+            round: positions().filter_map(|position| position.round).max(),
+        })
+    }
+}
+
+impl Workflow<'_> {
+    pub fn on_stop(&self, event: &Event, outcome: &mut Outcome) {
+        let (Detail::Stop(stopping), Some(session)) = (&event.detail, self.session(event)) else {
+            return;
+        };
+        if !stopping.waiting {
+            self.settle_unreported(event, &session, outcome);
+        }
+        let Some(mut work) = self.work(&session) else {
+            return;
+        };
+        if self.is_paused() {
+            return outcome.note(format!("{RULE}: paused"));
+        }
+        let objection = match work.plan.take() {
+            Some(plan) => self.judge_work(plan, &work, stopping, &session, outcome),
+            None => self.unplanned_work(&work),
+        };
+        if let Some(objection) = objection {
+            self.object(stopping, &session, &objection, work.changes.len(), outcome);
+        } else if !stopping.waiting {
+            session.changes().clear();
+            session.judged().clear();
+            session.blocks().clear();
+        }
+    }
+
+    /// While a subagent runs, no command is run and nothing is accepted.
+    fn judge_work(
+        &self,
+        mut plan: Plan,
+        work: &Work,
+        stopping: &Stopping,
+        session: &Session,
+        outcome: &mut Outcome,
+    ) -> Option<Objection> {
+        if plan.approvals.closed.is_some() {
+            outcome.note(format!("plan {} was closed", plan.name()));
+            return None;
+        }
+        let mut verdict = self.judge(&plan, work.extent(), Vec::new());
+        // Ticking a plan's last box ends it, even in a session that wrote no source.
+        let ends_plan =
+            verdict.has_all_boxes_ticked() && !verdict.audit.changed_sources().is_empty();
+        if work.sources().next().is_none() && !ends_plan {
+            return None;
+        }
+        if !stopping.waiting && !self.settings.check.is_empty() {
+            verdict = self.judge(&plan, work.extent(), self.current_checks(session));
+        }
+        if !verdict.passes() {
+            return Some(self.objection(&plan, &verdict, work));
+        }
+        if !stopping.waiting {
+            self.pass(&mut plan, &verdict, work, outcome);
+        }
+        None
+    }
+
+    /// Records the verdict if no stop has seen the last change. Hosts leave no time for commands.
+    pub fn on_session_end(&self, event: &Event, outcome: &mut Outcome) {
+        let Some(session) = self.session(event) else {
+            return;
+        };
+        session.templates().clear();
+        session.blocks().clear();
+        self.settle_unreported(event, &session, outcome);
+        let Some(work) = self
+            .work(&session)
+            .filter(|work| work.sources().next().is_some())
+        else {
+            return;
+        };
+        let changes = work.changes.len();
+        if session
+            .judged()
+            .all()
+            .last()
+            .is_some_and(|judged| judged.changes == changes)
+        {
+            return;
+        }
+        let Some(plan) = &work.plan else {
+            return outcome.note("source was changed with no plan");
+        };
+        let verdict = self.judge(plan, work.extent(), Vec::new());
+        let found: Vec<_> = verdict.blocking().map(ToString::to_string).collect();
+        let summary = format!(
+            "the session ended unchecked, with {}; no command was run",
+            counted(found.len(), "finding", "findings")
+        );
+        outcome.note(format!("plan {}: {summary}", plan.name()));
+        if self.enforces() {
+            let record = Record {
+                failed: !found.is_empty(),
+                detail: excerpt(&[summary, found.join("; ")].join(". "), 2000),
+                ..self.record(&plan.files, Action::Verdict).during(event)
+            };
+            outcome.attempt("recording the verdict", self.append(&plan.files, record));
+        }
+        let judged = Judged {
+            hash: 0,
+            changes,
+            gave_up: false,
+        };
+        outcome.attempt("noting the verdict", session.judged().add(&judged));
+    }
+
+    /// Some hosts never report the end of a command that was interrupted or left running.
+    fn settle_unreported(&self, event: &Event, session: &Session, outcome: &mut Outcome) {
+        let mut intents = session.intents().all();
+        if intents.is_empty() {
+            return;
+        }
+        session.intents().clear();
+        let changes = session.changes().all();
+        intents.retain(|intent| {
+            intent.source
+                && !changes.iter().any(|change| change.file == intent.file)
+                && self.has_changed(intent)
+        });
+        let written = self.written_by_shell(&intents);
+        if written.is_empty() {
+            return;
+        }
+        let active = self.active();
+        self.note_changes(session, active.as_ref(), written.iter(), outcome);
+        if let Some(active) = active {
+            let common = self.record(&active.files, Action::Modify).during(event);
+            self.record_writes(&active, common, &written, outcome);
+        }
+    }
+
+    /// With the plan under which source was last written, even if another is active by now.
+    fn work(&self, session: &Session) -> Option<Work> {
+        let changes = session.changes().all();
+        let last = changes
+            .iter()
+            .rfind(|change| change.source)
+            .or(changes.last())?;
+        let files = match self.active() {
+            Some(active) if last.plan.is_empty() || last.plan == active.files.name => {
+                Some(active.files)
+            }
+            _ if last.plan.is_empty() => None,
+            active => Catalog::scan(self.layout)
+                .named(&last.plan)
+                .cloned()
+                .or(active.map(|active| active.files)),
+        };
+        let plan = files.map(|files| Plan::load(&self.layout, &files));
+        Some(Work { changes, plan })
+    }
+
+    fn unplanned_work(&self, work: &Work) -> Option<Objection> {
+        let files = distinct(work.sources().map(|change| change.file.clone()).collect());
+        (!files.is_empty() && self.gate() != Gate::Off).then(|| Objection {
+            headline: "Source was changed with no plan".into(),
+            items: files,
+            advice: format!(
+                "Write a plan for these changes or revert them. {}",
+                self.how_to_start()
+            ),
+            may_block: self.gate() == Gate::Block,
+        })
+    }
+
+    fn objection(&self, plan: &Plan, verdict: &Verdict, work: &Work) -> Objection {
+        let printed = |check: &Check| format!("`{}` printed:\n{}\n", check.command, check.output);
+        let failed = verdict
+            .checks
+            .iter()
+            .filter(|check| !check.output.is_empty());
+        let output: String = failed.take(3).map(printed).collect();
+        Objection {
+            headline: format!("Plan {} is not done", plan.name()),
+            items: verdict.blocking().map(ToString::to_string).collect(),
+            advice: output
+                + "Do the work, then tick its box. If you need the user's decision, end your message with the question.",
+            may_block: self.enforces() && work.sources().next().is_some(),
+        }
+    }
+
+    /// No host's loop protection can be relied on, so blocks are counted here; and a block that
+    /// changed nothing is not repeated.
+    fn object(
+        &self,
+        stopping: &Stopping,
+        session: &Session,
+        objection: &Objection,
+        changes: usize,
+        outcome: &mut Outcome,
+    ) {
+        let hash = stable_hash(&[&objection.items.concat(), &changes.to_string()]);
+        let blocks = session.blocks().all();
+        let gave_up_before = session
+            .judged()
+            .all()
+            .last()
+            .is_some_and(|last| last.gave_up && last.hash == hash);
+        let is_stuck = stopping.blocked_before && blocks.last().is_none_or(|last| *last == hash);
+        let gave_up = gave_up_before
+            || is_stuck
+            || !objection.may_block
+            || blocks.len() >= self.settings.max_blocks();
+        let is_excused = stopping.waiting || asks_the_user(&stopping.last_message);
+        outcome.attempt(
+            "noting the verdict",
+            session.judged().add(&Judged {
+                hash,
+                changes,
+                gave_up,
+            }),
+        );
+        let headline = &objection.headline;
+        outcome.note(format!(
+            "{headline}: {}",
+            counted(objection.items.len(), "finding", "findings")
+        ));
+        // A block that cannot be counted could go on for ever.
+        if !gave_up
+            && !is_excused
+            && outcome
+                .attempt("counting blocks", session.blocks().add(&hash))
+                .is_some()
+        {
+            let list = bullets(&objection.items, SHOWN_TO_MODEL);
+            let reason = format!("Tenter: {headline}:\n{list}\n{}", objection.advice);
+            outcome.decide(RULE, Decision::BlockStop(reason));
+        } else if !gave_up_before {
+            let list = bullets(&objection.items, SHOWN_TO_USER);
+            outcome.tell_user(format!("Tenter lets the agent stop. {headline}:\n{list}"));
+        }
+    }
+
+    fn pass(&self, plan: &mut Plan, verdict: &Verdict, work: &Work, outcome: &mut Outcome) {
+        outcome.note(format!("plan {} passed; {}", plan.name(), verdict.rahs));
+        if !self.enforces() {
+            return;
+        }
+        let is_accepted = verdict.has_all_boxes_ticked();
+        let devlog = outcome.attempt(
+            "writing the devlog",
+            self.write_devlog(plan, verdict, &work.changes),
+        );
+        outcome.attempt("saving the task snapshot", self.save_snapshot(plan));
+        let state = if is_accepted
+            && outcome
+                .attempt(
+                    "recording the acceptance",
+                    self.close(plan, true, verdict.rahs.to_string()),
+                )
+                .is_some()
+        {
+            "is accepted".into()
+        } else {
+            format!("passed its checks so far ({})", verdict.progress.summary())
+        };
+        let mut lines = vec![format!(
+            "Tenter: plan {} {state}. {}.",
+            plan.name(),
+            verdict.rahs
+        )];
+        lines.extend(devlog.map(|path| format!("Devlog: {path}")));
+        if !self.settings.untrusted_checks.is_empty() {
+            lines.push(
+                "The project's check commands were not run: they wait for `tenter trust`.".into(),
+            );
+        }
+        let open = verdict
+            .progress
+            .entries
+            .iter()
+            .filter(|entry| !entry.done)
+            .map(|entry| format!("open: {}", entry.text()));
+        let left: Vec<_> = verdict
+            .findings
+            .iter()
+            .map(ToString::to_string)
+            .chain(open)
+            .collect();
+        lines.extend((!left.is_empty()).then(|| bullets(left, SHOWN_TO_USER)));
+        outcome.tell_user(lines.join("\n"));
+    }
+}
+
+/// It ends in a question, perhaps with a list of choices after it, or asks for an approval.
+fn asks_the_user(message: &str) -> bool {
+    let is_question = |line: &str| {
+        line.trim_end_matches(['*', '_', '`', ')', '）', '"', '”', ' '])
+            .ends_with(['?', '？'])
+    };
+    let is_choice =
+        |line: &str| line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '*'));
+    let mut lines = message
+        .lines()
+        .map(str::trim)
+        .rev()
+        .filter(|line| !line.is_empty());
+    message.contains("tenter plan approve")
+        || lines
+            .find(|line| is_question(line) || !is_choice(line))
+            .is_some_and(is_question)
+}

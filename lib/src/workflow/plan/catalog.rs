@@ -1,0 +1,212 @@
+//! Finds every plan of a project, and which of them is being worked on.
+
+use std::fs;
+
+use super::names::{date_in, group, vibe_name, without_date};
+use super::{Document, Files, Plan, Progress, Role};
+use crate::time;
+use crate::workflow::approval::Approvals;
+use crate::workflow::layout::{Layout, Style, VIBE_SESSION};
+use crate::workflow::paths::{file_name, folder_of};
+use crate::workflow::stamp;
+use crate::workflow::words::{fold, has_any, numbered};
+
+const DEEPEST: usize = 4;
+
+pub struct Catalog<'a> {
+    layout: Layout<'a>,
+    /// The text of Vibe's `session.yml`, whose keys are not documented.
+    session: String,
+    /// Oldest first.
+    pub plans: Vec<Files>,
+    /// The folders where the next plan would appear: the top one, its newest, and so on down.
+    pub newest_folders: Vec<String>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn scan(layout: Layout<'a>) -> Self {
+        let (mut paths, mut newest_folders) = (Vec::new(), Vec::new());
+        walk(
+            &layout,
+            &layout.plans(),
+            0,
+            &mut paths,
+            Some(&mut newest_folders),
+        );
+        let plans = group(layout.style, &paths);
+        let session = (layout.style == Style::Vibe).then(|| layout.text(VIBE_SESSION));
+        Self {
+            layout,
+            session: session.flatten().unwrap_or_default(),
+            plans,
+            newest_folders,
+        }
+    }
+
+    /// The newest plan of this name. A Vibe plan also answers to its name without the date.
+    pub fn named(&self, name: &str) -> Option<&Files> {
+        let wanted = fold(name);
+        let is_alias = |files: &&Files| {
+            let mut stems = files
+                .documents
+                .iter()
+                .filter_map(|(_, path)| vibe_name(file_name(path)));
+            self.layout.style == Style::Vibe
+                && stems.any(|(stem, _)| fold(stem) == wanted || fold(without_date(stem)) == wanted)
+        };
+        let exact = self.plans.iter().rfind(|files| fold(&files.name) == wanted);
+        exact.or_else(|| self.plans.iter().rfind(is_alias))
+    }
+
+    /// The plan that a document belongs to, or would belong to once it is written.
+    pub fn owner(layout: Layout, path: &str) -> Option<Files> {
+        let mut paths = Vec::new();
+        walk(&layout, &layout.plans(), 0, &mut paths, None);
+        if !paths.iter().any(|known| known == path) {
+            paths.push(path.into());
+        }
+        let plans = group(layout.style, &paths);
+        plans.into_iter().rfind(|files| {
+            files.documents.iter().any(|document| document.1 == path)
+                || files
+                    .spec_folders(&layout)
+                    .iter()
+                    .any(|folder| folder == folder_of(path))
+        })
+    }
+
+    /// Of the plans that are not finished, the one that was written or approved last.
+    pub fn active(&self) -> Option<&Files> {
+        let open = self
+            .plans
+            .iter()
+            .map(|files| (files, Approvals::load(&self.layout, files)));
+        let mut open: Vec<_> = open
+            .filter(|(files, approvals)| self.is_open(files, approvals))
+            .collect();
+        if open.iter().any(|(files, _)| self.is_in_session(files)) {
+            open.retain(|(files, approvals)| {
+                self.is_in_session(files) || approvals.latest().is_some()
+            });
+        }
+        let ranked = open
+            .iter()
+            .map(|(files, approvals)| (self.recency(files, approvals), *files));
+        ranked.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, files)| files)
+    }
+
+    fn is_in_session(&self, files: &Files) -> bool {
+        let mut names = files.documents.iter().map(|(_, path)| file_name(path));
+        names.any(|name| self.session.contains(name))
+    }
+
+    /// A plan that Tenter has records of is open until it is accepted or closed, so that ticking
+    /// its last box does not escape the checks. Any other is judged by its boxes.
+    pub fn is_open(&self, files: &Files, approvals: &Approvals) -> bool {
+        if approvals.closed.is_some() {
+            return false;
+        }
+        if approvals.is_on_disk || self.layout.path(&files.audit()).exists() {
+            return true;
+        }
+        if self.was_accepted_by_hand(files) {
+            return false;
+        }
+        let plan = Plan::load(&self.layout, files);
+        let progress = Progress::of(&plan, &[]);
+        if progress.entries.iter().all(|entry| entry.line.is_none()) {
+            return self.plans.last() == Some(files) || self.is_in_session(files);
+        }
+        progress.open().next().is_some()
+            || plan
+                .documents
+                .iter()
+                .any(|document| document.fault.is_some())
+    }
+
+    /// ADD ends with Step 8 of the route, either wholly ticked or confirmed in the handoff.
+    fn was_accepted_by_hand(&self, files: &Files) -> bool {
+        let load = |role| Some(Document::load(&self.layout, role, files.path(role)?.into()));
+        let Some(route) = load(Role::Route) else {
+            return false;
+        };
+        let lines = &route.markdown.lines;
+        let is_last_step =
+            |title: &str| numbered(title, "step").is_some_and(|number| number == "8");
+        let Some(start) = lines
+            .iter()
+            .position(|line| line.is_heading() && is_last_step(&line.text))
+        else {
+            return false;
+        };
+        let step = route.markdown.block(start);
+        let ticked = || step.iter().filter(|line| line.tick == Some(true));
+        let confirmed = || {
+            ticked().any(|line| line.text.contains("验证并更新项目状态"))
+                && load(Role::Handoff).is_some_and(|handoff| {
+                    let text = handoff.folded();
+                    let accepts =
+                        |line: &str| line.contains('✅') && has_any(line, "验收|收敛|完成");
+                    text.contains("全部闭环") || text.lines().any(accepts)
+                })
+        };
+        let so_far = &lines[..start + step.len()];
+        (ticked().next().is_some() && so_far.iter().all(|line| line.tick != Some(false)))
+            || confirmed()
+    }
+
+    /// Sorts as time does. A checkout resets files' times, so the date in the path comes first.
+    fn recency(&self, files: &Files, approvals: &Approvals) -> (String, String) {
+        let written = files
+            .documents
+            .first()
+            .map(|(_, path)| fs::metadata(self.layout.path(path)));
+        let written = written
+            .and_then(Result::ok)
+            .map(|file| time::stamp(stamp::modified_at(&file)));
+        let written = written.unwrap_or_default();
+        let dated = files
+            .documents
+            .iter()
+            .filter_map(|(_, path)| date_in(path))
+            .max();
+        let dated = dated.unwrap_or_else(|| written.clone());
+        let moment = match approvals.latest() {
+            Some(approval) => approval.at.clone(),
+            None if written.starts_with(&dated) => written.clone(),
+            None => String::new(),
+        };
+        (dated.max(moment), written)
+    }
+}
+
+fn walk(
+    layout: &Layout,
+    folder: &str,
+    depth: usize,
+    paths: &mut Vec<String>,
+    mut newest: Option<&mut Vec<String>>,
+) {
+    let (folders, files): (Vec<_>, Vec<_>) =
+        layout.list(folder).into_iter().partition(|entry| entry.1);
+    paths.extend(files.iter().map(|(name, _)| format!("{folder}/{name}")));
+    if let Some(newest) = &mut newest {
+        newest.push(folder.into());
+    }
+    if depth == DEEPEST || layout.style == Style::Vibe {
+        return;
+    }
+    let last_dated = folders
+        .iter()
+        .rposition(|(name, _)| name.starts_with(|c: char| c.is_ascii_digit()));
+    for (index, (name, _)) in folders.iter().enumerate() {
+        let newest = newest.take_if(|_| Some(index) == last_dated);
+        walk(
+            layout,
+            &format!("{folder}/{name}"),
+            depth + 1,
+            paths,
+            newest,
+        );
+    }
+}

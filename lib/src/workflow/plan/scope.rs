@@ -1,0 +1,162 @@
+//! The files that a plan says it will touch.
+
+use crate::workflow::markdown::{Kind, Line, Markdown};
+use crate::workflow::paths::{extension, file_name, inside, matches};
+use crate::workflow::words::{fold, has_any, is_chinese, narrow};
+
+const LISTING: &str = "files|file list|scope|changes|文件|变更范围|改动清单|改动范围|affected code";
+const NOT_LISTING: &str = "out of|not in|unchanged|forbidden|related|不在|不改|范围外|禁止|关联";
+const LABELS: &str =
+    "file|files|create|modify|test|tests|delete|文件|新建|创建|新增|修改|测试|删除";
+const REMOVAL: &str = "delete|deleted|remove|removed|rename|move|删除|移除|重命名";
+const BARE_NAMES: [&str; 3] = ["Makefile", "Dockerfile", "Justfile"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Planned {
+    /// A file, a folder or a pattern.
+    pub path: String,
+    /// The plan deletes or moves it.
+    pub removed: bool,
+}
+
+/// Whether a planned path takes in this file, or lies in this folder.
+pub fn covers(planned: &str, path: &str) -> bool {
+    planned == path || inside(planned, path).is_some() || matches(planned, path)
+}
+
+/// The paths in lists under a heading such as "Files", and on lines such as `Create: src/a.rs`.
+pub fn listed(markdown: &Markdown, lines: &[Line]) -> Vec<Planned> {
+    let mut planned = Vec::new();
+    for line in lines.iter().filter(|line| !line.is_heading()) {
+        let text = fold(&line.text);
+        let label = text
+            .split_once(':')
+            .map(|(label, _)| label.trim_matches(['*', ' ']));
+        let is_labelled =
+            line.kind != Kind::Code && LABELS.split('|').any(|known| Some(known) == label);
+        let is_listed = || match line.kind {
+            Kind::Item | Kind::Row => is_in_listing(markdown, line),
+            _ => !line.text.contains(' ') && is_in_listing(markdown, line),
+        };
+        if is_labelled || is_listed() {
+            let paths = leading_paths(&line.text, is_labelled);
+            let remark = paths
+                .iter()
+                .fold(text, |text, path| text.replace(&fold(path), ""));
+            let removed = has_any(&remark, REMOVAL);
+            planned.extend(paths.into_iter().map(|path| Planned { path, removed }));
+        }
+    }
+    planned
+}
+
+/// The document's title, which may hold any word, says nothing.
+fn is_in_listing(markdown: &Markdown, line: &Line) -> bool {
+    let sections = markdown
+        .headings_over(line)
+        .filter(|heading| heading.kind != Kind::Heading(1));
+    let mut titles = sections.map(|heading| fold(&heading.text));
+    let is_task = |title: &str| crate::workflow::words::numbered(title, "task|step|任务").is_some();
+    let decisive = titles
+        .find(|title| is_task(title) || has_any(title, NOT_LISTING) || has_any(title, LISTING));
+    decisive.is_some_and(|title| !is_task(&title) && !has_any(&title, NOT_LISTING))
+}
+
+/// The first paths of a line. What follows them describes the change, and may name anything.
+/// After a label they must come at once: `Test: run npm test a.js` lists nothing.
+fn leading_paths(text: &str, after_label: bool) -> Vec<String> {
+    let text = match text.split_once([':', '：']) {
+        Some((_, rest)) if after_label => rest,
+        _ => text,
+    };
+    let is_gap = |c: char| c.is_whitespace() || ",;:|()[]、。→".contains(narrow(c));
+    let mut tokens = Vec::new();
+    for (index, piece) in text.split('`').enumerate() {
+        if index % 2 == 1 {
+            tokens.push(as_path(piece, true));
+        } else {
+            let words = piece
+                .split(is_gap)
+                .filter(|word| word.contains(char::is_alphabetic) && *word != "and");
+            tokens.extend(words.map(|word| as_path(word, false)));
+        }
+    }
+    let skipped = if after_label {
+        0
+    } else {
+        tokens
+            .iter()
+            .take(4)
+            .take_while(|path| path.is_none())
+            .count()
+    };
+    let mut paths: Vec<_> = tokens
+        .into_iter()
+        .skip(skipped)
+        .map_while(|path| path)
+        .collect();
+    // A link names its file twice.
+    paths.dedup_by(|later, first| {
+        file_name(later) == file_name(first) && (later.starts_with("..") || later == first)
+    });
+    paths.retain(|path| !path.starts_with(".."));
+    paths
+}
+
+fn as_path(word: &str, is_code: bool) -> Option<String> {
+    let word = word.split([':', '#']).next()?.replace('\\', "/");
+    let word = word
+        .strip_prefix("**")
+        .and_then(|bold| bold.strip_suffix("**"))
+        .unwrap_or(&word);
+    let path = word.trim_start_matches("./").trim_end_matches('.');
+    let ending = extension(path);
+    let has_ending = ending.starts_with(|c: char| c.is_ascii_alphabetic())
+        && ending.len() <= 10
+        && ending.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_file =
+        (has_ending && !matches!(path, "e.g" | "i.e")) || BARE_NAMES.contains(&file_name(path));
+    let is_folder = path.contains('/') && (is_code || path.ends_with(['/', '*']));
+    let is_prose = if is_code {
+        path.contains(' ')
+            && !(is_file
+                && path
+                    .split(' ')
+                    .next()
+                    .is_some_and(|first| first.contains('/')))
+    } else {
+        path.starts_with(is_chinese)
+    };
+    let is_plain =
+        !path.starts_with(['/', '@', '~', '$']) && !path.contains(['{', '<', '=', '"', '\'']);
+    ((is_file || is_folder) && is_plain && !is_prose).then(|| path.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_taken_from_lists_tables_and_labelled_lines() {
+        let markdown = Markdown::parse(
+            "# Upload files\n- `no/title.rs`\n## 二、变更范围\n| 文件 | 操作 |\n|---|---|\n| 1 | `app/(a)/[id].tsx` | uses `user.name` |\n\
+             - src/a.ts、src/b.ts：改\n- Delete `old\\c.py`\n- [lib/d.rs](../../lib/d.rs)\n- src/gen/**\n- {{path/to/file.rs}}\n\
+             ### Out of scope\n- `no/out.rs`\n## Task 1: Read files\n- Open `no/task.rs`\n- Modify: `src/e.py:12-30`\n- Test: run `no/x.py`",
+        );
+        let planned = listed(&markdown, &markdown.lines);
+        let paths: Vec<_> = planned.iter().map(|file| &file.path).collect();
+        assert_eq!(
+            paths,
+            [
+                "app/(a)/[id].tsx",
+                "src/a.ts",
+                "src/b.ts",
+                "old/c.py",
+                "lib/d.rs",
+                "src/gen/**",
+                "src/e.py"
+            ]
+        );
+        assert_eq!(planned.iter().position(|file| file.removed), Some(3));
+    }
+}

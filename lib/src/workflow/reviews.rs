@@ -1,0 +1,218 @@
+//! Vibe's two reviews of each task: who was asked for one, what they said, and what is missing.
+
+use serde::{Deserialize, Serialize};
+
+use super::audit::{Action, Audit, Record};
+use super::plan::{TASK_LABELS, Task, covers};
+use super::words::{find_word, fold, has_any, leading_number};
+
+/// A prompt says what its reader is at the start, and may mention the other parts later.
+const OPENING: usize = 400;
+const PARTS: [(Part, &str); 3] = [
+    (
+        Part::Implementer,
+        "implementer|you are implementing|implement task|实现者|实现任务",
+    ),
+    (
+        Part::SpecReviewer,
+        "spec review|spec reviewer|spec compliance|matches its specification|规格审查|规格评审|规范审查",
+    ),
+    (
+        Part::QualityReviewer,
+        "quality review|quality reviewer|code quality|code reviewer|质量审查|质量评审|代码质量",
+    ),
+];
+const FAILS: &str =
+    "fail|failed|rejected|changes requested|not approved|not compliant|不通过|未通过";
+const PASSES: &str = "pass|passed|approved|compliant|通过";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    Implementer,
+    SpecReviewer,
+    QualityReviewer,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assignment {
+    pub part: Part,
+    pub task: Option<String>,
+}
+
+impl Assignment {
+    /// What a subagent's type and prompt ask of it.
+    pub fn read(kind: &str, prompt: &str) -> Option<Self> {
+        let text = fold(&format!("{}\n{prompt}", kind.replace(['-', '_', ':'], " ")));
+        let opening = &text[..text.floor_char_boundary(OPENING)];
+        let first = |(part, phrases): &(Part, &str)| {
+            let at = phrases
+                .split('|')
+                .filter_map(|phrase| find_word(opening, phrase))
+                .min()?;
+            Some((at, *part))
+        };
+        let (_, part) = PARTS.iter().filter_map(first).min_by_key(|found| found.0)?;
+        Some(Self {
+            part,
+            task: task_in(&text),
+        })
+    }
+
+    /// A review that a subagent's last message gives, in a line such as `Spec review of Task 2: PASS`.
+    pub fn reported(message: &str) -> Option<Self> {
+        let verdicts = message
+            .lines()
+            .rev()
+            .filter(|line| verdict_of(line).is_some());
+        verdicts
+            .filter_map(|line| Self::read("", line))
+            .find(|found| found.task.is_some())
+    }
+
+    pub fn action(&self) -> Option<Action> {
+        match self.part {
+            Part::Implementer => None,
+            Part::SpecReviewer => Some(Action::SpecReview),
+            Part::QualityReviewer => Some(Action::QualityReview),
+        }
+    }
+}
+
+fn task_in(text: &str) -> Option<String> {
+    let mentions = TASK_LABELS
+        .split('|')
+        .flat_map(|label| text.match_indices(label));
+    let numbers = mentions.filter_map(|(at, label)| {
+        Some((
+            at,
+            leading_number(text[at + label.len()..].trim_start_matches(':'))?.0,
+        ))
+    });
+    numbers.min().map(|(_, number)| number)
+}
+
+/// By the words after the line's last colon, or by the sign that it starts with.
+fn verdict_of(line: &str) -> Option<bool> {
+    let line = fold(line);
+    let line = line.trim_start_matches(['*', '-', '#', '`', ' ']);
+    let is_verdict = has_any(line, "review|verdict|result|assessment|审查|评审|结论");
+    let said = line
+        .rsplit_once(':')
+        .filter(|_| is_verdict)
+        .map(|(_, said)| said);
+    let opens_with = |words: &str| {
+        words
+            .split('|')
+            .any(|word| find_word(line, word) == Some(0))
+    };
+    if line.starts_with('❌') || opens_with(FAILS) || said.is_some_and(|said| has_any(said, FAILS))
+    {
+        return Some(false);
+    }
+    (line.starts_with('✅') || opens_with(PASSES) || said.is_some_and(|said| has_any(said, PASSES)))
+        .then_some(true)
+}
+
+/// The verdict line decides. Without one, a review passes unless some line objects.
+pub fn passes(message: &str) -> bool {
+    let stated = message
+        .lines()
+        .rev()
+        .filter(|line| Assignment::read("", line).is_some())
+        .find_map(verdict_of);
+    let objects = || message.lines().any(|line| verdict_of(line) == Some(false));
+    stated.unwrap_or_else(|| !message.trim().is_empty() && !objects())
+}
+
+/// What a task lacks before it may be completed, as the end of a sentence. With `up_to_date`,
+/// a change to the task's own files after the reviews calls for the quality review again.
+pub fn missing(task: &Task, audit: &Audit, up_to_date: bool) -> Option<&'static str> {
+    let records = &audit.records;
+    let is = |action| move |record: &Record| record.action == action && record.task == task.number;
+    let passed = |action| {
+        records
+            .iter()
+            .rposition(is(action))
+            .filter(|&index| !records[index].failed)
+    };
+    let first_spec = records
+        .iter()
+        .position(|record| is(Action::SpecReview)(record) && !record.failed);
+    let touches = |record: &Record| {
+        record.changed_source()
+            && task
+                .files
+                .iter()
+                .any(|planned| covers(planned, &record.file))
+    };
+    match (passed(Action::SpecReview), passed(Action::QualityReview)) {
+        (None, None) => Some("a spec review and then a quality review that pass"),
+        (None, Some(_)) => Some("a spec review that passes"),
+        (Some(_), None) => Some("a quality review that passes"),
+        (Some(_), quality) if quality < first_spec => {
+            Some("a quality review after its spec review")
+        }
+        (Some(_), Some(quality)) => (up_to_date && records[quality..].iter().any(touches))
+            .then_some("a new quality review, since its files changed after the last one"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prompt_is_known_by_how_it_opens() {
+        for (kind, prompt, part, task) in [
+            (
+                "general-purpose",
+                "You are the implementer of Task 2. A spec review follows.",
+                Part::Implementer,
+                Some("2"),
+            ),
+            (
+                "",
+                "You are reviewing whether an implementation matches its specification.\nTask 3: x",
+                Part::SpecReviewer,
+                Some("3"),
+            ),
+            (
+                "plugin:code-reviewer",
+                "Look at what the implementer did.",
+                Part::QualityReviewer,
+                None,
+            ),
+            (
+                "",
+                "你是任务１的质量审查者。",
+                Part::QualityReviewer,
+                Some("1"),
+            ),
+        ] {
+            let task = task.map(String::from);
+            assert_eq!(
+                Assignment::read(kind, prompt),
+                Some(Assignment { part, task }),
+                "{prompt}"
+            );
+        }
+        assert_eq!(Assignment::read("Explore", "Find the login code."), None);
+    }
+
+    #[test]
+    fn a_review_fails_on_its_verdict_and_not_on_any_mention_of_failure() {
+        for (message, expected) in [
+            (
+                "The test failed before the fix.\nSpec review of Task 1: PASS",
+                true,
+            ),
+            ("Tests pass.\n**Quality review of Task 1: FAIL**", false),
+            ("任务 1 规格审查：不通过", false),
+            ("✅ Matches the spec", true),
+            ("✅ Login works\n❌ Logout is missing", false),
+            ("", false),
+        ] {
+            assert_eq!(passes(message), expected, "{message}");
+        }
+    }
+}
