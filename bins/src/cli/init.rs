@@ -1,0 +1,250 @@
+//! `tenter init`. An agent may run it, so by itself it only tightens: it trusts a command or
+//! approves a plan only on a person's answer, or on a flag that the guard stops in a tool call.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use tenter_lib::files::{self, Access, Durability};
+use tenter_lib::project::{Project, SETTINGS_FILE};
+use tenter_lib::settings::workflow::{Language, LayoutName};
+use tenter_lib::settings::{self, trust};
+use tenter_lib::text::{printable, without_bom};
+use tenter_lib::workflow::Workflow;
+use tenter_lib::workflow::approval::{Approvals, Standing};
+use tenter_lib::workflow::layout::{Layout, Style};
+use tenter_lib::workflow::plan::{Catalog, Plan};
+use tenter_lib::world::World;
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use super::output::{self, say};
+use super::plan::commands::Commands;
+use super::plan::{self, scaffold};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// By default the layout that the project has, else add
+    #[arg(long, value_parser = ["add", "vibe"], ignore_case = true)]
+    layout: Option<String>,
+    /// The language of the templates and the devlog
+    #[arg(long, value_parser = ["en", "zh"], ignore_case = true)]
+    lang: Option<String>,
+    /// Trust the format and check commands that this run proposes, without asking
+    #[arg(long)]
+    trust: bool,
+    /// Approve the plans already under way, without asking
+    #[arg(long)]
+    approve: bool,
+}
+
+pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
+    let project = world.project().context("not in a project")?;
+    if world
+        .env
+        .user_home()
+        .is_some_and(|home| home == project.root)
+    {
+        bail!("this is the home folder; run `tenter init` inside a project");
+    }
+    let before = world.load_settings();
+    if let Some(problem) = before.problems.first() {
+        bail!("{problem}");
+    }
+    let layout = layout(args, world, project)?;
+    let asked = args.lang.clone().and_then(|word| word.try_into().ok());
+    let language = asked
+        .or(world.settings().workflow.lang)
+        .unwrap_or_else(|| language_in(&layout));
+    write_settings(&layout, language)?;
+    let (mut created, mut kept) = (0, 0);
+    for (path, text) in scaffold::files(&layout, language) {
+        let is_new = scaffold::create(&layout.path(&path), text)?;
+        *if is_new { &mut created } else { &mut kept } += 1;
+    }
+    say!(
+        "Templates and prompts: {created} written, {kept} kept. The templates are in {}/.",
+        layout.templates()
+    );
+
+    let after = World::at(
+        world.env.clone(),
+        Some(project.root.to_string_lossy().into()),
+    );
+    offer_trust(args, &after, project, &before.awaiting_trust)?;
+    let workflow = plan::workflow(&after)?;
+    offer_approvals(args, &workflow)?;
+    if layout.has_own_hooks(&tenter_lib::host::all_hook_files(&world.env)) {
+        output::warn(
+            "the project's earlier hook scripts are still wired; remove their entries, or both will run",
+        );
+    }
+    say!(
+        "The workflow is on (gate: {}). `tenter plan new NAME` starts a plan.",
+        workflow.gate().word()
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn layout<'a>(args: &Args, world: &'a World, project: &'a Project) -> Result<Layout<'a>> {
+    let settings = &world.settings().workflow;
+    let asked: Option<LayoutName> = args.layout.clone().and_then(|word| word.try_into().ok());
+    let set = settings.layout.filter(|_| settings.initialised);
+    if let Some(set) =
+        set.filter(|&set| set == LayoutName::Off || asked.is_some_and(|asked| asked != set))
+    {
+        bail!(
+            "{SETTINGS_FILE} says layout = \"{}\", and `tenter init` overwrites nothing; change it there",
+            set.word()
+        );
+    }
+    let found = || Layout::detect(&project.root).map(|layout| layout.name());
+    let style = match asked.or(set).or_else(found).or(settings.layout) {
+        Some(LayoutName::Vibe) => Style::Vibe,
+        _ => Style::Add,
+    };
+    Ok(Layout::of_style(&project.root, style, settings.dir()))
+}
+
+/// Chinese where the project's templates, or its newest plan, are.
+fn language_in(layout: &Layout) -> Language {
+    let newest = Catalog::scan(*layout)
+        .plans
+        .pop()
+        .into_iter()
+        .flat_map(|files| files.documents);
+    let paths = newest
+        .map(|(_, path)| path)
+        .chain([layout.part("templates/simple-plan-template.md")]);
+    let is_chinese = |line: &str| {
+        line.starts_with('#') && line.contains(|c| ('\u{4e00}'..='\u{9fff}').contains(&c))
+    };
+    let mut texts = paths.filter_map(|path| layout.text(&path));
+    if texts.any(|text| text.lines().any(is_chinese)) {
+        Language::Chinese
+    } else {
+        Language::English
+    }
+}
+
+/// Adds the keys that are missing. Commands are proposed only the first time, so that those which
+/// the user removed stay away.
+fn write_settings(layout: &Layout, language: Language) -> Result<()> {
+    let file = layout.writable(SETTINGS_FILE)?;
+    let failure = || format!("cannot write {}", file.display());
+    let earlier = files::read_exact_text(&file, 1 << 20)
+        .with_context(failure)?
+        .unwrap_or_default();
+    let mut document: DocumentMut = without_bom(&earlier).parse().with_context(failure)?;
+    let table = document.entry("workflow").or_insert_with(toml_edit::table);
+    let is_inline = table.is_inline_table();
+    let table = table
+        .as_table_like_mut()
+        .context("`workflow` is not a table")?;
+    if table.contains_key("layout") {
+        say!("Kept {SETTINGS_FILE}.");
+        return Ok(());
+    }
+    let commands = Commands::propose(layout);
+    let mut format = Table::from_iter(commands.format);
+    format.set_implicit(true);
+    let entries = [
+        ("layout", Some(value(layout.name().word()))),
+        ("lang", Some(value(language.word()))),
+        (
+            "dir",
+            (layout.style == Style::Add).then(|| value(layout.dir)),
+        ),
+        (
+            "check",
+            (!commands.check.is_empty()).then(|| value(Array::from_iter(commands.check))),
+        ),
+        (
+            "format",
+            (!format.is_empty()).then(|| {
+                if is_inline {
+                    value(format.into_inline_table())
+                } else {
+                    Item::Table(format)
+                }
+            }),
+        ),
+    ];
+    for (key, item) in entries {
+        if let Some(item) = item.filter(|_| !table.contains_key(key)) {
+            table.insert(key, item);
+        }
+    }
+    let mut text = document.to_string();
+    if earlier.contains("\r\n") {
+        text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    files::write_atomic(&file, text.as_bytes(), Access::Users, Durability::Synced)
+        .with_context(failure)?;
+    settings::read_file(&file).map_err(|problem| anyhow::anyhow!("{problem}"))?;
+    say!(
+        "Wrote {SETTINGS_FILE}: layout {}, language {}.",
+        layout.name().word(),
+        language.word()
+    );
+    Ok(())
+}
+
+/// What came with the repository is not this command's to trust.
+fn offer_trust(args: &Args, world: &World, project: &Project, inherited: &[String]) -> Result<()> {
+    let waiting = &world.load_settings().awaiting_trust;
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    say!("These settings take effect only once you trust them:");
+    for line in waiting {
+        say!("  {}", printable(line));
+    }
+    if inherited.is_empty() && (args.trust || confirms("Trust them?")?) {
+        trust::accept(&world.state()?, project, waiting).context("cannot record the trust")?;
+        say!("Trusted.");
+    } else {
+        say!("To accept them, run `tenter trust` yourself.");
+    }
+    Ok(())
+}
+
+/// The active plan comes last, so that it stays the active one.
+fn offer_approvals(args: &Args, workflow: &Workflow) -> Result<()> {
+    let catalog = Catalog::scan(workflow.layout);
+    let active = catalog.active();
+    let is_open = |files: &&_| catalog.is_open(files, &Approvals::load(&workflow.layout, files));
+    let others = catalog
+        .plans
+        .iter()
+        .filter(|files| Some(*files) != active)
+        .filter(is_open);
+    for files in others.chain(active) {
+        let mut plan = Plan::load(&workflow.layout, files);
+        if plan.standing() != Standing::Draft {
+            continue;
+        }
+        let state = workflow.describe(&plan);
+        say!(
+            "Plan {} is under way ({}), and not approved.",
+            printable(plan.name()),
+            printable(&state.summary)
+        );
+        if args.approve || confirms("Approve it?")? {
+            plan::approve(workflow, &mut plan, None, "init")?;
+        } else {
+            say!("To approve it: {}", printable(&state.approve_command()));
+        }
+    }
+    Ok(())
+}
+
+/// No, where nobody is there to ask.
+fn confirms(question: &str) -> Result<bool> {
+    if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
+        return Ok(false);
+    }
+    say!("{question} [y/N]");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

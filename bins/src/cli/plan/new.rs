@@ -1,0 +1,175 @@
+//! `tenter plan new`.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+
+use anyhow::{Context, Result, bail};
+use tenter_lib::settings::workflow::Language;
+use tenter_lib::text::printable;
+use tenter_lib::workflow::Workflow;
+use tenter_lib::workflow::layout::Style;
+use tenter_lib::workflow::plan::{Catalog, Plan, Role};
+
+use super::scaffold;
+use crate::cli::output::say;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Letters, digits, `-` and `_`
+    #[arg(value_parser = name)]
+    name: String,
+    /// ADD: one document, for a small change
+    #[arg(long, conflicts_with = "rounds")]
+    simple: bool,
+    /// ADD: the full route, and a handoff in rounds
+    #[arg(long)]
+    rounds: bool,
+}
+
+fn name(text: &str) -> Result<String, &'static str> {
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+    if !is_plain || !text.starts_with(char::is_alphanumeric) || text.len() > 100 {
+        return Err(
+            "a name is at most 100 bytes of letters, digits, `-` and `_`, such as login-limit",
+        );
+    }
+    if text.to_lowercase().starts_with("devlog-") {
+        return Err("a name that starts with `devlog-` would be taken for a devlog");
+    }
+    Ok(text.into())
+}
+
+/// Each document is the name of its template, and its path.
+type Documents = Vec<(&'static str, String)>;
+
+pub fn run(args: &Args, workflow: &Workflow) -> Result<()> {
+    let catalog = Catalog::scan(workflow.layout);
+    let existing = catalog
+        .named(&args.name)
+        .map(|files| Plan::load(&workflow.layout, files));
+    let date = &tenter_lib::time::stamp(workflow.world.env.now())[..10];
+    let documents = match (workflow.layout.style, existing) {
+        (Style::Add, None) => add_documents(args, workflow, date),
+        (Style::Vibe, None) => {
+            vec![(
+                "design-template",
+                format!("{}/{date}-{}-design.md", workflow.layout.plans(), args.name),
+            )]
+        }
+        (Style::Vibe, Some(plan)) if plan.files.path(Role::Plan).is_none() => {
+            if let Some(reason) = plan.awaits_design() {
+                bail!("{reason}");
+            }
+            vec![(
+                "plan-template",
+                format!("{}/{}-plan.md", plan.files.folder, plan.name()),
+            )]
+        }
+        (_, Some(plan)) => bail!(
+            "the plan {} exists already, in {}",
+            plan.name(),
+            plan.files.folder
+        ),
+    };
+    for (template, path) in &documents {
+        let text = template_text(workflow, template)?;
+        let text = text
+            .replace("{{name}}", &args.name)
+            .replace("{{date}}", date);
+        let created = scaffold::create(&workflow.layout.path(path), &text)?;
+        say!(
+            "{} {}",
+            if created { "Created" } else { "Kept" },
+            printable(path)
+        );
+    }
+    if workflow.layout.style == Style::Add {
+        add_to_index(workflow, &args.name, &documents)?;
+    }
+    say!(
+        "Fill in every placeholder. The user then approves with `tenter plan approve {}`.",
+        args.name
+    );
+    Ok(())
+}
+
+fn add_documents(args: &Args, workflow: &Workflow, date: &str) -> Documents {
+    let (layout, name) = (workflow.layout, &args.name);
+    let dated = |kind| {
+        format!(
+            "{}/{}/{}/{name}-{kind}-v1.md",
+            layout.plans(),
+            &date[..7],
+            &date[8..]
+        )
+    };
+    let spec = |file| layout.part(&format!("specs/{name}/{file}.md"));
+    if args.simple {
+        return vec![("simple-plan-template", dated("plan"))];
+    }
+    let route = if args.rounds {
+        "add-route-template-heavyweight"
+    } else {
+        "add-route-template"
+    };
+    let mut documents = vec![
+        ("standard-plan-template", dated("plan")),
+        (route, dated("add-route")),
+        ("spec-template", spec("spec")),
+        ("tasks-template", spec("tasks")),
+        ("checklist-template", spec("checklist")),
+    ];
+    documents.extend(
+        args.rounds
+            .then(|| ("handoff-multi-round-template", dated("handoff"))),
+    );
+    documents
+}
+
+/// The project's own, else the built-in one.
+fn template_text(workflow: &Workflow, template: &str) -> Result<String> {
+    let path = workflow.template_path(template);
+    let own = workflow
+        .layout
+        .read(&path)
+        .with_context(|| format!("cannot read {path}"))?;
+    let language = workflow.settings.lang.unwrap_or(Language::English);
+    let built_in = || {
+        let mut files = scaffold::files(&workflow.layout, language).into_iter();
+        files.find(|file| file.0 == path).map(|file| file.1.into())
+    };
+    own.or_else(built_in)
+        .with_context(|| format!("there is no template {path}"))
+}
+
+fn add_to_index(workflow: &Workflow, name: &str, documents: &Documents) -> Result<()> {
+    let folder = workflow.layout.plans() + "/";
+    let index = folder.clone() + "index.md";
+    let Some(earlier) = workflow.layout.text(&index) else {
+        return Ok(());
+    };
+    let line_end = if earlier.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let mut rows = String::from(if earlier.ends_with('\n') {
+        ""
+    } else {
+        line_end
+    });
+    for path in documents
+        .iter()
+        .filter_map(|(_, path)| path.strip_prefix(&folder))
+    {
+        rows.extend(["| ", path, " | ", name, " |", line_end]);
+    }
+    let file = workflow
+        .layout
+        .writable(&index)
+        .and_then(|path| OpenOptions::new().append(true).open(path));
+    file.and_then(|mut file| file.write_all(rows.as_bytes()))
+        .with_context(|| format!("cannot add to {index}"))
+}
