@@ -1,7 +1,76 @@
-//! The rows of workflow.
+//! The hooks of every prompt and tool call, in a project with an active plan.
+
+use serde_json::{Value, json};
+use tenter_tests::{Ran, Sandbox};
 
 use super::Case;
 
 pub fn cases() -> Vec<Case> {
-    Vec::new()
+    let mut cases = Vec::new();
+    for (name, row) in [
+        ("prompt", prompt as fn(&str, usize) -> Case),
+        ("write", write),
+    ] {
+        cases.push(row(&format!("workflow/{name}, active plan"), 10).within_ratio(2.0));
+        let many = row(&format!("workflow/{name}, 1,000 finished plans"), 1000);
+        cases.push(many.against_case(row("10 plans", 10)).within_ratio(1.2));
+    }
+    let recorded = Case::new("workflow/audit record", "post-tool-use", |sandbox| {
+        writing(sandbox, "PostToolUse-Write")
+    });
+    let recorded = recorded.expecting(|ran| ran.context().contains("Audit id"));
+    cases.push(with_plans(recorded, 10).within_ratio(2.0));
+    cases
+}
+
+fn prompt(name: &str, finished: usize) -> Case {
+    let case = Case::new(name, "prompt-submit", |sandbox| {
+        let mut payload = sandbox.payload("claude", "UserPromptSubmit");
+        payload["prompt"] = json!("Implement the next task of the plan, and keep the tests green.");
+        payload
+    });
+    with_plans(case, finished).expecting(|ran| ran.context().contains("Active plan login"))
+}
+
+fn write(name: &str, finished: usize) -> Case {
+    let case = Case::new(name, "pre-tool-use", |sandbox| {
+        writing(sandbox, "PreToolUse-Write")
+    });
+    with_plans(case, finished).expecting(Ran::is_silent)
+}
+
+fn writing(sandbox: &Sandbox, captured: &str) -> Value {
+    let mut payload = sandbox.payload("claude", captured);
+    payload["tool_input"]["file_path"] = json!(sandbox.path("src/app.js"));
+    payload
+}
+
+/// Finished plans, one a day, and then the five documents of `tenter plan new`, approved.
+fn with_plans(case: Case, finished: usize) -> Case {
+    case.needing(&["tenter"]).setup(move |sandbox| {
+        sandbox.tenter(&["init"]).succeeded();
+        for number in 0..finished {
+            let (month, day) = (number / 28, number % 28 + 1);
+            let stem = format!(
+                ".add/plans/{}-{:02}/{day:02}/old-{number}",
+                2020 + month / 12,
+                month % 12 + 1
+            );
+            sandbox.write(
+                &format!("{stem}-plan-v1.md"),
+                "# Plan\n- [x] Task 1: done\n",
+            );
+            sandbox.write(
+                &format!("{stem}-add-route-v1.md"),
+                "## Step 8\n- [x] accepted\n",
+            );
+        }
+        sandbox.tenter(&["plan", "new", "login"]).succeeded();
+        let spec = ".add/specs/login/spec.md";
+        sandbox.write(
+            spec,
+            sandbox.read(spec) + "\n## Files\n- `src/app.js`\n- `src/limit.js`\n",
+        );
+        sandbox.tenter(&["plan", "approve", "login"]).succeeded();
+    })
 }
