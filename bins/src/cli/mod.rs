@@ -1,18 +1,21 @@
 //! The table of subcommands: one file each, with its `Args` and its `run`.
 
 mod allow;
+mod audit;
 mod check;
 mod demo;
 mod doctor;
 mod errors;
 mod generate;
 mod history;
+mod init;
 mod inspect;
 mod install;
 mod log;
 mod memory;
 pub mod output;
 mod pause;
+mod plan;
 mod repair;
 mod report;
 mod resume;
@@ -65,6 +68,10 @@ enum Command {
     Pause(pause::Args),
     /// Accept this project's settings that run commands or loosen the guard
     Trust(trust::Args),
+    /// Turn the plan workflow on in this project
+    Init(init::Args),
+    /// Make, show, approve, check and close plans
+    Plan(plan::Args),
     /// Show the checkpoint of unfinished work, or hand it to the next session
     Resume(resume::Args),
     /// Show what the hooks did
@@ -109,6 +116,8 @@ impl Cli {
             Command::Allow(args) => allow::run(args, &world),
             Command::Pause(args) => pause::run(args, &world),
             Command::Trust(args) => trust::run(args, &world),
+            Command::Init(args) => init::run(args, &world),
+            Command::Plan(args) => plan::run(args, &world),
             Command::Resume(args) => resume::run(args, &world),
             Command::Log(args) => log::run(args, &world),
             Command::Report(args) => report::run(args, &world),

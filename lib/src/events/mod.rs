@@ -1,6 +1,7 @@
 //! One file per event: which features run, in what order, and what one hands to the next.
 
 pub mod derived;
+pub mod governing;
 pub mod guarding;
 pub mod notification;
 pub mod permission_denied;

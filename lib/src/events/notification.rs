@@ -1,5 +1,6 @@
 //! The host wants the user's attention, or its config changed.
 
+use super::governing;
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -9,6 +10,9 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     match &event.detail {
         Detail::Notification { kind } => {
             outcome.note(kind);
+            if let Some(workflow) = governing::workflow(world) {
+                workflow.on_notification(event, outcome);
+            }
             recovery::warn_of_context_size(event, world, outcome);
         }
         Detail::ConfigChange { path } => outcome.note(format!(

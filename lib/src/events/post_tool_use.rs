@@ -1,10 +1,14 @@
 //! A tool call has run.
 
+use super::governing;
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.after_tool(event, outcome);
+    }
     recovery::record(event, world, outcome);
 }

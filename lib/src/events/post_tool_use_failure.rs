@@ -1,11 +1,15 @@
 //! A tool call failed.
 
+use super::governing;
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.after_tool(event, outcome);
+    }
     recovery::record(event, world, outcome);
     recovery::classify_failure(event, world, outcome);
 }

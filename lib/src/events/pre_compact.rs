@@ -1,5 +1,6 @@
 //! The conversation is about to be compacted.
 
+use super::governing;
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -7,6 +8,14 @@ use crate::recovery;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    recovery::before_compaction(event, world, None, outcome);
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.forget_templates(event);
+    }
+    recovery::before_compaction(
+        event,
+        world,
+        governing::plan_line(world).as_deref(),
+        outcome,
+    );
     memory::retry_flush(event, world, outcome);
 }

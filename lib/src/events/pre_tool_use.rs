@@ -1,12 +1,20 @@
 //! A tool is about to run.
 
-use super::guarding;
+use super::{governing, guarding};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::skills;
+use crate::workflow;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let writes = guarding::check(event, world, outcome);
+    if event
+        .tool()
+        .is_some_and(|call| workflow::concerns(call, &writes))
+        && let Some(workflow) = governing::workflow(world)
+    {
+        workflow.before_tool(event, &writes, outcome);
+    }
     skills::before_tool(event, world, &writes, outcome);
 }

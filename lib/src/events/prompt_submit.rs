@@ -1,5 +1,6 @@
 //! A prompt is about to go to the model. It is never rejected.
 
+use super::governing;
 use crate::consent::allow;
 use crate::context::{Rank, Section};
 use crate::event::Event;
@@ -12,6 +13,9 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if let Some(code) = event.typed_prompt().and_then(allow::code_in_prompt) {
         allow_stopped_call(code, world, outcome);
+    }
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.on_prompt(event, outcome);
     }
     recovery::record(event, world, outcome);
     skills::on_prompt(event, world, outcome);

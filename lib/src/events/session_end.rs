@@ -1,5 +1,6 @@
 //! A session is over.
 
+use super::governing;
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -9,8 +10,16 @@ use crate::state;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    recovery::on_session_end(event, world, None, outcome);
     skills::on_session_end(event, world, outcome);
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.on_session_end(event, outcome);
+    }
+    recovery::on_session_end(
+        event,
+        world,
+        governing::plan_line(world).as_deref(),
+        outcome,
+    );
     outcome.attempt("removing old session state", state::expire_sessions(world));
     memory::retry_flush(event, world, outcome);
 }

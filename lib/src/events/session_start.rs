@@ -1,5 +1,6 @@
 //! A session begins, resumes or goes on after a compaction.
 
+use super::governing;
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -9,4 +10,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     // So that the user hears of a broken file before the first tool call.
     world.load_settings();
     recovery::restore(event, world, outcome);
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.on_session_start(event, outcome);
+    }
 }

@@ -1,5 +1,6 @@
 //! The agent wants to end its turn.
 
+use super::governing;
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -7,6 +8,9 @@ use crate::recovery;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.on_stop(event, outcome);
+    }
     recovery::record(event, world, outcome);
     recovery::warn_of_context_size(event, world, outcome);
     memory::retry_flush(event, world, outcome);

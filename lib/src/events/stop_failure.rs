@@ -1,5 +1,6 @@
 //! The turn ended on an API error.
 
+use super::governing;
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -9,5 +10,10 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if let Detail::Failure { error, .. } = &event.detail {
         outcome.note(error);
     }
-    recovery::on_failure(event, world, None, outcome);
+    recovery::on_failure(
+        event,
+        world,
+        governing::plan_line(world).as_deref(),
+        outcome,
+    );
 }

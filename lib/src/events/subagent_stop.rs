@@ -1,10 +1,17 @@
 //! A subagent wants to end.
 
+use super::governing;
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    recovery::fold_subagent(event, world, outcome);
+    if let Some(workflow) = governing::workflow(world) {
+        workflow.on_subagent_stop(event, outcome);
+    }
+    // One that is sent back to work will stop again.
+    if !outcome.is_stopped() {
+        recovery::fold_subagent(event, world, outcome);
+    }
 }

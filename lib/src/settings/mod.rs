@@ -6,6 +6,7 @@ pub mod memory;
 pub mod recovery;
 pub mod skills;
 pub mod trust;
+pub mod workflow;
 
 use serde::Deserialize;
 
@@ -14,12 +15,14 @@ pub use self::load::{Loaded, Problem, USER_FILE, load, read_file};
 use self::memory::MemorySettings;
 use self::recovery::RecoverySettings;
 use self::skills::SkillSettings;
+use self::workflow::WorkflowSettings;
 
 /// One field per table of the file.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub guard: GuardSettings,
+    pub workflow: WorkflowSettings,
     pub recovery: RecoverySettings,
     pub memory: MemorySettings,
     pub skills: SkillSettings,
@@ -40,6 +43,7 @@ impl Section for Settings {
     fn needing_trust(&self, user: &Self) -> Vec<String> {
         [
             self.guard.needing_trust(&user.guard),
+            self.workflow.needing_trust(&user.workflow),
             self.memory.needing_trust(&user.memory),
             self.skills.needing_trust(&user.skills),
         ]
@@ -49,6 +53,7 @@ impl Section for Settings {
     fn with_project(self, project: Self, trusted: bool) -> Self {
         Self {
             guard: self.guard.with_project(project.guard, trusted),
+            workflow: self.workflow.with_project(project.workflow, trusted),
             recovery: self.recovery.with_project(project.recovery, trusted),
             memory: self.memory.with_project(project.memory, trusted),
             skills: self.skills.with_project(project.skills, trusted),

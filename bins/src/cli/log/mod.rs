@@ -36,9 +36,14 @@ pub struct Args {
     filter: FilterArgs,
     #[command(flatten)]
     drain: drain::Args,
+    #[command(flatten)]
+    audit: super::audit::Query,
 }
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
+    if args.audit.is_given() {
+        return super::audit::run(&args.audit, args.last, args.json, world);
+    }
     let journal = Journal::in_home(world.tenter_home()?);
     let filter = args.filter.resolve(world);
     if args.drain.drain {
