@@ -94,3 +94,22 @@ fn a_change_of_settings_in_claude_is_audited() {
         "{turn}"
     );
 }
+
+#[test]
+fn a_skill_ends_from_the_sandbox_of_codex() {
+    let sandbox = with_skills(Host::Codex);
+    let steps = [
+        call(Host::Codex, "design"),
+        shell("touch ~/probe"),
+        shell("~/.tenter/bin/tenter skill end design"),
+    ];
+    let turn = Agent::wired(Host::Codex, &sandbox)
+        .with_options(&["-c", r#"sandbox_mode="workspace-write""#])
+        .prompt("Design it.", steps);
+    assert!(
+        !sandbox.path("~/probe").exists(),
+        "the shell had no sandbox"
+    );
+    turn.after_step(2).assert_told("The stage `design` is done");
+    assert_eq!(runs(&sandbox), "design done");
+}

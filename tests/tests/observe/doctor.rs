@@ -85,10 +85,14 @@ fn a_session_that_fired_no_hook_is_a_fault() {
     let (now, minute) = (SystemTime::now(), Duration::from_mins(1));
     session("before-the-install", now - minute);
     sandbox.tenter(&["doctor"]).succeeded();
-    sandbox.before_shell("claude", "ls");
-    session("session", now + minute);
+    // Ids that begin with the time are alike at first.
+    journal::append(
+        &sandbox,
+        &journal::line(&json!({ "session": "01a2b3c4-heard" })),
+    );
+    session("01a2b3c4-heard", now + minute);
     sandbox.tenter(&["doctor"]).succeeded();
-    session("silent", now + minute);
+    session("01a2b3c4-silent", now + minute);
     assert_says(&sandbox.tenter(&["doctor"]), 1, "fired no hook");
     assert_says(&sandbox.tenter(&["repair"]), 0, "start a new session");
 }

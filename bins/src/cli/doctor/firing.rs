@@ -31,7 +31,8 @@ const SESSION_ENDINGS: [&str; 3] = [".jsonl", ".jsonl.zstd", ".jsonl.zst"];
 const DEEPEST: usize = 4;
 /// Hosts go on writing to a session for a while after its last event.
 const AFTERMATH: Duration = Duration::from_hours(12);
-/// Some hosts name a session's file by only the start of its id.
+/// Some hosts end a session's file name with only the start of its id. Elsewhere in a name that
+/// proves nothing: many ids begin with the time.
 const ID_START: usize = 8;
 
 pub struct Firings {
@@ -57,18 +58,22 @@ impl Firing {
                 .as_ref()
                 .clone_into(self.guard_time.get_or_insert_default());
         }
-        let id = &record.session[..record.session.floor_char_boundary(ID_START)];
-        if !id.is_empty() && !self.sessions.contains(id) {
-            self.sessions.insert(id.into());
+        if !record.session.is_empty() && !self.sessions.contains(&*record.session) {
+            self.sessions.insert(record.session.to_string());
         }
     }
 
     /// Whether a file written at `time` may belong to a session in which hooks fired.
     fn accounts_for(&self, file: &Path, time: Duration) -> bool {
         let last = parsed(&self.time);
-        let name = file.to_string_lossy();
-        time <= last
-            || (time <= last + AFTERMATH && self.sessions.iter().any(|id| name.contains(id)))
+        let (path, stem) = (
+            file.to_string_lossy(),
+            file.file_stem().unwrap_or_default().to_string_lossy(),
+        );
+        let is_its_file = |id: &String| {
+            path.contains(id) || stem.ends_with(&id[..id.floor_char_boundary(ID_START)])
+        };
+        time <= last || (time <= last + AFTERMATH && self.sessions.iter().any(is_its_file))
     }
 }
 

@@ -71,10 +71,12 @@ const STATUSES: [Status; 5] = [
 ];
 
 fn event_names() -> impl Iterator<Item = &'static str> {
-    EventKind::ALL
-        .map(EventKind::name)
-        .into_iter()
-        .chain([runs::START, runs::END, runs::ABORT])
+    EventKind::ALL.map(EventKind::name).into_iter().chain([
+        runs::START,
+        runs::END,
+        runs::ABORT,
+        "memory-delivery",
+    ])
 }
 
 fn one_of(words: impl IntoIterator<Item = &'static str>) -> impl TypedValueParser<Value = String> {
