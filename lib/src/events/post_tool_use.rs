@@ -4,10 +4,13 @@ use super::governing;
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::workflow;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    if let Some(workflow) = governing::workflow(world) {
+    if event.tool().is_some_and(workflow::follows_up)
+        && let Some(workflow) = governing::workflow(world)
+    {
         workflow.after_tool(event, outcome);
     }
     recovery::record(event, world, outcome);

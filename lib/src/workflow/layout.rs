@@ -119,10 +119,14 @@ impl<'a> Layout<'a> {
             ],
             Style::Vibe => &["last_task_context.", "session-start-prompt."],
         };
-        // On Windows, Tenter's own entries have these names before `exe`.
+        // Tenter's own entries have some of these names, but never a script's ending.
         let starts = |text: &str, script: &str| {
             let mut rests = text.split(script).skip(1);
-            rests.any(|rest| !rest.starts_with("exe"))
+            rests.any(|rest| {
+                ["sh", "js", "mjs", "cjs", "txt"]
+                    .iter()
+                    .any(|ending| rest.starts_with(ending))
+            })
         };
         hook_files
             .iter()

@@ -41,7 +41,7 @@ pub struct Markdown {
 
 impl Markdown {
     pub fn parse(text: &str) -> Self {
-        let text = crate::text::without_bom(text).replace("\r\n", "\n");
+        let text = without_colours(text).replace("\r\n", "\n");
         let mut reader = Reader::default();
         for (index, line) in text.split(['\n', '\r']).enumerate() {
             reader.read(index + 1, line);
@@ -77,6 +77,16 @@ impl Markdown {
     pub fn prose(&self) -> impl Iterator<Item = &Line> {
         self.lines.iter().filter(|line| line.kind != Kind::Code)
     }
+}
+
+/// Text pasted from a terminal may bring its colour codes.
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\u{1b}[");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |plain, piece| {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        plain + rest.strip_prefix('m').unwrap_or(piece)
+    })
 }
 
 fn with_parents(mut lines: Vec<Line>) -> Vec<Line> {
@@ -309,6 +319,7 @@ mod tests {
             "### [_]",
             "| [_] |",
             "- 1. [_]",
+            "\u{1b}[1;32m- [_]\u{1b}[0m",
         ] {
             for (mark, ticked) in [
                 (" ", false),

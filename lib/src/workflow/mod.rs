@@ -24,7 +24,7 @@ pub mod verdict;
 mod words;
 
 pub use self::active::Active;
-pub use self::hooks::concerns;
+pub use self::hooks::{concerns, follows_up};
 use self::layout::Layout;
 use crate::consent::pause;
 use crate::settings::workflow::{Gate, WorkflowSettings};

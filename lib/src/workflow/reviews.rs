@@ -91,26 +91,36 @@ fn task_in(text: &str) -> Option<String> {
     numbers.min().map(|(_, number)| number)
 }
 
-/// By the words after the line's last colon, or by the sign that it starts with.
+/// By the first telling word after the line's colon, or by what the line starts with.
 fn verdict_of(line: &str) -> Option<bool> {
     let line = fold(line);
     let line = line.trim_start_matches(['*', '-', '#', '`', ' ']);
     let is_verdict = has_any(line, "review|verdict|result|assessment|审查|评审|结论");
     let said = line
-        .rsplit_once(':')
+        .split_once(':')
         .filter(|_| is_verdict)
         .map(|(_, said)| said);
-    let opens_with = |words: &str| {
-        words
-            .split('|')
-            .any(|word| find_word(line, word) == Some(0))
+    let first_in = |text: &str| {
+        let first = |words: &str| {
+            words
+                .split('|')
+                .filter_map(|word| find_word(text, word))
+                .min()
+        };
+        let verdicts = [(first(FAILS), false), (first(PASSES), true)];
+        verdicts
+            .into_iter()
+            .filter_map(|(at, passes)| Some((at?, passes)))
+            .min()
     };
-    if line.starts_with('❌') || opens_with(FAILS) || said.is_some_and(|said| has_any(said, FAILS))
-    {
-        return Some(false);
-    }
-    (line.starts_with('✅') || opens_with(PASSES) || said.is_some_and(|said| has_any(said, PASSES)))
-        .then_some(true)
+    let opening = || match line.chars().next()? {
+        '❌' => Some((0, false)),
+        '✅' => Some((0, true)),
+        _ => first_in(line).filter(|found| found.0 == 0),
+    };
+    said.and_then(first_in)
+        .or_else(opening)
+        .map(|(_, passes)| passes)
 }
 
 /// The verdict line decides. Without one, a review passes unless some line objects.
@@ -207,6 +217,7 @@ mod tests {
                 true,
             ),
             ("Tests pass.\n**Quality review of Task 1: FAIL**", false),
+            ("Spec review of Task 1: PASS (failed: 0)", true),
             ("任务 1 规格审查：不通过", false),
             ("✅ Matches the spec", true),
             ("✅ Login works\n❌ Logout is missing", false),

@@ -24,6 +24,14 @@ pub fn concerns(call: &ToolCall, shell_writes: &[String]) -> bool {
     }
 }
 
+/// The same, for a call that has run.
+pub fn follows_up(call: &ToolCall) -> bool {
+    matches!(
+        call.action,
+        Action::Write { .. } | Action::Shell { .. } | Action::Tasks(_)
+    )
+}
+
 fn tell(outcome: &mut Outcome, topic: &str, text: impl Into<String>) {
     outcome.tell_model(Section::new(topic, Rank::Important, text));
 }
