@@ -13,7 +13,9 @@ use super::plan;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Audit records of this project's plans")]
-#[group(conflicts_with_all = ["FilterArgs", "follow", "drain"])]
+#[group(conflicts_with_all = [
+    "ScopeArgs", "event", "status", "kind", "rule", "grep", "follow", "drain",
+])]
 pub struct Query {
     /// Show audit records, rather than the journal; the flags below imply it
     #[arg(long)]

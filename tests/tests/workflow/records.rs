@@ -34,6 +34,10 @@ fn each_write_gets_a_record_whose_id_the_model_is_told() {
         &["secret content"],
     );
     assert_eq!(project.tenter(&["log", "--plan", "nope"]).code, Some(1));
+    for journal_filter in ["--since=1h", "--status=failed"] {
+        let ran = project.tenter(&["log", "--audit", journal_filter]);
+        assert_eq!(ran.code, Some(2), "{ran}");
+    }
 }
 
 #[test]
