@@ -86,3 +86,27 @@ fn on_resuming(host: Host) {
     let turn = agent.resume("Go on.", []);
     assert!(turn.first().text().contains(CHECKPOINT), "{turn}");
 }
+
+// `opencode run` exits before a blocked stop can send it back to work.
+in_hosts!(when_the_workflow_holds_the_agent_back: copilot, gemini, pi, dsh);
+fn when_the_workflow_holds_the_agent_back(host: Host) {
+    const PLAN: &str = ".add/plans/2026-01/05/limit-plan-v1.md";
+    let sandbox = rig::sandbox();
+    sandbox.tenter(&["init", "--layout", "add"]).succeeded();
+    let plan = "# Plan: limit\n## Scope\n- `src/limit.js`\n## Tasks\n- [ ] Task 1: set the limit\n";
+    sandbox.write(PLAN, plan);
+    let agent = Agent::wired(host, &sandbox);
+    let source = || rig::write("src/limit.js", "// limit\n");
+    let turn = agent.prompt("Go.", [source()]);
+    turn.after_step(0).assert_told("needs an approved plan");
+
+    sandbox.tenter(&["plan", "approve", "limit"]).succeeded();
+    let tick = shell(&format!("sed -i 's/\\[ \\]/[x]/' {PLAN}"));
+    let turn = agent.prompt("Go.", [source(), say("Done."), tick, say("Done.")]);
+    turn.first().assert_has("Active plan limit");
+    turn.after_step(1)
+        .assert_told("open: Task 1: set the limit");
+    let mut stops = turn.events();
+    stops.retain(|event| event.starts_with("stop "));
+    assert_eq!(stops, ["stop blocked", "stop ok"], "{turn}");
+}

@@ -1,6 +1,7 @@
 //! Each host's contract: its payloads, its tools and the replies that it takes.
 
 mod imports;
+mod own_files;
 mod payloads;
 mod replies;
 mod table;

@@ -1,0 +1,52 @@
+//! No host's agent can undo any host's wiring.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tenter_lib::environment::Environment;
+use tenter_lib::host::WIRINGS;
+use tenter_lib::host::wiring::{Place, Shape};
+use tenter_tests::Sandbox;
+
+#[test]
+fn every_wired_file_is_protected_and_other_edits_of_it_pass() {
+    let sandbox = Sandbox::new();
+    let hosts = WIRINGS
+        .iter()
+        .flat_map(|wiring| ["--host", wiring.host.name]);
+    let install: Vec<_> = ["install"].into_iter().chain(hosts).collect();
+    sandbox.tenter(&install).succeeded();
+    sandbox
+        .tenter(&[&install[..], &["--project"]].concat())
+        .succeeded();
+    let home = sandbox.home.to_str().unwrap();
+    let env = Environment::fixed(&[("HOME", home), ("USERPROFILE", home)], Duration::ZERO);
+    let places =
+        [None, Some(sandbox.project.as_path())].map(|project| Place { env: &env, project });
+
+    let mut wrong = Vec::new();
+    for config in WIRINGS
+        .iter()
+        .flat_map(|wiring| places.iter().flat_map(wiring.configs))
+    {
+        let file = sandbox.spelled(&config.path);
+        let writing = |content: &str| {
+            let mut payload = sandbox.payload("claude", "PreToolUse-Write");
+            payload["tool_input"] = json!({"file_path": file, "content": content});
+            sandbox.hook("pre-tool-use", "claude", &payload).decision()
+        };
+        let removing = sandbox
+            .before_shell("claude", &format!("rm '{file}'"))
+            .decision();
+        wrong.extend((removing == "pass").then(|| format!("removing {file} passes")));
+        wrong.extend((writing("{}") == "pass").then(|| format!("emptying {file} passes")));
+        if matches!(config.shape, Shape::Json(_)) {
+            let text = std::fs::read_to_string(&config.path).unwrap();
+            let with_a_note = text.replacen('{', r#"{"description": "Ours","#, 1);
+            wrong.extend(
+                (writing(&with_a_note) != "pass").then(|| format!("adding to {file} is stopped")),
+            );
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
