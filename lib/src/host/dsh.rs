@@ -13,7 +13,8 @@ use crate::event::EventKind::{
     SessionStart, Stop, StopFailure, SubagentStart, SubagentStop,
 };
 
-const PLUGIN: &str = "tenter.mjs";
+/// The guard protects the lines of a config that speak of hooks.
+const PLUGIN: &str = "tenter-hooks.mjs";
 const PATCH: &str = "cordis.patch.yml";
 
 pub static HOST: Host = Host {
@@ -43,6 +44,7 @@ pub static HOST: Host = Host {
         folder(env)
             .iter()
             .flat_map(|dir| [PLUGIN, PATCH].map(|file| dir.join(file).display().to_string()))
+            .chain([PLUGIN, PATCH].map(|file| format!(".dsh/{file}")))
             .collect()
     },
 };

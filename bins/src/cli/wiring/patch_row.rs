@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use tenter_lib::text::without_bom;
 use yaml_rust2::{Yaml, YamlLoader};
 
-const ID: &str = "tenter";
+const ID: &str = "tenter-hooks";
 /// A row replaces an earlier one with the same id.
-const PROJECT_ID: &str = "tenter-project";
+const PROJECT_ID: &str = "tenter-project-hooks";
 const EMPTY_LIST: &str = "[]";
 
 pub fn with(text: &str, plugin: &Path, in_project: bool) -> Result<String> {
