@@ -82,16 +82,18 @@ fn a_home_on_a_network_share_is_installed_into_and_journalled_to() {
 #[test]
 #[cfg_attr(not(windows), ignore = "needs Windows or Wine")]
 fn output_is_utf8_whatever_the_code_page() {
-    for page in [437, 936] {
+    for page in ["437", "936"] {
         let sandbox = Sandbox::new();
-        let run = |program: &str, arguments: &str, input: &str| {
+        let run = |program: &str, arguments: &[&str], input: &str| {
             let program = sandbox.spelled(&sandbox.bin.join(program));
-            let line = format!(r#"chcp {page} >nul & "{program}" {arguments}"#);
-            sandbox.run(&mut shells::cmd(&sandbox, &line), input.as_bytes())
+            let mut cmd = shells::direct(&sandbox, "cmd.exe");
+            // chcp would use up the input.
+            cmd.args(["/c", "chcp", page, "<nul", ">nul", "&", &program]);
+            sandbox.run(cmd.args(arguments), input.as_bytes())
         };
         let payload = sandbox.shell_payload("claude", "git reset --hard 主分支é");
-        assert_stopped(&run("pre-tool-use.exe", "", &payload.to_string()));
-        let log = run("tenter.exe", "log --json", "");
+        assert_stopped(&run("pre-tool-use.exe", &[], &payload.to_string()));
+        let log = run("tenter.exe", &["log", "--json"], "");
         assert!(log.stdout.contains("主分支é"), "{log}");
     }
 }
