@@ -47,6 +47,9 @@ const WITHOUT_UNIX_TESTS: [&str; 2] = [
     "--skip=pipes_where_files_should_be",
 ];
 
+/// It runs the smoke test, and a program under qemu-user cannot start another of its kind.
+const WITHOUT_INSTALLING: &str = "--skip=everything_in_the_home_is_for_the_owner_alone";
+
 pub fn run(args: &Args) -> Result<()> {
     match args.under {
         None => cargo()
@@ -58,7 +61,9 @@ pub fn run(args: &Args) -> Result<()> {
             Tool::Qemu.require()?;
             let built = executables(args, Target::new(Arch::Aarch64, Os::Linux))?;
             step("hook suite under qemu", || {
-                tests(args, &built, "qemu", &HOOK_SUITE).run()
+                tests(args, &built, "qemu", &HOOK_SUITE)
+                    .arg(WITHOUT_INSTALLING)
+                    .run()
             })
         }
     }
