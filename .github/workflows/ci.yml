@@ -36,7 +36,7 @@ jobs:
           node-version: 22
       - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile default
       # As root, so that xtask can install Wine and make namespaces.
-      - run: sudo --preserve-env env "PATH=$PATH" cargo xtask ci lint scripts dist e2e wine
+      - run: sudo --preserve-env env "PATH=$PATH" cargo xtask ci lint scripts dependencies dist e2e wine
 
   dist:
     strategy:

@@ -17,12 +17,18 @@ const TOKEN_PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ whsec_ ghp_ gho_ gh
 const SECRET_NAMES: &str = "token secret password passwd passphrase apikey accesskey secretkey privatekey \
     accountkey signingkey encryptionkey masterkey credential credentials authorization cookie";
 
-/// The same, but only as a whole part of a name: `DB_PASS`, not `bypass`.
+/// Parts that make a variable's name secret wherever they stand: `SECRET_KEY_BASE`.
+const SECRET_VARIABLE_PARTS: &str = "SECRET TOKEN PASSWORD PASSWD PASS KEY PWD AUTH";
+
+/// Words for a secret in Chinese text.
+const CHINESE_NAMES: [&str; 4] = ["密码", "密钥", "口令", "令牌"];
+
+/// As `SECRET_NAMES`, but only as a whole part of a name: `db_pass`, not `bypass`.
 const SECRET_NAME_PARTS: &str = "key pass pwd auth pat sig";
 
 /// A program, and its flag that takes a password.
 const PASSWORD_FLAGS: &str = "mysql:-p mysqldump:-p mysqladmin:-p mariadb:-p sshpass:-p mongosh:-p login:-p \
-    redis-cli:-a sqlcmd:-P curl:-u curl:--user";
+    redis-cli:-a sqlcmd:-P openssl:-k secret:-b secret:--body curl:-u curl:--user";
 
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut clean = String::new();
@@ -49,11 +55,44 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     shorten(&redact(&looked_at), limit).into_owned()
 }
 
-/// As [`excerpt`], of the first line only.
-pub fn first_line(text: &str, limit: usize) -> String {
-    match text.trim().split_once('\n') {
-        Some((line, _)) => excerpt(line.trim_end(), limit.saturating_sub(" …".len())) + " …",
-        None => excerpt(text.trim(), limit),
+/// A shell command for a record: as [`excerpt`], of its first line, and without the text that
+/// it echoes into a file or a pipe. Both that and later lines are often a file's content.
+pub fn first_line(command: &str, limit: usize) -> String {
+    let command = command.trim();
+    let (line, more) = command
+        .split_once('\n')
+        .map_or((command, ""), |(line, _)| (line.trim_end(), " …"));
+    let line = without_echoed_text(&shorten(line, limit + 1024));
+    excerpt(&line, limit.saturating_sub(more.len())) + more
+}
+
+fn without_echoed_text(line: &str) -> String {
+    let mut kept = String::with_capacity(line.len());
+    let (mut start, mut quote) = (0, None);
+    for (at, letter) in line.char_indices() {
+        match (quote, letter) {
+            (None, '"' | '\'') => quote = Some(letter),
+            (Some(open), _) if open == letter => quote = None,
+            (None, ';' | '&' | '|' | '>' | '(') => {
+                let sends = letter == '>' || (letter == '|' && !line[at..].starts_with("||"));
+                push_command(&mut kept, &line[start..at], sends);
+                kept.push(letter);
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    // An open quote means that the text goes on, to wherever the later lines send it.
+    push_command(&mut kept, &line[start..], quote.is_some());
+    kept
+}
+
+fn push_command(kept: &mut String, command: &str, sends_output: bool) {
+    match command.trim_start().split_once(' ') {
+        Some(("echo" | "printf", text)) if sends_output => {
+            kept.extend([&command[..command.len() - text.len()], "… "])
+        }
+        _ => kept.push_str(command),
     }
 }
 
@@ -101,8 +140,12 @@ impl<'a> Secrets<'a> {
         if word == "-----BEGIN" {
             return self.private_key(place.start);
         }
-        if is_token(word) {
+        if is_token(word) || (is_opaque(word) && follows_a_secrets_name(&self.text[..place.start]))
+        {
             return Some(place);
+        }
+        if word == "hooks.slack.com" {
+            return self.value(place.end);
         }
         if rest.starts_with("://") {
             return self.url_password(place.end + "://".len());
@@ -146,7 +189,7 @@ impl<'a> Secrets<'a> {
             let linked = self.text[separator..]
                 .strip_prefix("is ")
                 .map_or(separator, |_| separator + "is ".len());
-            let is_flag = name.starts_with('-');
+            let is_flag = name.starts_with('-') && name.contains("pass");
             return self
                 .value(linked)
                 .filter(|value| is_flag || is_opaque(&self.text[value.clone()]));
@@ -162,7 +205,12 @@ impl<'a> Secrets<'a> {
         {
             return None;
         }
-        self.value(start)
+        // In source code, `token: Token` and `sort_key=name` only name things.
+        let is_certain = is_variable(name) || name.to_ascii_lowercase().contains("pass");
+        self.value(start).filter(|value| {
+            let is_quoted = value.start > start;
+            is_certain || is_quoted || is_opaque(&self.text[value.clone()])
+        })
     }
 
     /// A quoted or bare value, unless it is a flag or only names a variable.
@@ -188,7 +236,9 @@ impl<'a> Secrets<'a> {
             !byte.is_ascii_whitespace() && !b"/\"'".contains(&byte)
         });
         let (user, _) = self.text[start..end].rsplit_once('@')?;
-        let (name, password) = user.split_once(':')?;
+        let Some((name, password)) = user.split_once(':') else {
+            return (user.len() >= 16 && is_opaque(user)).then_some(start..start + user.len());
+        };
         let first = if is_token(name) {
             start
         } else {
@@ -256,9 +306,32 @@ fn is_opaque(word: &str) -> bool {
         && word.contains(|c: char| c.is_ascii_alphabetic())
 }
 
+fn is_variable(name: &str) -> bool {
+    !name.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+/// Whether text ends in a Chinese word for a secret, or in `password` and a full-width colon.
+fn follows_a_secrets_name(before: &str) -> bool {
+    let tail = &before[before.ceil_char_boundary(before.len().saturating_sub(32))..];
+    let name = tail.trim_end_matches([' ', ':', '：', '=', '是', '为']);
+    let last_word = name
+        .rsplit(|letter: char| !letter.is_ascii_alphabetic())
+        .next();
+    CHINESE_NAMES.iter().any(|word| name.ends_with(word))
+        || (tail[name.len()..].contains('：') && last_word.is_some_and(is_secret_name))
+}
+
 fn is_secret_name(name: &str) -> bool {
     if name.len() > 64 {
         return false;
+    }
+    let is_secret_part = |part| {
+        SECRET_VARIABLE_PARTS
+            .split(' ')
+            .any(|secret| part == secret)
+    };
+    if name.contains('_') && name.split('_').any(is_secret_part) {
+        return true;
     }
     let lower = name.to_ascii_lowercase();
     let joined = lower.replace(['-', '_'], "");
@@ -288,13 +361,18 @@ mod tests {
             ("PGPASSWORD=", "密码", " psql"),
             ("$env:GITHUB_TOKEN = \"", "abc", "\""),
             (r#"{"clientSecret": ""#, "abc", r#"", "id": 1}"#),
-            ("deploy --token ", "abc", " --yes"),
+            ("deploy --token ", "abc123", " --yes"),
+            ("SECRET_KEY_BASE=", "abc", " rails s"),
+            ("数据库密码：", "hunter2", "，别外传"),
+            ("password：", "hunter2", ""),
+            ("gh secret set API --body ", "abc", ""),
+            ("git push https://", "0123456789abcdef01", "@example.com/r"),
             (
                 "curl -H 'Authorization: ",
                 "Basic dXNlcjpw",
                 "' example.com",
             ),
-            ("curl -H \"X-Api-Key: ", "abc", "\""),
+            ("curl -H \"X-Api-Key: ", "abc123", "\""),
             ("curl -u ", "me:hunter2", " example.com"),
             ("psql postgres://app:", "p@ss", "@db/shop"),
             ("mysql -uroot -p", "hunter2", " shop"),
@@ -323,6 +401,7 @@ mod tests {
             "fix the token parser and the password form",
             "echo $npm_package_version sk-learn-compatible-api",
             "docker login --password-stdin",
+            "fn lex(token: Token) with sort_key=name, and add a --token flag",
             "sort --key=2 && TOKEN= make",
             "cargo test AbstractSingletonProxyFactoryBeanV22Test",
         ] {
@@ -337,6 +416,21 @@ mod tests {
             "echo [redacted] done"
         );
         assert_eq!(first_line("cat > f <<E\ncontent\nE", 50), "cat > f <<E …");
+    }
+
+    #[test]
+    fn text_that_is_echoed_onward_is_not_recorded() {
+        for (command, recorded) in [
+            (
+                "cd a && echo 'x > y' | docker login",
+                "cd a && echo … | docker login",
+            ),
+            ("printf '%s' private >> notes.txt", "printf … >> notes.txt"),
+            ("echo \"first\nsecond\" > f", "echo …  …"),
+            ("echo done || exit", "echo done || exit"),
+        ] {
+            assert_eq!(first_line(command, 80), recorded);
+        }
     }
 
     proptest! {

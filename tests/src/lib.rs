@@ -10,7 +10,7 @@ pub mod runner;
 mod sandbox;
 
 pub use executables::{HOOKS, bin_dir, workspace_root};
-pub use payload::{captured, captured_names};
+pub use payload::{EVENTS, captured, captured_names};
 pub use ran::Ran;
 pub use runner::{executable_name, on_windows};
 pub use sandbox::Sandbox;

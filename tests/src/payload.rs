@@ -7,6 +7,24 @@ use serde_json::Value;
 
 use crate::workspace_root;
 
+/// Each executable, and a payload that Claude Code sent to its event.
+pub const EVENTS: [(&str, &str); 14] = [
+    ("session-start", "SessionStart-startup"),
+    ("session-end", "SessionEnd-other"),
+    ("prompt-submit", "UserPromptSubmit"),
+    ("pre-tool-use", "PreToolUse-Bash"),
+    ("post-tool-use", "PostToolUse-Bash"),
+    ("post-tool-use-failure", "PostToolUseFailure-Bash"),
+    ("stop", "Stop"),
+    ("stop-failure", "StopFailure-rate_limit"),
+    ("pre-compact", "PreCompact-auto"),
+    ("subagent-start", "SubagentStart"),
+    ("subagent-stop", "SubagentStop"),
+    ("notification", "Notification-permission_prompt"),
+    ("permission-request", "PermissionRequest-Bash"),
+    ("permission-denied", "PermissionDenied-Bash"),
+];
+
 fn folder(host: &str) -> PathBuf {
     workspace_root().join("tests/payloads").join(host)
 }

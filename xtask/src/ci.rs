@@ -23,6 +23,8 @@ enum Stage {
     Test,
     /// tsc, actionlint and shellcheck
     Scripts,
+    /// The licences, bans and sources of `deny.toml`
+    Dependencies,
     /// The static build, its archive, and the installers
     Dist,
     /// Real hosts, with the static build
@@ -55,6 +57,12 @@ impl Stage {
             Self::Lint => lint(),
             Self::Test => xtask(&["test"]),
             Self::Scripts => scripts(),
+            Self::Dependencies => {
+                conda::CARGO_DENY.install()?;
+                command(conda::CARGO_DENY.find().unwrap_or_default())
+                    .args(["--locked", "check", "licenses", "bans", "sources"])
+                    .run()
+            }
             Self::Dist => {
                 tools::install(&[Tool::RustSrc, Tool::Zig])?;
                 xtask(&["dist", "--target", &build::this_machine()?.to_string()])?;

@@ -9,6 +9,7 @@ mod dist;
 mod e2e;
 mod install;
 mod process;
+mod stress;
 mod suite;
 mod target;
 mod tools;
@@ -35,6 +36,8 @@ enum Task {
     Publish(dist::publish::Args),
     /// Run the tests: natively, under Wine or under qemu
     Test(suite::Args),
+    /// Run the crowd, kill, fault and fuzz tests at full size
+    Stress(stress::Args),
     /// Run every check that a change must pass
     Ci(ci::Args),
     /// Time every hook against the empty executable
@@ -59,6 +62,7 @@ impl Task {
             Self::TryDist(args) => trial::run(&args),
             Self::Publish(args) => dist::publish::run(&args),
             Self::Test(args) => suite::run(&args),
+            Self::Stress(args) => stress::run(&args),
             Self::Ci(args) => ci::run(&args),
             Self::Bench(args) => bench::run(&args),
             Self::Profile(args) => bench::profile::run(&args),

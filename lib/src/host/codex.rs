@@ -1,5 +1,6 @@
 //! Codex CLI.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -14,7 +15,9 @@ use crate::event::EventKind::{
     PermissionRequest, PostToolUse, PreCompact, PreToolUse, PromptSubmit, SessionEnd, SessionStart,
     Stop, SubagentStart, SubagentStop,
 };
+use crate::event::{Event, EventKind};
 use crate::files;
+use crate::project::Project;
 use crate::text::sha256_hex;
 use crate::tool::{Action, Dialect};
 
@@ -23,8 +26,7 @@ pub static HOST: Host = Host {
     recognises,
     // Either entry may lack the user's trust, so repeats are told by their ids.
     yields: |_, _, _| false,
-    // `can_ask` stays false: told to ask, Codex runs the tool.
-    decode: |kind, mut payload, _| hook_protocol::decode(kind, &mut payload, &VARIANT),
+    decode,
     encode: hook_protocol::encode,
     injects: &[
         SessionStart,
@@ -96,6 +98,30 @@ const VARIANT: Variant = Variant {
     action,
     is_typed: |prompt| !prompt.starts_with("<hook_prompt"),
 };
+
+/// `can_ask` stays false: told to ask, Codex runs the tool.
+fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
+    let mut event = hook_protocol::decode(kind, &mut payload, &VARIANT)?;
+    // A call's `workdir` arrives as `cwd`, and must not make any folder the project.
+    let in_checkout = || {
+        Project::find(event.cwd.as_deref(), None, env.user_home().as_deref())
+            .is_some_and(|project| project.git_dir.is_some())
+    };
+    if event.tool().is_some() && !in_checkout() {
+        event.start_dir = event.transcript.as_deref().and_then(start_dir);
+    }
+    Ok(event)
+}
+
+/// Only the transcript's first record tells it, ahead of its long texts.
+fn start_dir(transcript: &Path) -> Option<String> {
+    const KEY: &[u8] = br#""cwd":"#;
+    let mut head = Vec::new();
+    let (file, _) = files::open_regular(transcript).ok()??;
+    file.take(4096).read_to_end(&mut head).ok()?;
+    let value = &head[memchr::memmem::find(&head, KEY)? + KEY.len()..];
+    String::deserialize(&mut serde_json::Deserializer::from_slice(value)).ok()
+}
 
 fn recognises(payload: &Value, _: &Environment) -> bool {
     let transcript = payload["transcript_path"]

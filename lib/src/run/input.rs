@@ -50,7 +50,9 @@ pub fn read_payload(env: &Environment) -> Result<Value, Unreadable> {
         if buffer.len() == buffer.capacity() {
             buffer.reserve_exact(buffer.len().clamp(BUFFER_SIZES[1], SIZE_LIMIT / 8));
         }
-        patience = DEADLINE
+        // A large payload that keeps coming gets longer: up to 4 more seconds at the size limit.
+        let for_size = Duration::from_micros(buffer.len() as u64 / 16);
+        patience = (DEADLINE + for_size)
             .checked_sub(env.elapsed())
             .ok_or_else(|| Unreadable::Broken("reading the payload: timed out".into()))?;
     }

@@ -204,3 +204,23 @@ fn a_call_that_the_host_refused_gets_the_safer_way() {
     );
     assert!(sandbox.before_shell("claude", "ls").is_silent());
 }
+
+#[test]
+fn a_codex_calls_own_folder_does_not_become_the_project() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/Documents/taxes/2025.txt", "");
+    let start =
+        json!({ "type": "session_meta", "payload": { "cwd": sandbox.spelled(&sandbox.project) } });
+    sandbox.write("~/rollout.jsonl", start.to_string());
+    let mut payload = sandbox.shell_payload("codex", "rm -rf taxes");
+    payload["cwd"] = sandbox.spelled(&sandbox.path("~/Documents")).into();
+    payload["transcript_path"] = sandbox.spelled(&sandbox.path("~/rollout.jsonl")).into();
+    assert_eq!(
+        sandbox.hook("pre-tool-use", "codex", &payload).decision(),
+        "deny"
+    );
+    assert_eq!(
+        sandbox.journal()[0]["project"],
+        sandbox.spelled(&sandbox.project)
+    );
+}

@@ -3,9 +3,11 @@
 mod case;
 mod cases;
 mod memory;
+#[cfg(unix)]
 mod peers;
 pub mod profile;
 mod report;
+mod session;
 mod timing;
 
 use std::fs;
@@ -31,6 +33,9 @@ pub struct Args {
     /// Time `pre-tool-use` against other guards instead: cc-safety-net, a bash and jq hook, and each command line given
     #[arg(long, value_name = "COMMAND", num_args = 0.., conflicts_with_all = ["only", "check", "json"])]
     peers: Option<Vec<String>>,
+    /// Time a whole session instead
+    #[arg(long, conflicts_with_all = ["only", "check", "json", "peers"])]
+    session: bool,
     /// Fail if a row is over its budget
     #[arg(long)]
     check: bool,
@@ -40,9 +45,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    #[cfg(unix)]
     if let Some(others) = &args.peers {
         let bin = stage(&["pre-tool-use"], args.bin_dir.as_deref())?;
         return peers::compare(bin.path(), others, args.runs.unwrap_or(100));
+    }
+    if args.session {
+        let names = [&tenter_tests::HOOKS[..], &["tenter"]].concat();
+        return session::measure(stage(&names, args.bin_dir.as_deref())?.path());
     }
     let mut cases = cases::all();
     cases.retain(|case| {

@@ -65,7 +65,9 @@ pub fn run(args: &Args) -> Result<()> {
 fn is_about_start_up(case: &Case) -> bool {
     matches!(case.yardstick, Yardstick::Program(EMPTY, _))
         && case.budget.ratio.is_some()
-        && !case.name.starts_with("as written")
+        && !["as written", "long history"]
+            .iter()
+            .any(|group| case.name.starts_with(group))
 }
 
 /// Callgrind's record of the row's second event: the first one also makes folders.

@@ -99,7 +99,7 @@ pub fn measure(case: &Case, bin: &Path, runs: u32) -> Result<Row> {
     })
 }
 
-fn time(mut command: Command) -> Result<(Duration, Ran)> {
+pub fn time(mut command: Command) -> Result<(Duration, Ran)> {
     let start = Instant::now();
     let mut child = command.spawn()?;
     // A reply is far smaller than a pipe holds, so it can be read afterwards.
@@ -114,7 +114,7 @@ fn time(mut command: Command) -> Result<(Duration, Ran)> {
     Ok((took, ran))
 }
 
-fn filled_pipe(payload: &[u8]) -> Result<PipeReader> {
+pub fn filled_pipe(payload: &[u8]) -> Result<PipeReader> {
     const USUAL_CAPACITY: usize = 16 * 1024;
     let (reader, mut writer) = std::io::pipe()?;
     if payload.len() <= USUAL_CAPACITY || widen(&reader, payload.len()) {

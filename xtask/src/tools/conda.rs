@@ -20,6 +20,10 @@ pub const SHELLCHECK: Program = Program {
     name: "shellcheck",
     package: "shellcheck",
 };
+pub const CARGO_DENY: Program = Program {
+    name: "cargo-deny",
+    package: "cargo-deny",
+};
 pub const POWERSHELL: Program = Program {
     name: "pwsh",
     package: "powershell",

@@ -2,11 +2,12 @@
 
 mod entries;
 mod guard;
+mod history;
 mod hooks;
 mod memory;
 mod observe;
 mod recovery;
-mod workflow;
+pub mod workflow;
 
 use super::case::Case;
 
@@ -18,6 +19,7 @@ pub fn all() -> Vec<Case> {
         workflow::cases,
         memory::cases,
         observe::cases,
+        history::cases,
         entries::cases,
     ]
     .into_iter()

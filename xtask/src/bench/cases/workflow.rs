@@ -45,32 +45,35 @@ fn writing(sandbox: &Sandbox, captured: &str) -> Value {
     payload
 }
 
-/// Finished plans, one a day, and then the five documents of `tenter plan new`, approved.
 fn with_plans(case: Case, finished: usize) -> Case {
-    case.needing(&["tenter"]).setup(move |sandbox| {
-        sandbox.tenter(&["init"]).succeeded();
-        for number in 0..finished {
-            let (month, day) = (number / 28, number % 28 + 1);
-            let stem = format!(
-                ".add/plans/{}-{:02}/{day:02}/old-{number}",
-                2020 + month / 12,
-                month % 12 + 1
-            );
-            sandbox.write(
-                &format!("{stem}-plan-v1.md"),
-                "# Plan\n- [x] Task 1: done\n",
-            );
-            sandbox.write(
-                &format!("{stem}-add-route-v1.md"),
-                "## Step 8\n- [x] accepted\n",
-            );
-        }
-        sandbox.tenter(&["plan", "new", "login"]).succeeded();
-        let spec = ".add/specs/login/spec.md";
-        sandbox.write(
-            spec,
-            sandbox.read(spec) + "\n## Files\n- `src/app.js`\n- `src/limit.js`\n",
+    case.needing(&["tenter"])
+        .setup(move |sandbox| approve_a_plan(sandbox, finished))
+}
+
+/// Finished plans, one a day, and then the five documents of `tenter plan new`, approved.
+pub fn approve_a_plan(sandbox: &Sandbox, finished: usize) {
+    sandbox.tenter(&["init"]).succeeded();
+    for number in 0..finished {
+        let (month, day) = (number / 28, number % 28 + 1);
+        let stem = format!(
+            ".add/plans/{}-{:02}/{day:02}/old-{number}",
+            2020 + month / 12,
+            month % 12 + 1
         );
-        sandbox.tenter(&["plan", "approve", "login"]).succeeded();
-    })
+        sandbox.write(
+            &format!("{stem}-plan-v1.md"),
+            "# Plan\n- [x] Task 1: done\n",
+        );
+        sandbox.write(
+            &format!("{stem}-add-route-v1.md"),
+            "## Step 8\n- [x] accepted\n",
+        );
+    }
+    sandbox.tenter(&["plan", "new", "login"]).succeeded();
+    let spec = ".add/specs/login/spec.md";
+    sandbox.write(
+        spec,
+        sandbox.read(spec) + "\n## Files\n- `src/app.js`\n- `src/limit.js`\n",
+    );
+    sandbox.tenter(&["plan", "approve", "login"]).succeeded();
 }

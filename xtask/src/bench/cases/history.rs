@@ -1,0 +1,45 @@
+//! The same hooks in a home that has been used for years.
+
+use std::fs::File;
+
+use tenter_tests::Sandbox;
+
+use super::Case;
+use super::hooks::captured;
+
+const OLD_SESSIONS: usize = 10_000;
+
+pub fn cases() -> Vec<Case> {
+    let row = |(hook, payload)| {
+        captured(&format!("long history/{hook}"), hook, "claude", payload).setup(age)
+    };
+    [
+        ("session-start", "SessionStart-startup"),
+        ("prompt-submit", "UserPromptSubmit"),
+        ("pre-tool-use", "PreToolUse-Bash"),
+        ("post-tool-use", "PostToolUse-Bash"),
+    ]
+    .map(row)
+    .into()
+}
+
+fn age(sandbox: &Sandbox) {
+    let line = r#"{"v":1,"ts":"2026-01-01T00:00:00.000Z","kind":"hook","event":"stop","host":"claude","session":"old","status":"ok","exit":0,"us":90}"#;
+    sandbox.write(
+        "~/.tenter/log/events.jsonl",
+        format!("{line}\n").repeat((15 << 20) / line.len()),
+    );
+    for number in 1..=15 {
+        let rotated =
+            File::create(sandbox.path(&format!("~/.tenter/log/events-{number:06}.jsonl")));
+        rotated
+            .and_then(|file| file.set_len(16 << 20))
+            .expect("the sandbox can be written");
+    }
+    for number in 0..OLD_SESSIONS {
+        sandbox.write(
+            &format!("~/.tenter/state/sessions/{number:016x}/deferred.json"),
+            r#"{"v":1,"data":[]}"#,
+        );
+    }
+}
