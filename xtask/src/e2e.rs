@@ -78,6 +78,13 @@ pub fn run(args: &Args) -> Result<()> {
     if chosen.iter().any(|name| name.contains("chromium")) {
         tools::system::install("chromium", &["chromium"])?;
     }
+    // OpenCode's skill tool needs it, and would try to download it.
+    if chosen
+        .iter()
+        .any(|name| name.starts_with("skills::") && name.ends_with("opencode"))
+    {
+        tools::system::install("rg", &["ripgrep"])?;
+    }
     if args.no_run {
         return Ok(());
     }

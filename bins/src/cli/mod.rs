@@ -75,7 +75,7 @@ enum Command {
     /// Show the checkpoint of unfinished work, or hand it to the next session
     Resume(resume::Args),
     /// Show what the hooks did
-    Log(log::Args),
+    Log(Box<log::Args>),
     /// Write the journal as one HTML page
     Report(report::Args),
     /// Write a Markdown page for each kind of failure
