@@ -125,11 +125,10 @@ fn likeliest(shelf: &Shelf, world: &World) -> Result<Option<Checkpoint>> {
     for listed in shelf
         .sessions()
         .into_iter()
-        .filter(|listed| !listed.is_handed_over())
+        .filter(|listed| !shelf.is_taken_over(listed))
     {
-        let is_saved = listed.is_saved();
         if let Some(checkpoint) = open(listed, world)?
-            && (is_saved || checkpoint.work.is_unfinished())
+            && checkpoint.work.is_unfinished()
         {
             return Ok(Some(checkpoint));
         }

@@ -4,6 +4,8 @@ use super::clean::ends;
 
 /// Leaves other features a little of the 9,900 bytes that a hook may inject.
 const MOST_BYTES: usize = 9_000;
+/// Enough for the goal, the task in progress and the last error.
+const LEAST_BYTES: usize = 2_500;
 /// Sizes are in sevenths of a token: ASCII text runs at about 3.5 characters a token, and a
 /// Chinese character, like most others beyond ASCII, is about one.
 const TOKEN: usize = 7;
@@ -27,6 +29,14 @@ impl Budget {
             size: tokens * TOKEN,
             bytes: MOST_BYTES,
         }
+    }
+
+    /// Leaves room for another text, unless that would crowd the checkpoint out.
+    pub fn beside(mut self, bytes: usize) -> Self {
+        if bytes + LEAST_BYTES <= self.bytes {
+            self.bytes -= bytes;
+        }
+        self
     }
 
     /// The text, without its middle if it would take more than this share of what is left.

@@ -42,7 +42,7 @@ pub fn ends(text: &str, limit: usize) -> String {
 }
 
 /// Colour codes cost tokens, and would hide a secret's name from the redaction.
-fn without_colours(text: &str) -> String {
+pub fn without_colours(text: &str) -> String {
     let mut parts = text.split("\u{1b}[");
     let first = parts.next().unwrap_or_default();
     let rest = parts.map(|part| {

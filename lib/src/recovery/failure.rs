@@ -101,6 +101,28 @@ const KINDS: [(&str, &[&str]); 6] = [
     ),
 ];
 
+/// How test runners begin a line that names a test.
+const TEST_LINES: [&str; 16] = [
+    "FAIL ",
+    "FAILED ",
+    "PASS ",
+    "--- FAIL",
+    "--- PASS",
+    "ok ",
+    "not ok ",
+    "# Subtest",
+    "✓",
+    "✔",
+    "✕",
+    "✖",
+    "✗",
+    "×",
+    "●",
+    "(fail)",
+];
+/// How a test's title begins within a line, also in quoted source.
+const TEST_TITLES: [&str; 4] = ["should", "it(", "test(", "describe("];
+
 pub fn classify_failure(event: &Event, world: &World, outcome: &mut Outcome) {
     let (Some(call), Some(ToolResult::Failed { error, interrupted })) =
         (event.tool(), event.tool_result())
@@ -135,7 +157,7 @@ pub fn classify_failure(event: &Event, world: &World, outcome: &mut Outcome) {
 }
 
 fn kind_among(kinds: &[(&'static str, &[&str])], error: &str) -> Option<&'static str> {
-    let words = words_of(&clean::ends(error, 4 << 10));
+    let words = words_of(&clean::without_colours(&clean::ends(error, 4 << 10)));
     let has = |phrase: &&str| {
         words.match_indices(phrase).any(|(at, _)| {
             words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ')
@@ -161,7 +183,8 @@ fn words_of(text: &str) -> String {
     };
     let mut words = String::from(" ");
     for token in text
-        .split_ascii_whitespace()
+        .lines()
+        .flat_map(before_test_title)
         .filter(|token| !is_name(token))
     {
         for word in token
@@ -173,6 +196,16 @@ fn words_of(text: &str) -> String {
     }
     words.make_ascii_lowercase();
     words
+}
+
+fn before_test_title(line: &str) -> impl Iterator<Item = &str> {
+    let line = line.trim_start();
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let names_test =
+        after_number.starts_with(") ") || TEST_LINES.iter().any(|start| line.starts_with(start));
+    line.split_ascii_whitespace().take_while(move |token| {
+        !names_test && !TEST_TITLES.iter().any(|start| token.starts_with(start))
+    })
 }
 
 #[cfg(test)]

@@ -55,7 +55,12 @@ fn with_session(
 
 /// The checkpoint within the user's budget.
 pub fn text_for(audience: Audience, checkpoint: &Checkpoint, world: &World) -> String {
-    let budget = Budget::of_tokens(world.settings().recovery.budget_tokens());
+    text_beside(0, audience, checkpoint, world)
+}
+
+/// The same, leaving room for this many bytes that must go out with it.
+fn text_beside(bytes: usize, audience: Audience, checkpoint: &Checkpoint, world: &World) -> String {
+    let budget = Budget::of_tokens(world.settings().recovery.budget_tokens()).beside(bytes);
     checkpoint.render(
         audience,
         budget,

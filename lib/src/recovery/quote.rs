@@ -35,6 +35,7 @@ pub fn command_line(command: &Command) -> String {
     let result = match command.failed {
         Some(true) => "failed",
         Some(false) => "ok",
+        None if command.refused => "refused, do not retry",
         None => "no result",
     };
     format!("- [{result}] {}", inline(&shorten(&command.text, 240)))

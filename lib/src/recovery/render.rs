@@ -6,7 +6,7 @@ use super::budget::Budget;
 use super::quote::{command_line, file_line, fitted, inline, task_line};
 use super::session::{Checkpoint, Occasion};
 use super::step::Turn;
-use super::work::{BRIEF_PROMPT, Work};
+use super::work::{BRIEF_PROMPT, Since, Work};
 use crate::text::shorten;
 use crate::tool::TaskState;
 
@@ -127,18 +127,26 @@ impl Checkpoint {
     }
 
     fn heading(&self, part: Part) -> &'static str {
-        let since_task = self.work.tasks.iter().any(|task| !task.is_open());
         match part {
             Part::Goal => "The user's goal, in their words:",
             Part::Instructions => {
                 "Their later instructions, oldest first (a later one overrides an earlier):"
             }
             Part::Plan => "Active plan:",
+            Part::Tasks if self.work.tasks_inherited => {
+                "Tasks at the handoff (some may be done by now):"
+            }
             Part::Tasks => "Tasks:",
-            Part::Files if since_task => "Files changed since the last completed task:",
-            Part::Files => "Files changed:",
-            Part::Commands if since_task => "Commands since the last completed task, oldest first:",
-            Part::Commands => "Commands, oldest first:",
+            Part::Files => match self.work.since {
+                Since::Start => "Files changed:",
+                Since::CompletedTask => "Files changed since the last completed task:",
+                Since::TaskInProgress => "Files changed since the task in progress began:",
+            },
+            Part::Commands => match self.work.since {
+                Since::Start => "Commands, oldest first:",
+                Since::CompletedTask => "Commands since the last completed task, oldest first:",
+                Since::TaskInProgress => "Commands since the task in progress began, oldest first:",
+            },
             Part::Error => "Last error (tool output):",
             Part::Reply => "The agent's last message:",
         }

@@ -6,7 +6,7 @@ use super::once::Told;
 use super::render::Audience;
 use super::session::{Checkpoint, Occasion, Session};
 use super::shelf::Shelf;
-use super::{text_for, vibe, with_session};
+use super::{text_beside, vibe, with_session};
 use crate::context::{Rank, Section};
 use crate::event::{Detail, Event, StartSource};
 use crate::outcome::Outcome;
@@ -48,7 +48,7 @@ fn begin(session: &Session, shelf: &Shelf, world: &World, outcome: &mut Outcome)
         ));
         // So that its own checkpoints keep the goal, which its transcript never states.
         session.inherit(checkpoint.work)?;
-        return shelf.mark_handed_over(&checkpoint.session);
+        return shelf.mark_handed_over(&checkpoint.session, &session.origin.session);
     }
     if shelf.take_unfinished()? {
         outcome.tell_user(
@@ -122,11 +122,16 @@ fn fingerprint(checkpoint: &Checkpoint) -> u64 {
 }
 
 fn tell(audience: Audience, checkpoint: &Checkpoint, world: &World, outcome: &mut Outcome) {
-    outcome.tell_model(Section::new(
-        "checkpoint",
-        Rank::Essential,
-        text_for(audience, checkpoint, world),
-    ));
+    let prompt = vibe::prompt(world, outcome);
+    let text = text_beside(
+        prompt.as_ref().map_or(0, String::len),
+        audience,
+        checkpoint,
+        world,
+    );
+    outcome.tell_model(Section::new("checkpoint", Rank::Essential, text));
     outcome.note("checkpoint restored");
-    vibe::tell_prompt(world, outcome);
+    if let Some(prompt) = prompt {
+        outcome.tell_model(Section::new("recovery prompt", Rank::Important, prompt));
+    }
 }

@@ -82,7 +82,7 @@ pub fn on_session_end(event: &Event, world: &World, plan: Option<&str>, outcome:
 
 /// The user may close a session only after its work was handed over.
 fn lives_on_elsewhere(session: &Session, now: &Checkpoint, shelf: &Shelf) -> bool {
-    matches!(shelf.origin_of(&now.session), Ok(Some(origin)) if origin.handed_over)
+    matches!(shelf.origin_of(&now.session), Ok(Some(origin)) if origin.taken_by.is_some())
         && matches!(session.saved(), Ok(Some(saved)) if saved.work.prompts == now.work.prompts)
 }
 

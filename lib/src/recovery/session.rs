@@ -52,9 +52,8 @@ pub struct Origin {
     pub host: String,
     pub session: String,
     pub transcript: Option<PathBuf>,
-    /// Another session has taken its work over.
-    #[serde(default)]
-    pub handed_over: bool,
+    /// The session that its work was handed to.
+    pub taken_by: Option<String>,
 }
 
 impl Origin {
@@ -63,7 +62,7 @@ impl Origin {
             host: world.host.unwrap_or_default().into(),
             session: event.session.clone(),
             transcript: event.transcript.clone(),
-            handed_over: false,
+            taken_by: None,
         }
     }
 }
@@ -134,7 +133,8 @@ impl Session {
             .save(INHERITED, &work.handed_over(), Durability::Cached)
     }
 
-    /// The session as it stands. `None` if its sources are gone or tell nothing.
+    /// The session as it stands. `None` if its sources are gone or tell nothing: work that it
+    /// inherited is its own only once it has done something.
     pub fn survey(&self, world: &World, occasion: Occasion) -> io::Result<Option<Checkpoint>> {
         let transcript = self.transcript()?;
         if transcript.is_none() && self.readable().is_some() {
@@ -147,7 +147,9 @@ impl Session {
             .flatten()
             .unwrap_or_default();
         let mut task_offset = 0;
-        let mut apply = |offset, step| {
+        let mut has_acted = false;
+        let mut apply = |offset, step: Step| {
+            has_acted |= !matches!(step, Step::Turn(_));
             if work.apply(step) {
                 task_offset = offset;
             }
@@ -167,7 +169,7 @@ impl Session {
         }
         trail.for_each(|recorded| apply(recorded.at, recorded.step));
         work.clean();
-        Ok((!work.is_empty()).then(|| Checkpoint {
+        Ok((has_acted && !work.is_empty()).then(|| Checkpoint {
             host: self.origin.host.clone(),
             session: self.origin.session.clone(),
             time: stamp(world.env.now()),

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::session::{Checkpoint, Occasion, Origin, Session};
+use super::step::Turn;
 use crate::files::Durability;
 use crate::state::{Store, file_name};
 use crate::time::stamp;
@@ -58,12 +59,12 @@ impl<'a> Shelf<'a> {
             .save(&entry_name(&origin.session), origin, Durability::Cached)
     }
 
-    /// It is offered no more, unless it goes on itself.
-    pub fn mark_handed_over(&self, session: &str) -> io::Result<()> {
+    /// Once the taker is at work it is offered no more, unless it goes on itself.
+    pub fn mark_handed_over(&self, session: &str, taker: &str) -> io::Result<()> {
         self.unmark(session)?;
         self.origin_of(session)?.map_or(Ok(()), |origin| {
             self.enter(&Origin {
-                handed_over: true,
+                taken_by: Some(taker.into()),
                 ..origin
             })
         })
@@ -73,6 +74,19 @@ impl<'a> Shelf<'a> {
         self.store.folder(SESSIONS).load(&entry_name(session))
     }
 
+    fn session(&self, id: &str) -> Option<Session> {
+        Session::new(self.world, self.origin_of(id).ok()??).ok()
+    }
+
+    /// Whether another session has gone on with its work. One that was only opened has not.
+    pub fn is_taken_over(&self, listed: &Listed) -> bool {
+        let taker = listed.session.origin.taken_by.as_deref();
+        taker.and_then(|id| self.session(id)).is_some_and(|taker| {
+            taker.checkpoint_file().exists()
+                || matches!(taker.survey(self.world, Occasion::Request), Ok(Some(_)))
+        })
+    }
+
     /// The likeliest to be resumed comes first.
     pub fn sessions(&self) -> Vec<Listed> {
         let lifetime = self.world.settings().recovery.lifetime();
@@ -80,10 +94,10 @@ impl<'a> Shelf<'a> {
             .filter(|(_, session, entered)| !is_expired(self.world, session, *entered, lifetime))
             .map(|(_, session, entered)| Listed::new(session, entered))
             .collect();
-        listed.sort_by_key(|listed| {
+        listed.sort_by_cached_key(|listed| {
             Reverse(
                 listed.active
-                    + if listed.broke_off() {
+                    + if listed.broke_off(self.world) {
                         HEAD_START
                     } else {
                         Duration::ZERO
@@ -115,7 +129,10 @@ impl<'a> Shelf<'a> {
     /// Whether there is unfinished work that the user has not heard of. True once.
     pub fn take_unfinished(&self) -> io::Result<bool> {
         let is_fresh = self.is_younger(UNFINISHED, self.world.settings().recovery.lifetime());
-        Ok(self.store.take::<String>(UNFINISHED)?.is_some() && is_fresh)
+        let marked = self.store.take::<String>(UNFINISHED)?.filter(|_| is_fresh);
+        let session = marked.and_then(|id| self.session(&id));
+        Ok(session
+            .is_some_and(|session| Listed::new(session, Duration::ZERO).broke_off(self.world)))
     }
 
     pub fn unmark(&self, session: &str) -> io::Result<()> {
@@ -196,17 +213,20 @@ impl Listed {
         &self.session.origin.session
     }
 
-    /// Whether a checkpoint was stored: one is kept for as long as there is work to resume.
-    pub fn is_saved(&self) -> bool {
-        !matches!(self.saved, Ok(None))
-    }
-
-    pub fn is_handed_over(&self) -> bool {
-        self.session.origin.handed_over
-    }
-
-    fn broke_off(&self) -> bool {
-        matches!(&self.saved, Ok(Some(saved)) if matches!(saved.occasion, Occasion::Failure | Occasion::SessionEnd))
+    /// Whether it failed or ended with work unfinished, and has not been taken up since.
+    fn broke_off(&self, world: &World) -> bool {
+        let Ok(Some(saved)) = &self.saved else {
+            return false;
+        };
+        // A longer transcript proves nothing: hosts write a few last lines after their last hook.
+        let has_gone_on = || match self.session.survey(world, Occasion::Request) {
+            Ok(Some(Checkpoint { work, .. })) if !matches!(work.turn, Turn::Failed(_)) => {
+                !work.is_unfinished() || work.prompts != saved.work.prompts
+            }
+            _ => false,
+        };
+        matches!(saved.occasion, Occasion::Failure | Occasion::SessionEnd)
+            && !(self.moved_on && has_gone_on())
     }
 
     /// The stored checkpoint, or a new one if the session has worked on since.

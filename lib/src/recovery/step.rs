@@ -7,6 +7,9 @@ use crate::event::ToolResult;
 use crate::tool::{Action, Edit, TaskChange, TaskState, ToolCall};
 use crate::transcript::Item;
 
+/// How many steps had been folded when something happened. It is never stored.
+pub type Moment = usize;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
@@ -32,6 +35,9 @@ pub struct Task {
     pub id: String,
     pub subject: String,
     pub state: TaskState,
+    /// When it went into progress.
+    #[serde(skip)]
+    pub began: Moment,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,12 +45,19 @@ pub struct Command {
     pub text: String,
     /// `None` if no result was recorded.
     pub failed: Option<bool>,
+    /// It was not allowed to run.
+    #[serde(default)]
+    pub refused: bool,
+    #[serde(skip)]
+    pub at: Moment,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     pub path: String,
     pub deleted: bool,
+    #[serde(skip)]
+    pub at: Moment,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +65,10 @@ pub struct Error {
     /// The command, or the tool and its file.
     pub source: String,
     pub output: String,
+    #[serde(default)]
+    pub of_file_tool: bool,
+    #[serde(skip)]
+    pub at: Moment,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,22 +98,25 @@ impl Step {
     }
 
     pub fn of_call(call: &ToolCall, result: Option<&ToolResult>, take: &mut dyn FnMut(Self)) {
-        let error = match result {
-            Some(ToolResult::Failed { error, .. } | ToolResult::Refused { reason: error }) => {
-                Some(error)
-            }
-            _ => None,
+        let (error, refused) = match result {
+            Some(ToolResult::Failed { error, .. }) => (Some(error), false),
+            Some(ToolResult::Refused { .. }) => (None, true),
+            _ => (None, false),
         };
         match (&call.action, error) {
             (Action::Shell { command, .. }, _) => take(Self::Ran(Command {
                 text: command.clone(),
-                failed: result.map(|_| error.is_some()),
+                failed: result.filter(|_| !refused).map(|_| error.is_some()),
+                refused,
+                at: 0,
             })),
+            _ if refused => {}
             (Action::Write { changes }, None) => {
                 for change in changes {
                     take(Self::Changed(File {
                         path: change.path.clone(),
                         deleted: change.edit == Edit::Delete,
+                        at: 0,
                     }));
                 }
             }
@@ -112,6 +132,11 @@ impl Step {
             take(Self::Failed(Error {
                 source,
                 output: output.clone(),
+                of_file_tool: matches!(
+                    call.action,
+                    Action::Read { .. } | Action::Write { .. } | Action::Search { .. }
+                ),
+                at: 0,
             }));
         }
     }
@@ -129,6 +154,7 @@ impl Step {
                     id: String::new(),
                     subject,
                     state,
+                    began: 0,
                 };
                 Self::Tasks(list.into_iter().map(task).collect())
             }
@@ -153,6 +179,28 @@ impl Step {
 }
 
 impl Error {
+    /// A search that finds nothing, or an edit that misses, says less than a failing build.
+    pub fn displaces(&self, earlier: &Self) -> bool {
+        self.source == earlier.source || self.weight() >= earlier.weight()
+    }
+
+    fn weight(&self) -> u8 {
+        let output = self.output.trim();
+        let rest = output.strip_prefix("Exit code ").unwrap_or(output);
+        if rest.bytes().all(|byte| byte.is_ascii_digit()) {
+            0
+        } else if self.of_file_tool {
+            1
+        } else {
+            2
+        }
+    }
+
+    pub fn is_about_file(&self, path: &str) -> bool {
+        let tool = self.source.strip_suffix(path);
+        self.of_file_tool && tool.is_some_and(|tool| tool.ends_with(' '))
+    }
+
     pub fn clean(&mut self) {
         clean::line(&mut self.source);
         clean::output(&mut self.output);

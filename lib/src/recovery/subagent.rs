@@ -47,7 +47,7 @@ pub fn brief_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
     );
 }
 
-/// Adds the files that a subagent changed, and its last commands, to its parent's record.
+/// Adds the files that a subagent changed, and its last commands with their error, to its parent's record.
 pub fn fold_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
     // Without a readable transcript its steps were recorded as they happened.
     let agent = event.agent.as_ref().filter(|agent| !agent.kind.is_empty());
@@ -69,14 +69,20 @@ pub fn fold_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
             let mut work = Work::default();
             transcript.read(Purpose::Subagent, &mut |_, item| {
                 Step::of_item(item, &mut |step| {
-                    if matches!(step, Step::Changed(_) | Step::Ran(_)) {
+                    if matches!(step, Step::Changed(_) | Step::Ran(_) | Step::Failed(_)) {
                         work.apply(step);
                     }
                 });
             })?;
             let earlier = work.commands.len().saturating_sub(FOLDED_COMMANDS);
-            let commands = work.commands.into_iter().skip(earlier).map(Step::Ran);
-            session.record(work.files.into_iter().map(Step::Changed).chain(commands))
+            let commands = work.commands.split_off(earlier);
+            let error = work
+                .error
+                .filter(|error| commands.iter().any(|command| command.text == error.source));
+            let mut steps: Vec<_> = work.files.into_iter().map(Step::Changed).collect();
+            steps.extend(commands.into_iter().map(Step::Ran));
+            steps.extend(error.map(Step::Failed));
+            session.record(steps)
         },
     );
 }

@@ -18,8 +18,9 @@ pub fn record(event: &Event, world: &World, outcome: &mut Outcome) {
         return;
     }
     let mut steps = steps_of(event);
-    if event.agent.is_some() {
-        steps.retain(|step| matches!(step, Step::Changed(_) | Step::Ran(_)));
+    // Of a subagent, only its files and its commands with their errors count.
+    if event.agent.is_some() && !matches!(steps.first(), Some(Step::Ran(_))) {
+        steps.retain(|step| matches!(step, Step::Changed(_)));
     }
     if !steps.is_empty() {
         with_session(event, world, outcome, "recording the step", |session, _| {

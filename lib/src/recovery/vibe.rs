@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use super::clean;
 use super::session::{Checkpoint, Session};
-use crate::context::{Rank, Section};
 use crate::files::{self, Access, Durability};
 use crate::outcome::Outcome;
 use crate::redact::{holds_secret, redact};
@@ -30,23 +29,18 @@ fn folder(world: &World) -> Option<PathBuf> {
     (folder.is_absolute() && fs::symlink_metadata(&folder).ok()?.is_dir()).then_some(folder)
 }
 
-pub fn tell_prompt(world: &World, outcome: &mut Outcome) {
-    let Some(file) = folder(world)
-        .map(|folder| folder.join(PROMPT))
-        .filter(|file| !file.is_symlink())
-    else {
-        return;
-    };
+/// What the project wants said with each checkpoint.
+pub fn prompt(world: &World, outcome: &mut Outcome) -> Option<String> {
+    let file = Some(folder(world)?.join(PROMPT)).filter(|file| !file.is_symlink())?;
     match files::read_text(&file, PROMPT_BYTES) {
-        Ok(Some(text)) if !text.trim().is_empty() => {
-            let text = redact(text.trim()).replace("\r\n", "\n");
-            outcome.tell_model(Section::new("recovery prompt", Rank::Important, text));
+        Ok(text) => {
+            Some(redact(text?.trim()).replace("\r\n", "\n")).filter(|text| !text.is_empty())
         }
-        Ok(_) => {}
         Err(error) => {
             let problem = format!("Tenter left out .vibe/{PROMPT}: {error}");
             outcome.degrade(&problem);
             outcome.tell_user(problem);
+            None
         }
     }
 }

@@ -29,6 +29,24 @@ fn errors_are_classified_in_the_journal_and_only_a_rate_limit_is_answered() {
 }
 
 #[test]
+fn a_tests_title_is_no_rate_limit() {
+    let sandbox = Sandbox::new();
+    let session = Session::claude(&sandbox, "one");
+    for error in [
+        "FAIL should return 429 Too Many Requests when limited",
+        "  api should return 429 Too Many Requests",
+        "  \u{1b}[31m✕\u{1b}[0m answers Too Many Requests (4 ms)",
+        "not ok 3 - says rate limit exceeded",
+        "  2) gives status 429",
+        "> 12 | it('gives HTTP 429', () => {",
+    ] {
+        assert_eq!(after_error(&session, error, None), "", "{error}");
+    }
+    let real = "✕ loads the feed\nRate limit exceeded, you should wait";
+    assert_has(&after_error(&session, real, None), &["Go serial"]);
+}
+
+#[test]
 fn each_agent_is_slowed_down_once_and_again_after_a_compaction() {
     let sandbox = Sandbox::new();
     let session = Session::claude(&sandbox, "one").with(&[prompt(GOAL)]);

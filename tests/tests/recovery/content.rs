@@ -7,13 +7,7 @@ use crate::transcript::{
     call, captured, codex_command, codex_item, codex_prompt, failed, in_sidechain, line,
     marked_prompt, prompt, ran, reply, set, task, unanswered, wrote,
 };
-use crate::{GOAL, SECRET, Session, assert_has, assert_lacks, stored_text};
-
-fn after_compacting(lines: &[String]) -> String {
-    Session::claude(&Sandbox::new(), "one")
-        .with(lines)
-        .compact()
-}
+use crate::{GOAL, SECRET, Session, after_compacting, assert_has, assert_lacks, stored_text};
 
 #[test]
 fn a_checkpoint_tells_the_goal_the_tasks_and_the_work_since_the_last_one() {

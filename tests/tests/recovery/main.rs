@@ -3,11 +3,15 @@
 mod advice;
 mod content;
 mod durability;
+mod errors;
 mod history;
 mod own_records;
+mod resuming;
 mod sessions;
+mod tasks;
 mod transcript;
 mod vibe;
+mod words;
 
 use std::path::PathBuf;
 
@@ -101,6 +105,12 @@ impl<'a> Session<'a> {
     fn end(&self) {
         self.send("session-end", &self.payload("SessionEnd-other"));
     }
+}
+
+fn after_compacting(lines: &[String]) -> String {
+    Session::claude(&Sandbox::new(), "one")
+        .with(lines)
+        .compact()
 }
 
 #[track_caller]

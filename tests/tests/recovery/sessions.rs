@@ -5,7 +5,9 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 use tenter_tests::Sandbox;
 
-use crate::transcript::{codex_prompt, failed, in_sidechain, prompt, reply, set, task, wrote};
+use crate::transcript::{
+    codex_prompt, codex_turn_end, failed, in_sidechain, prompt, reply, set, task, wrote,
+};
 use crate::{GOAL, Session, assert_has, assert_lacks, state_files, stored_text};
 
 fn mid_turn<'a>(sandbox: &'a Sandbox, id: &'a str, goal: &str) -> Session<'a> {
@@ -189,7 +191,9 @@ fn work_that_was_handed_over_is_offered_no_more() {
     let first = mid_turn(&sandbox, "one", GOAL);
     first.fail();
     sandbox.tenter(&["resume", "--handoff"]).succeeded();
-    Session::codex(&sandbox, "two").start("startup");
+    let next = Session::codex(&sandbox, "two");
+    next.start("startup");
+    next.with(&[codex_prompt("Go on."), codex_turn_end()]);
     first.end();
 
     assert!(

@@ -93,6 +93,10 @@ pub fn codex_prompt(text: &str) -> String {
     codex_item(&json!({ "type": "UserMessage", "content": [{ "type": "text", "text": text }] }))
 }
 
+pub fn codex_turn_end() -> String {
+    line(&json!({ "type": "event_msg", "payload": { "type": "task_complete" } }))
+}
+
 pub fn codex_command(words: &[&str], cwd: &str, exit_code: i32) -> String {
     codex_item(&json!({
         "type": "CommandExecution", "command": words, "cwd": cwd, "aggregated_output": "output", "exit_code": exit_code,

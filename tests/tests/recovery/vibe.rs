@@ -107,6 +107,16 @@ fn each_session_finds_its_own_tail() {
 }
 
 #[test]
+fn a_long_prompt_goes_out_beside_a_full_checkpoint() {
+    let sandbox = Sandbox::new();
+    sandbox.write(PROMPT, "read this. ".repeat(500) + "PROMPT-END");
+    let mut lines = vec![prompt(GOAL)];
+    lines.extend((0..15).map(|number| prompt(&format!("{number} {}", "more words ".repeat(100)))));
+    let text = Session::claude(&sandbox, "one").with(&lines).compact();
+    assert_has(&text, &[GOAL, "Left out for room", "PROMPT-END"]);
+}
+
+#[test]
 fn other_projects_get_no_file() {
     let sandbox = Sandbox::new();
     Session::claude(&sandbox, "one")

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::claude_text::{Author, answers, refusal, texts, typed_words, without_reminders};
 use super::json::Json;
 use super::{Format, Transcript, Visit};
 use crate::event::ToolResult;
-use crate::host::claude::{action, is_typed};
+use crate::host::claude::action;
 use crate::host::hook_protocol::RawCall;
 use crate::tool::{Action, TaskChange, ToolCall};
 use crate::transcript::{Item, Purpose, Usage};
@@ -33,7 +34,7 @@ pub static FORMAT: Format = Format {
 /// More calls than a model makes at once.
 const MOST_WAITING: usize = 64;
 /// The parts of a call's input that say what it did. File contents are never decoded.
-const TELLING_INPUTS: [&str; 7] = [
+const TELLING_INPUTS: [&str; 8] = [
     "command",
     "file_path",
     "notebook_path",
@@ -41,12 +42,8 @@ const TELLING_INPUTS: [&str; 7] = [
     "taskId",
     "status",
     "todos",
+    "run_in_background",
 ];
-/// How the host's own text begins where it stands as the user's. Its built-in commands begin
-/// with their name; those that carry a prompt begin with `<command-message>`.
-const NOT_PROMPTS: [&str; 4] = ["<command-name>", "<bash-", "<ide_", "Stop hook feedback:"];
-/// The host adds hooks' context to a message or a tool's output in this tag.
-const REMINDER: (&str, &str) = ("<system-reminder>", "</system-reminder>");
 
 fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<()> {
     let mut reader = Reader {
@@ -75,6 +72,8 @@ struct Reader<'a> {
 struct Waiting {
     id: Vec<u8>,
     call: ToolCall,
+    /// Its result says only that it was started.
+    in_background: bool,
     cwd: Option<String>,
     offset: u64,
 }
@@ -111,7 +110,7 @@ impl Reader<'_> {
         if attachment.get("type").is("queued_command") && !attachment.get("isMeta").is_true() {
             let mode = attachment.get("commandMode");
             if !mode.exists() || mode.is("prompt") {
-                self.prompt(&texts(attachment.get("prompt")));
+                self.prompt(&texts(attachment.get("prompt"), Author::User));
             }
         }
     }
@@ -152,16 +151,16 @@ impl Reader<'_> {
         if !role.unwrap_or_else(|| line.get("type")).is("assistant") {
             if is_conversation(line) {
                 self.give_up_waiting(0);
-                self.prompt(&texts(content));
+                self.prompt(&texts(content, Author::User));
             }
             return;
         }
         let model = message.get("model");
         let is_hosts = model.is("<synthetic>");
         if (is_hosts || !model.exists()) && line.get("isApiErrorMessage").is_true() {
-            self.emit(Item::TurnFailed(texts(content).join("\n")));
+            self.emit(Item::TurnFailed(texts(content, Author::Other).join("\n")));
         } else if !is_hosts {
-            self.reply(message, &texts(content));
+            self.reply(message, &texts(content, Author::Other));
         }
     }
 
@@ -198,6 +197,8 @@ impl Reader<'_> {
         for (key, value) in telling {
             fields.insert(key.into(), value);
         }
+        let in_background = name == "Monitor"
+            || fields.get("run_in_background").and_then(Value::as_bool) == Some(true);
         let raw = RawCall {
             name: &name,
             input: fields.into(),
@@ -209,6 +210,7 @@ impl Reader<'_> {
         self.waiting.push_back(Waiting {
             id: id.word().unwrap_or_default().into(),
             call: ToolCall { name, action },
+            in_background,
             cwd: (self.purpose == Purpose::History)
                 .then(|| line.get("cwd").text())
                 .flatten(),
@@ -238,19 +240,23 @@ impl Reader<'_> {
                 }
                 _ => false,
             };
-        let result = if failed {
-            ToolResult::Failed {
-                error: texts(output)
-                    .join("\n")
-                    .replace("<tool_use_error>", "")
-                    .replace("</tool_use_error>", ""),
-                interrupted: false,
-            }
+        let text = || texts(output, Author::Other).join("\n");
+        let name = waiting.call.name.as_str();
+        let (result, said) = if failed {
+            let (result, said) = failure(name, &text());
+            (Some(result), said)
+        } else if name == "AskUserQuestion" {
+            (Some(ToolResult::Finished), answers(&text()))
+        } else if waiting.in_background || was_moved_to_background(line, output) {
+            (None, None)
         } else {
-            ToolResult::Finished
+            (Some(ToolResult::Finished), None)
         };
         waiting.offset = self.offset;
-        self.finish(waiting, Some(result));
+        self.finish(waiting, result);
+        if let Some(said) = said {
+            self.emit(Item::Prompt(said));
+        }
     }
 
     /// Gives the oldest calls without a result, until `most` are left.
@@ -270,7 +276,7 @@ impl Reader<'_> {
             ..
         } = waiting;
         if let Action::Tasks(TaskChange::Create { id, .. }) = &mut call.action
-            && !matches!(result, Some(ToolResult::Failed { .. }))
+            && matches!(result, None | Some(ToolResult::Finished))
         {
             // The host numbers tasks from one.
             self.tasks_created += 1;
@@ -284,46 +290,37 @@ impl Reader<'_> {
     }
 }
 
+/// With what the user said, if it was they who refused the call.
+fn failure(tool: &str, output: &str) -> (ToolResult, Option<String>) {
+    let error = output
+        .replace("<tool_use_error>", "")
+        .replace("</tool_use_error>", "");
+    match refusal(tool, &error) {
+        Some(words) => {
+            let said = (!words.is_empty()).then(|| format!("(refusing a {tool} call) {words}"));
+            (ToolResult::Refused { reason: error }, said)
+        }
+        None => (
+            ToolResult::Failed {
+                error,
+                interrupted: false,
+            },
+            None,
+        ),
+    }
+}
+
+/// By the user, or after a timeout. The first test spares most lines the search for the second.
+fn was_moved_to_background(line: Json, output: Json) -> bool {
+    output.begins("Command ") && line.get("toolUseResult").get("backgroundTaskId").exists()
+}
+
 /// Whether a line was said by someone, rather than made by the host.
 fn is_conversation(line: Json) -> bool {
     !line
         .pick(["isMeta", "isCompactSummary"])
         .into_iter()
         .any(Json::is_true)
-}
-
-/// The text of a content that is a string or a list of blocks.
-fn texts(content: Json) -> Vec<String> {
-    let blocks = content.items().filter_map(|block| block.get("text").text());
-    content
-        .text()
-        .into_iter()
-        .chain(blocks)
-        .map(without_reminders)
-        .collect()
-}
-
-fn without_reminders(mut text: String) -> String {
-    while let Some(start) = memchr::memmem::find(text.as_bytes(), REMINDER.0.as_bytes()) {
-        let end = text[start..].find(REMINDER.1);
-        text.drain(start..end.map_or(text.len(), |end| start + end + REMINDER.1.len()));
-    }
-    text
-}
-
-/// What the user typed, with a slash command as they typed it.
-fn typed_words(text: &str) -> Option<String> {
-    let text = text.trim();
-    if text.starts_with("<command-message>") {
-        let inside = |tag: &str| {
-            let (_, rest) = text.split_once(&format!("<{tag}>"))?;
-            Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
-        };
-        let arguments = inside("command-args").unwrap_or_default();
-        return Some(format!("{} {arguments}", inside("command-name")?));
-    }
-    let is_hosts = !is_typed(text) || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
-    (!is_hosts && !text.is_empty()).then(|| text.into())
 }
 
 fn usage(line: Json) -> Option<Usage> {
@@ -360,11 +357,11 @@ fn conversation(line: Json) -> Option<Value> {
         return None;
     }
     let words = |content: Json| {
-        let text = without_reminders(content.text()?);
+        let text = content.text()?;
         if is_users {
-            typed_words(&text)
+            typed_words(&without_reminders(text, Author::User))
         } else {
-            Some(text)
+            Some(without_reminders(text, Author::Other))
         }
     };
     let block = |block: Json| match block.get("type").word()? {
@@ -374,7 +371,7 @@ fn conversation(line: Json) -> Option<Value> {
             "type": "tool_result",
             "tool_use_id": block.get("tool_use_id").value(),
             "is_error": block.get("is_error").is_true(),
-            "content": texts(block.get("content")).join("\n"),
+            "content": texts(block.get("content"), Author::Other).join("\n"),
         })),
         _ => None,
     };

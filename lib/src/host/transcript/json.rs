@@ -81,6 +81,11 @@ impl<'a> Json<'a> {
         self.word() == Some(word.as_bytes())
     }
 
+    /// Whether it is a string that begins so. The rest of it is not looked at.
+    pub fn begins(self, start: &str) -> bool {
+        matches!(self.0, [b'"', inside @ ..] if inside.starts_with(start.as_bytes()))
+    }
+
     /// A string as it is spelled, escapes and all: enough for names and ids.
     pub fn word(self) -> Option<&'a [u8]> {
         let inside = self.0.strip_prefix(b"\"")?;

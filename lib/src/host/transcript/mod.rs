@@ -2,6 +2,7 @@
 //! No format is a stable interface, so whatever is not understood is passed over.
 
 mod claude;
+mod claude_text;
 mod codex;
 mod json;
 mod lines;

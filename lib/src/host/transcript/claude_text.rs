@@ -1,0 +1,89 @@
+//! Tells the user's own words from the rest of the text in Claude Code's transcript.
+
+use super::json::Json;
+use crate::host::claude::is_typed;
+
+/// How the host's own text begins where it stands as the user's. Its built-in commands begin
+/// with their name; those that carry a prompt begin with `<command-message>`.
+const NOT_PROMPTS: [&str; 4] = ["<command-name>", "<bash-", "<ide_", "Stop hook feedback:"];
+/// The host adds hooks' context to a message or a tool's output in this tag.
+const REMINDER: (&str, &str) = ("<system-reminder>", "</system-reminder>");
+/// How the result of a call that was not allowed to run begins.
+const REFUSALS: [&str; 2] = [
+    "The user doesn't want to proceed with this tool use.",
+    "Permission for this tool use was denied.",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    User,
+    Other,
+}
+
+/// The text of a content that is a string or a list of blocks.
+pub fn texts(content: Json, author: Author) -> Vec<String> {
+    let blocks = content.items().filter_map(|block| block.get("text").text());
+    content
+        .text()
+        .into_iter()
+        .chain(blocks)
+        .map(|text| without_reminders(text, author))
+        .collect()
+}
+
+/// A tag that is never closed, or that stands within a line of the user's, is not the host's.
+pub fn without_reminders(mut text: String, author: Author) -> String {
+    let mut from = 0;
+    while let Some(found) = memchr::memmem::find(&text.as_bytes()[from..], REMINDER.0.as_bytes()) {
+        let start = from + found;
+        if author == Author::User && start > 0 && !text[..start].ends_with('\n') {
+            from = start + REMINDER.0.len();
+        } else if let Some(end) = text[start..].find(REMINDER.1) {
+            text.drain(start..start + end + REMINDER.1.len());
+            from = start;
+        } else {
+            break;
+        }
+    }
+    text
+}
+
+/// What the user typed, with a slash command as they typed it.
+pub fn typed_words(text: &str) -> Option<String> {
+    let text = text.trim();
+    if text.starts_with("<command-message>") {
+        let inside = |tag: &str| {
+            let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+            Some(rest.rsplit_once(&format!("</{tag}>"))?.0)
+        };
+        let arguments = inside("command-args").unwrap_or_default();
+        return Some(format!("{} {arguments}", inside("command-name")?));
+    }
+    // The host's reminders are gone by now, so a tag that is left was typed.
+    let is_hosts = !(is_typed(text) || text.starts_with(REMINDER.0))
+        || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
+    (!is_hosts && !text.is_empty()).then(|| text.into())
+}
+
+/// The `"question"="answer"` pairs in the result of `AskUserQuestion`.
+pub fn answers(output: &str) -> Option<String> {
+    let pairs = &output[output.find('"')?..];
+    let pairs = pairs
+        .rsplit_once(". You can now continue")
+        .map_or(pairs, |(pairs, _)| pairs);
+    pairs
+        .contains("\"=\"")
+        .then(|| format!("(answering the agent) {pairs}"))
+}
+
+/// If the error is a refusal, what the user typed with it, which may be nothing.
+/// An MCP server writes its errors itself, and so could forge one.
+pub fn refusal<'a>(tool: &str, error: &'a str) -> Option<&'a str> {
+    let is_refusal =
+        !tool.starts_with("mcp__") && REFUSALS.iter().any(|start| error.starts_with(start));
+    is_refusal.then(|| {
+        error
+            .split_once("he user said:")
+            .map_or("", |(_, words)| words.trim())
+    })
+}

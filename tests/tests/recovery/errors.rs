@@ -1,0 +1,60 @@
+//! Which error is the last one that matters.
+
+use serde_json::json;
+use tenter_tests::Sandbox;
+
+use crate::transcript::{call, failed, in_sidechain, prompt, ran, wrote};
+use crate::{GOAL, Session, after_compacting, assert_has, assert_lacks};
+
+fn missed_edit() -> String {
+    call("Edit", &json!({ "file_path": "a.js" }), "No match", true)
+}
+
+#[test]
+fn only_an_error_that_says_as_much_displaces_a_commands() {
+    let after = |later| after_compacting(&[prompt(GOAL), failed("npm test", "boom"), later]);
+    for lesser in [
+        failed("grep foo x", "Exit code 1"),
+        missed_edit(),
+        missed_edit() + &wrote("a.js"),
+        call("Read", &json!({ "file_path": "b.js" }), "No file", true),
+    ] {
+        assert_has(&after(lesser), &["| npm test\n| boom"]);
+    }
+    assert_has(
+        &after(failed("make", "Exit code 2\nno rule")),
+        &["| no rule"],
+    );
+    assert_lacks(&after(failed("npm test", "Exit code 1")), &["boom"]);
+}
+
+#[test]
+fn a_file_tools_error_ends_when_that_file_is_written() {
+    let after = |path| after_compacting(&[prompt(GOAL), missed_edit(), wrote(path)]);
+    assert_has(&after("b.js"), &["| No match"]);
+    assert_lacks(&after("a.js"), &["Last error"]);
+}
+
+#[test]
+fn a_command_in_the_background_has_no_result() {
+    let input = json!({ "command": "npm test", "run_in_background": true });
+    let moved = ran("npm test", "Command was manually backgrounded").replace(
+        r#""type":"user""#,
+        r#""type":"user","toolUseResult":{"backgroundTaskId":"b1"}"#,
+    );
+    for started in [call("Bash", &input, "", false), moved] {
+        let text = after_compacting(&[prompt(GOAL), failed("npm test", "boom"), started]);
+        assert_has(&text, &["[no result] npm test", "| boom"]);
+    }
+}
+
+#[test]
+fn a_subagents_failed_command_comes_with_its_error() {
+    let sandbox = Sandbox::new();
+    let session = Session::claude(&sandbox, "one").with(&[prompt(GOAL)]);
+    sandbox.write("~/agent.jsonl", in_sidechain(&failed("npm test", "boom")));
+    let mut stop = session.payload("SubagentStop");
+    stop["agent_transcript_path"] = json!(sandbox.spelled(&sandbox.path("~/agent.jsonl")));
+    session.send("subagent-stop", &stop);
+    assert_has(&session.compact(), &["[failed] npm test", "| boom"]);
+}
