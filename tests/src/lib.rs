@@ -2,6 +2,7 @@
 
 mod executables;
 pub mod journal;
+pub mod memory;
 mod payload;
 mod ran;
 #[cfg(unix)]

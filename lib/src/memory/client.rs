@@ -15,7 +15,7 @@ use super::tls;
 
 const REPLY_LIMIT: u64 = 1 << 20;
 /// The library zeroes its buffers, and a hook pays for each page.
-const BUFFER: usize = 16 << 10;
+const BUFFER: usize = 32 << 10;
 
 pub struct Client<'a> {
     pub config: &'a Config,
@@ -43,7 +43,7 @@ impl<'a> Client<'a> {
             .user_agent(concat!("tenter/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
-            .max_response_header_size(BUFFER)
+            .max_response_header_size(BUFFER / 2)
             .input_buffer_size(BUFFER)
             .output_buffer_size(BUFFER);
         if config.server.secure {

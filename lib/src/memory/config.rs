@@ -68,7 +68,7 @@ impl Config {
             .or(settings.allow_http);
         if !server.secure && !server.is_loopback() && allows_http != Some(true) {
             return Err(Fault::Misconfigured(format!(
-                "{server} is not on this machine, so it needs https, or `allow_http = true` under [memory]"
+                "{server} is not on this machine, so it needs https, or `tenter memory connect --allow-http`"
             )));
         }
         let own_deadline = settings.deadline_ms.unwrap_or(DEADLINE_MS);
@@ -109,12 +109,11 @@ impl Config {
     }
 }
 
+/// A misspelt `TENTER_MEMORY` sends nothing.
 pub fn is_switched_off(world: &World) -> bool {
-    let by_variable = world
-        .env
-        .var("TENTER_MEMORY")
-        .and_then(|word| plugins::truth(&word));
-    by_variable == Some(false) || world.settings().memory.enabled == Some(false)
+    let switch = world.env.var("TENTER_MEMORY");
+    switch.is_some_and(|value| plugins::truth(&value) != Some(true))
+        || world.settings().memory.enabled == Some(false)
 }
 
 /// The URL as it was written. The plugins' usual settings file is not read: memory would be
@@ -167,4 +166,43 @@ fn recall_options(variables: &Variables) -> Result<Map<String, Value>, Fault> {
         options.insert("assembly".into(), assembly);
     }
     Ok(options)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::environment::Environment;
+
+    /// Nothing here opens a socket.
+    fn config(url: &str, variable: (&str, &str)) -> Result<Config, Fault> {
+        let home = tempfile::tempdir().unwrap();
+        let variables = [("TENTER_HOME", home.path().to_str().unwrap()), variable];
+        let world = World::at(Environment::fixed(&variables, Duration::ZERO), None);
+        Config::at(url, None, &MemorySettings::default(), &world, None)
+    }
+
+    #[test]
+    fn plain_http_to_another_machine_needs_consent() {
+        let consent = |word| ("POWERCONTEXT_CLIENT_ALLOW_INSECURE_HTTP", word);
+        assert!(config("http://example.com", consent("no")).is_err());
+        assert!(config("http://example.com", consent("")).is_err());
+        assert!(config("http://example.com", consent("yes")).is_ok());
+        assert!(config("https://example.com", consent("no")).is_ok());
+    }
+
+    #[test]
+    fn the_deadline_is_800_ms_and_no_variable_takes_it_past_the_hosts() {
+        let deadline = |variable| {
+            config("http://localhost:9", variable)
+                .unwrap()
+                .deadline
+                .as_millis()
+        };
+        assert_eq!(deadline(("UNUSED", "")), 800);
+        assert_eq!(deadline(("POWERCONTEXT_PI_HTTP_BUDGET_MS", "250")), 250);
+        assert_eq!(
+            deadline(("POWERCONTEXT_CODEX_HTTP_BUDGET_SECONDS", "60")),
+            8000
+        );
+    }
 }

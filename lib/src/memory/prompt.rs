@@ -101,7 +101,8 @@ fn pass_on(recalled: Result<Option<String>, Fault>, outcome: &mut Outcome) {
     match recalled {
         Ok(Some(text)) => {
             outcome.note(format!("memory: recalled {} bytes", text.len()));
-            outcome.tell_model(Section::new("memory", Rank::Important, text).now_or_never());
+            // Other text can wait for the next event, and this cannot.
+            outcome.tell_model(Section::new("memory", Rank::Essential, text).now_or_never());
         }
         Ok(None) => outcome.note("memory: empty"),
         Err(fault) => outcome.degrade(Step::Recall.journal_note(&fault)),

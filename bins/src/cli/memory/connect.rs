@@ -87,6 +87,7 @@ pub fn connect(args: &Args, world: &World) -> Result<()> {
     }
     table.set("server", config.server.to_string())?;
     table.entries()?.remove("enabled");
+    table.entries()?.remove("allow_http");
     for (given, key, value) in [
         (args.no_capture, "capture", false),
         (args.flush, "flush", true),
@@ -113,7 +114,8 @@ pub fn connect(args: &Args, world: &World) -> Result<()> {
 /// The settings as they will be, so that the check is of what is saved.
 fn candidate(args: &Args, world: &World) -> Result<Config> {
     let mut settings = world.settings().memory.clone();
-    settings.allow_http = args.allow_http.then_some(true).or(settings.allow_http);
+    // Consent to plain HTTP was for the server that is being replaced.
+    settings.allow_http = Some(args.allow_http);
     settings.capture = args.no_capture.then_some(false).or(settings.capture);
     settings.flush = args.flush.then_some(true).or(settings.flush);
     let url = match args.url.clone() {

@@ -1,1 +1,0 @@
-//! Memory in real hosts.
