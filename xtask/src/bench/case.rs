@@ -29,6 +29,8 @@ pub struct Case {
 pub struct Budget {
     /// Of the medians.
     pub ratio: Option<f64>,
+    /// Allowed on top of the ratio.
+    pub slack_milliseconds: f64,
     pub milliseconds: Option<f64>,
     pub megabytes: Option<f64>,
 }
@@ -36,6 +38,8 @@ pub struct Budget {
 pub enum Yardstick {
     /// Another program on the same payload, in the same sandbox.
     Program(&'static str, Make<Command>),
+    /// Work done inside the benchmark, with no process to start.
+    Call(&'static str, Make<()>),
     /// A hook in a sandbox of its own.
     Case(Box<Case>),
 }
@@ -55,6 +59,7 @@ impl Case {
             runs: 1000,
             budget: Budget {
                 ratio: Some(1.5),
+                slack_milliseconds: 0.0,
                 milliseconds: None,
                 megabytes: Some(4.0),
             },
@@ -120,6 +125,13 @@ impl Case {
         }
     }
 
+    pub fn against_call(self, name: &'static str, call: impl Fn(&Sandbox) + 'static) -> Self {
+        Self {
+            yardstick: Yardstick::Call(name, Box::new(call)),
+            ..self
+        }
+    }
+
     pub fn against_case(self, other: Self) -> Self {
         Self {
             yardstick: Yardstick::Case(Box::new(other)),
@@ -130,6 +142,11 @@ impl Case {
     /// `None` reports the ratio without judging it.
     pub fn within_ratio(mut self, ratio: impl Into<Option<f64>>) -> Self {
         self.budget.ratio = ratio.into();
+        self
+    }
+
+    pub fn plus_milliseconds(mut self, milliseconds: f64) -> Self {
+        self.budget.slack_milliseconds = milliseconds;
         self
     }
 

@@ -56,8 +56,15 @@ impl Row {
 
     /// Each limit that was set and could be measured: its text, and whether it holds.
     fn limits(&self) -> Vec<(String, bool)> {
+        let slack = self.budget.slack_milliseconds;
+        let ratio = (self.hook.median_ms - slack) / self.yardstick_times.median_ms;
+        let times = if slack > 0.0 {
+            &format!("× + {slack} ms")
+        } else {
+            "×"
+        };
         [
-            (self.budget.ratio, Some(self.ratio()), "×"),
+            (self.budget.ratio, Some(ratio), times),
             (self.budget.milliseconds, Some(self.hook.median_ms), " ms"),
             (self.budget.megabytes, self.megabytes(), " MB"),
         ]

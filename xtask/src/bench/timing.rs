@@ -65,6 +65,16 @@ pub fn measure(case: &Case, bin: &Path, runs: u32) -> Result<Row> {
                 name,
                 Box::new(|| Ok(time(subject.feed(command(&subject.sandbox))?)?.0)),
             ),
+            Yardstick::Call(name, call) => (
+                name,
+                Box::new(|| {
+                    // Making an event may also wait for the last run's work to end.
+                    (case.payload)(&subject.sandbox);
+                    let start = Instant::now();
+                    call(&subject.sandbox);
+                    Ok(start.elapsed())
+                }),
+            ),
             Yardstick::Case(other) => {
                 let rival = Subject::new(other, bin);
                 (&other.name, Box::new(move || rival.time_hook()))
