@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::context::{Rank, Section};
 use crate::event::{Event, EventKind};
 use crate::host::Host;
 use crate::outcome::Outcome;
@@ -36,7 +37,10 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
     let Some(loaded) = world.settings_in_use() else {
         return;
     };
-    let can_show = host.notifies.contains(&event.kind) && !event.repeat;
+    let earlier = outcome.notices.len();
+    // A host that shows no notices leaves only the model to pass them on.
+    let through_model = host.notifies.is_empty();
+    let can_show = (through_model || host.notifies.contains(&event.kind)) && !event.repeat;
     for problem in loaded.problems.iter().map(ToString::to_string) {
         // A stop may come from a rule that the broken file was meant to change.
         if can_show && (is_news(world, &[&event.session, &problem]) || outcome.is_stopped()) {
@@ -51,5 +55,9 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
         && is_news(world, &[&event.session, first])
     {
         outcome.tell_user("Some of this project's Tenter settings wait for your approval. Run `tenter trust` in the project to see and accept them.");
+    }
+    if through_model && outcome.notices.len() > earlier {
+        let text = format!("Tell the user: {}", outcome.notices[earlier..].join("\n"));
+        outcome.tell_model(Section::new("notices", Rank::Important, text));
     }
 }

@@ -120,3 +120,15 @@ fn trust_holds_in_other_worktrees_and_not_in_other_clones() {
         ["pass", "ask"]
     );
 }
+
+#[test]
+fn where_a_host_shows_no_notices_the_model_is_told() {
+    let sandbox = Sandbox::new();
+    sandbox.write(USER, "[guard");
+    let ran = sandbox.hook(
+        "pre-tool-use",
+        "copilot",
+        &sandbox.shell_payload("copilot", "ls"),
+    );
+    assert!(ran.stdout.contains("config.toml:1: "), "{ran}");
+}
