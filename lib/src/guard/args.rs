@@ -127,9 +127,14 @@ impl<'a> Args<'a> {
                 return self.long(name, next, valued);
             }
             if named(valued, name) {
-                return self
-                    .options
-                    .push((name, Some(rest.trim_start_matches('='))));
+                return self.options.push((
+                    name,
+                    Some(
+                        rest.strip_prefix('=')
+                            .filter(|value| !value.is_empty())
+                            .unwrap_or(rest),
+                    ),
+                ));
             }
             self.options.push((name, None));
         }

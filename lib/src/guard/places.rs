@@ -108,8 +108,18 @@ impl Places {
 
     /// Whether whatever is at `path` can be made again or was never meant to last.
     pub fn is_scratch(&self, path: &str) -> bool {
+        // A `build` or `cache` folder above the project says nothing about the project's neighbours.
+        let beside =
+            below(path, path::parent(&self.project)).filter(|rest| rest.len() < path.len() - 1);
         match self.zone(path) {
             Zone::Temp => true,
+            Zone::Home(_) | Zone::Elsewhere
+                if beside.is_some()
+                    && is_generated(&self.project)
+                    && below(path, &self.home).is_none() =>
+            {
+                beside.is_some_and(is_generated)
+            }
             Zone::Project(rest) => is_disposable(rest),
             Zone::Home(rest) => is_cache(rest) || (is_generated(rest) && !rest.starts_with('.')),
             Zone::Elsewhere => is_system_cache(path) || (is_generated(path) && !is_in_system(path)),
@@ -255,7 +265,7 @@ pub fn is_litter(path: &str) -> bool {
     fits(
         "*.log *.tmp *.pid *.sock *.lock lock lock-frontend *.swp *.pyc *.o .zcompdump* nohup.out",
         name(path),
-    )
+    ) || fits("/etc/*-enabled/* /etc/apt/sources.list.d/*", path)
 }
 
 pub fn is_source_extension(extension: &str) -> bool {

@@ -16,6 +16,8 @@ const FUEL: usize = 48 << 20;
 /// What a step costs besides its text, and what a look at the disk costs.
 const STEP: usize = 16;
 const LOOK: usize = 512;
+/// No system opens a longer path.
+const LONGEST_PATH: usize = 4096;
 
 #[derive(Clone)]
 pub enum Function {
@@ -61,6 +63,8 @@ pub struct Walk<'a> {
     pub made: BTreeSet<String>,
     pub tested: BTreeSet<String>,
     pub writes: BTreeSet<String>,
+    /// Symbolic links that the command made, and where they lead.
+    pub links: Vec<(String, String)>,
     /// Commands that run when the shell ends.
     pub traps: Vec<String>,
     /// Where the secret text now in flight came from.
@@ -98,6 +102,7 @@ impl<'a> Walk<'a> {
             made: BTreeSet::new(),
             tested: BTreeSet::new(),
             writes: BTreeSet::new(),
+            links: Vec::new(),
             traps: Vec::new(),
             secret_source: String::new(),
             patterns: Patterns::default(),
@@ -323,8 +328,8 @@ impl<'a> Walk<'a> {
         } else {
             self.resolve(&raw)
         };
-        // No system opens a longer path, and the bound keeps a long chain of `cd` linear.
-        self.shell.cwd = if target.len() > 4096 {
+
+        self.shell.cwd = if target.len() > LONGEST_PATH {
             UNKNOWN.to_string()
         } else {
             target
@@ -352,9 +357,18 @@ impl<'a> Walk<'a> {
 
     /// `path` with its symbolic links followed, spelled from the project or home as the scene spells them.
     pub fn follow_links(&mut self, path: &str) -> String {
+        self.spend(self.links.len());
+        if let Some(led) = self
+            .links
+            .iter()
+            .find_map(|(link, to)| Some(path::join(to, path::below(path, link)?)))
+        {
+            return led;
+        }
         let real = |path: &str| Some(path::normal(std::fs::canonicalize(path).ok()?.to_str()?));
         let mut existing = path;
-        while !existing.starts_with(is_mark)
+        while path.len() <= LONGEST_PATH
+            && !existing.starts_with(is_mark)
             && !path::is_root(existing)
             && self.shell.places.on_disk
             && self.spend(LOOK)

@@ -10,8 +10,8 @@ use crate::guard::walk::{Function, Walk};
 
 impl Walk<'_> {
     /// `None` if the command is not one of them.
-    pub(super) fn builtin(&mut self, argv: &[String], stdin: &str) -> Option<String> {
-        let (name, args) = argv.split_first()?;
+    pub(super) fn builtin(&mut self, command: &[String], stdin: &str) -> Option<String> {
+        let (name, args) = command.split_first()?;
         let call = Call {
             program: name,
             args,
@@ -22,7 +22,9 @@ impl Walk<'_> {
             "pushd" => self.push_folder(call.parse("").operand(0)),
             "popd" => self.pop_folder(),
             "export" | "local" | "declare" | "typeset" | "readonly" => {
-                args.iter().for_each(|arg| self.declare(arg))
+                for arg in args {
+                    self.declare(arg);
+                }
             }
             "unset" => args
                 .iter()
@@ -48,10 +50,10 @@ impl Walk<'_> {
                 return Some(self.source(&text, stdin));
             }
             "builtin" | "command" if !call.mentions("-v") => {
-                let argv = call.leading("").1;
+                let command = call.leading("").1;
                 return Some(self.nested(|walk| {
-                    walk.builtin(argv, stdin)
-                        .unwrap_or_else(|| walk.run(argv, stdin))
+                    walk.builtin(command, stdin)
+                        .unwrap_or_else(|| walk.run(command, stdin))
                 }));
             }
             _ => return None,

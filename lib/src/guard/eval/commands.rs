@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use crate::guard::Rule;
 use crate::guard::families::files::Change;
 use crate::guard::syntax::tree::{
     Assignment, Command, Kind, Link, Part, Pipeline, Redirect, Script, Word,
 };
-use crate::guard::text::{SECRET, UNKNOWN, UNSET, derived, is_known, unknown};
+use crate::guard::text::{SECRET, UNKNOWN, UNSET, derived, is_known, listed, unknown};
 use crate::guard::walk::{Function, Walk};
+use crate::guard::{Rule, path};
 use crate::tool::Dialect;
 
 impl Walk<'_> {
@@ -161,14 +161,25 @@ impl Walk<'_> {
             .collect()
     }
 
-    /// A variable that the command tests is not used while it is unset.
     fn vouch_for(&mut self, words: &[Word]) {
+        let selects = !words
+            .iter()
+            .any(|word| matches!(&word[..], [Part::Bare(test)] if listed("-e -d -f !=", test)));
         for part in words.iter().flatten() {
-            if let Part::Parameter(parameter) = part
-                && self.variable(&parameter.name).concat().contains(UNSET)
-            {
-                self.set(&parameter.name, vec![unknown()]);
+            if let Part::Parameter(parameter) = part {
+                self.note_tested(&parameter.name, selects);
             }
+        }
+    }
+
+    /// A variable that the command tests is not used while it is unset. If the test `selects`, one that
+    /// runs over everything in a folder is used for only some of it.
+    pub(super) fn note_tested(&mut self, name: &str, selects: bool) {
+        let value = self.variable(name).concat();
+        if value.contains(UNSET) {
+            self.set(name, vec![unknown()]);
+        } else if selects && path::name(&value) == "*" {
+            self.set(name, vec![value.replace('*', &unknown())]);
         }
     }
 
@@ -187,9 +198,9 @@ impl Walk<'_> {
         }
         let argv = self.all_fields(words);
         if argv.is_empty() {
-            assignments
-                .iter()
-                .for_each(|assignment| self.assign(assignment));
+            for assignment in assignments {
+                self.assign(assignment);
+            }
             // `$(< file)` gives the file.
             return if assignments.is_empty() && stdin.contains(SECRET) {
                 derived(stdin)
@@ -201,9 +212,9 @@ impl Walk<'_> {
             return self.invoke(&argv, stdin);
         }
         self.apart(|walk| {
-            assignments
-                .iter()
-                .for_each(|assignment| walk.assign(assignment));
+            for assignment in assignments {
+                walk.assign(assignment);
+            }
             walk.invoke(&argv, stdin)
         })
     }

@@ -223,7 +223,8 @@ fn edited(value: &str, operator: &str, pattern: &str) -> String {
             .map(|(head, _)| head),
         _ => return unknown(),
     };
-    kept.unwrap_or(value).into()
+    // Of a glob's matches, each gives another name, which is not known.
+    kept.unwrap_or(value).replace('*', &unknown())
 }
 
 fn stand_in(c: char) -> char {

@@ -84,6 +84,7 @@ impl Walk<'_> {
     fn method(&mut self, values: Vec<String>, name: &str, args: &[String]) -> Vec<String> {
         let arg = |at: usize| args.get(at).map_or("", String::as_str);
         match name {
+            "" if arg(0) == "0" => return values.into_iter().take(1).collect(),
             "" | "tostring" | "trim" | "trimend" | "tolower" | "where" => return values,
             "getstring" => return args.into(),
             "downloadstring" | "downloaddata" | "getstringasync" | "openread" => {

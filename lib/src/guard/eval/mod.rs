@@ -1,10 +1,12 @@
 //! Evaluators. They follow a parsed command as its shell would, run nothing, and hand each program
 //! and file access to the rules. Every branch is taken. Each step gives the text it would print.
 
+mod binding;
 mod builtins;
 mod cmdlets;
 mod commands;
 mod expand;
+mod items;
 mod members;
 mod powershell;
 pub mod script;

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::cmdlets::Arg;
+use super::binding::Arg;
 use crate::guard::families::download;
 use crate::guard::families::files::Change;
 use crate::guard::syntax::powershell::{self, Node};
-use crate::guard::text::{UNSET, derived, is_known, unknown};
+use crate::guard::text::{CREDENTIAL, SECRET, derived, is_known, unknown};
 use crate::guard::walk::{Function, Walk};
 
 /// Starts a value that is a script block's source.
@@ -89,14 +89,10 @@ impl Walk<'_> {
     fn effect(&mut self, node: &Node) {
         match node {
             Node::Silent(inner) => {
-                // A variable that a condition tests is not used while it is unset.
-                if let Node::Sequence(nodes) = &**inner
-                    && let [Node::Variable(name)] = &nodes[..]
-                    && self.powershell_variable(name).concat().contains(UNSET)
-                {
-                    self.set(&slot(name), vec![unknown()]);
-                }
                 self.value(inner);
+                if let Some(name) = tested_variable(inner) {
+                    self.note_tested(&slot(name), true);
+                }
             }
             Node::Assign {
                 target,
@@ -172,6 +168,10 @@ impl Walk<'_> {
         match (operator, &mut left[..]) {
             ("+", [only]) => only.push_str(&right.join(" ")),
             ("+" | ".." | "??" | "?" | ":", _) => left.append(&mut right),
+            // A line of a secret file falls into a name and a value.
+            ("split", [line]) if line.contains(SECRET) => {
+                return vec![unknown(), CREDENTIAL.into()];
+            }
             ("join", _) => return vec![left.join(&right.concat())],
             ("f", [format]) if format.len() < 1024 => {
                 for (at, value) in right.iter().enumerate().take(10) {
@@ -293,6 +293,16 @@ impl Walk<'_> {
                 );
             }
         }
+    }
+}
+
+/// The variable that a condition starts with.
+fn tested_variable(condition: &Node) -> Option<&str> {
+    match condition {
+        Node::Variable(name) => Some(name),
+        Node::Sequence(nodes) => tested_variable(nodes.first()?),
+        Node::Operation(first, _) | Node::Chain(first, _) => tested_variable(first),
+        _ => None,
     }
 }
 

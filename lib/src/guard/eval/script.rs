@@ -13,6 +13,7 @@ use crate::tool::Dialect;
 
 /// The most tokens that one call's arguments are followed for, which keeps the time linear.
 const REACH: usize = 96;
+const FILE_MODULES: &str = "os fs fsp promises shutil Deno File FileUtils fs/promises fs-extra";
 
 /// Judges `code` and gives what it may print.
 pub fn run(walk: &mut Walk, language: Language, code: &str, argv: &[String]) -> String {
@@ -123,6 +124,22 @@ impl<'a> Program<'a, '_> {
                 let value = self.value(&extent(rest)[..end.unwrap_or(extent(rest).len())]);
                 self.variables.insert(name, value);
             }
+            // A name that is tested stands for only some of a folder's files.
+            [Token::Name("if"), Token::Name(name), ..]
+            | [
+                Token::Name("if"),
+                Token::Symbol(b'('),
+                Token::Name(name),
+                ..,
+            ] => {
+                if let Some(value) = self
+                    .variables
+                    .get_mut(name)
+                    .filter(|value| path::name(value) == "*")
+                {
+                    *value = value.replace('*', &unknown());
+                }
+            }
             [Token::Name(name), Token::Symbol(b'('), rest @ ..] => {
                 self.call(name, receiver(before), rest)
             }
@@ -148,10 +165,7 @@ impl<'a> Program<'a, '_> {
             _ => None,
         });
         let module = module.unwrap_or_default().trim_start_matches("node:");
-        let in_files = listed(
-            "os fs fsp promises shutil Deno File FileUtils fs/promises fs-extra",
-            module,
-        );
+        let in_files = listed(FILE_MODULES, module);
         let has = |word| extent(rest).contains(&Token::Name(word));
         match name {
             "rmtree" | "rm_rf" | "rm_r" | "remove_tree" | "remove_dir" | "remove_entry"
@@ -201,6 +215,19 @@ impl<'a> Program<'a, '_> {
                     self.start(rest);
                 }
             }
+            "execute" | "executescript" | "exec" | "query" | "raw" | "$executeRawUnsafe"
+            | "exec_driver_sql" => self.query(rest),
+            "drop_all" | "dropDatabase" | "drop_database" | "flushall" | "flushdb"
+                if !self.is_throwaway() =>
+            {
+                self.walk.flag(Rule::SqlDrop, name)
+            }
+            _ => self.file_call(name, module, receiver, rest),
+        }
+    }
+
+    fn file_call(&mut self, name: &str, module: &str, receiver: &[Token<'a>], rest: &[Token<'a>]) {
+        match name {
             "open" => {
                 let mut args = self.values(rest).into_iter();
                 let file = if receiver.is_empty() || listed("io codecs File", module) {
@@ -221,7 +248,7 @@ impl<'a> Program<'a, '_> {
             | "dotenv_values" => self.access_first(rest, "r"),
             "read" | "write" if module == "File" => self.access_first(rest, &name[..1]),
             "move" | "rename" | "renameSync" | "replace" | "copy" | "copyfile" | "copyFileSync"
-                if in_files =>
+                if listed(FILE_MODULES, module) =>
             {
                 if let [from, to, ..] = &self.values(rest)[..] {
                     crate::guard::programs::copy::transfer(
@@ -236,20 +263,13 @@ impl<'a> Program<'a, '_> {
                 let folder = self.values(rest).concat();
                 self.walk.change_folder(&folder);
             }
-            "execute" | "executescript" | "exec" | "query" | "raw" | "$executeRawUnsafe"
-            | "exec_driver_sql" => self.query(rest),
-            "drop_all" | "dropDatabase" | "drop_database" | "flushall" | "flushdb"
-                if !self.is_throwaway() =>
-            {
-                self.walk.flag(Rule::SqlDrop, name)
-            }
             _ => {}
         }
     }
 
     fn is_throwaway(&mut self) -> bool {
         *self.in_memory.get_or_insert_with(|| {
-            [":memory:", "tempfile", "/tmp/"]
+            [":memory:", "tempfile", "/tmp/", "test.db", "test.sqlite"]
                 .iter()
                 .any(|sign| self.code.contains(sign))
         })

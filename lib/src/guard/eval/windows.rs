@@ -29,11 +29,11 @@ fn split_switches(args: &[String]) -> (Vec<String>, Vec<&str>) {
 }
 
 impl Walk<'_> {
-    pub(super) fn cmd_command(&mut self, argv: &[String], stdin: &str) -> String {
-        let args = &argv[1..];
+    pub(super) fn cmd_command(&mut self, command: &[String], stdin: &str) -> String {
+        let args = &command[1..];
         let (switches, operands) = split_switches(args);
         let has = |name: &str| switches.iter().any(|switch| switch == name);
-        let name = program_name(argv[0].trim_start_matches('@'));
+        let name = program_name(command[0].trim_start_matches('@'));
         match name.as_str() {
             _ if has("?") => {}
             "cd" | "chdir" if operands.is_empty() => return self.shell.cwd.to_string(),
@@ -90,7 +90,7 @@ impl Walk<'_> {
                     .collect::<String>()
                     + &derived(stdin);
             }
-            _ => return self.run(argv, stdin),
+            _ => return self.run(command, stdin),
         }
         String::new()
     }

@@ -57,12 +57,12 @@ fn start(walk: &mut Walk, call: &Call, is_new: bool) -> String {
     const VALUED: &str = "e env env-file u user w workdir v volume mount p publish name network net entrypoint platform \
         l label m memory cpus gpus h hostname add-host cap-add device restart pull shm-size security-opt tmpfs index link ulimit";
     let (options, rest) = call.leading(VALUED);
-    let mut argv: Vec<_> = options
+    let mut command: Vec<_> = options
         .value("entrypoint")
         .map(String::from)
         .into_iter()
         .collect();
-    argv.extend(rest.iter().skip(1).cloned());
+    command.extend(rest.iter().skip(1).cloned());
     let machine = if is_new {
         Machine::Throwaway(mounts(walk, &options).into())
     } else {
@@ -73,7 +73,7 @@ fn start(walk: &mut Walk, call: &Call, is_new: bool) -> String {
         .value("w workdir")
         .filter(|folder| folder.starts_with('/'))
         .unwrap_or(&unknown);
-    let output = walk.elsewhere(machine, Some(cwd), |walk| walk.run(&argv, call.stdin));
+    let output = walk.elsewhere(machine, Some(cwd), |walk| walk.run(&command, call.stdin));
     derived(&output)
 }
 
@@ -100,14 +100,17 @@ pub fn kubernetes(walk: &mut Walk, call: &Call) -> String {
     let args = call.parse(VALUED);
     let rule_applies = match (call.program, args.operand(0)) {
         ("kubectl" | "oc" | "k", "exec" | "rsh") => {
-            let argv: Vec<String> = args
+            let command: Vec<String> = args
                 .operands_from(args.separator.unwrap_or(2))
                 .iter()
                 .map(|&word| word.into())
                 .collect();
             return walk.elsewhere(Machine::Remote, Some(&UNKNOWN.to_string()), |walk| {
-                walk.run(&argv, call.stdin)
+                walk.run(&command, call.stdin)
             });
+        }
+        ("kubectl" | "oc" | "k", "get") if args.value("o output") == Some("name") => {
+            return format!("{}/{UNKNOWN}", args.operand(1));
         }
         ("kubectl" | "oc" | "k", "delete") => deletes_much(&args),
         ("kubectl" | "oc" | "k", "drain") => true,

@@ -13,9 +13,9 @@ use crate::guard::{Rule, Stop};
 #[derive(Default)]
 pub struct Patterns(BTreeMap<usize, Option<Regex>>);
 
-pub fn check(walk: &mut Walk, argv: &[String]) {
+pub fn check(walk: &mut Walk, command: &[String]) {
     let rules = &walk.settings.custom;
-    let Some((first, args)) = argv.split_first().filter(|_| !rules.is_empty()) else {
+    let Some((first, args)) = command.split_first().filter(|_| !rules.is_empty()) else {
         return;
     };
     let program = program_name(first);

@@ -203,7 +203,7 @@ fn resets(call: &Call) -> bool {
     match call.program {
         "prisma" => args.says("migrate reset") || (args.says("db push") && args.has("force-reset accept-data-loss")),
         "rails" | "rake" => !in_tests && args.says("db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant|db:migrate VERSION=0"),
-        "manage.py" | "django-admin" | "django" => args.says("flush|reset_db|reset_schema|migrate * zero"),
+        "manage.py" | "django-admin" | "django" => listed("flush reset_db reset_schema", args.operand(0)) || args.says("migrate * zero"),
         "alembic" | "flask" => args.says("downgrade base"),
         "artisan" => !in_tests && args.says("migrate:fresh|migrate:reset|migrate:refresh|db:wipe"),
         "console" | "symfony" => !in_tests && args.says("doctrine:database:drop|doctrine:schema:drop|d:d:d"),

@@ -261,7 +261,9 @@ impl Walk<'_> {
             });
             if anywhere
                 || inside
-                || (matches!(change, Change::Remove) && overlap(searched, &kept) != Overlap::Apart)
+                || (matches!(change, Change::Remove)
+                    && !kept.contains("/**/")
+                    && overlap(searched, &kept) != Overlap::Apart)
             {
                 self.flag(Rule::Protected, path);
             }
@@ -281,7 +283,12 @@ impl Walk<'_> {
     }
 
     pub fn write(&mut self, raw: &str, change: Change) {
-        if raw.is_empty() || listed("/dev/null nul", raw) {
+        let size = if let Change::Replace(content) | Change::Append(content) = change {
+            content.len()
+        } else {
+            0
+        };
+        if raw.is_empty() || listed("/dev/null nul", raw) || !self.spend(size) {
             return;
         }
         if raw.starts_with("/dev/") || raw.starts_with("/proc/") || raw.starts_with("\\\\.\\") {
@@ -326,6 +333,13 @@ impl Walk<'_> {
                 if replaced.is_some() && is_history(rest, Reach::File) {
                     self.flag(Rule::History, path);
                 }
+                false
+            }
+            // Putting a program or a link among the system's programs is how things are installed.
+            (Zone::Elsewhere, Some(false))
+                if path::name(path::parent(path)).ends_with("bin")
+                    && matches!(change, Change::Replace(content) if !is_known(content)) =>
+            {
                 false
             }
             (Zone::Elsewhere, _)

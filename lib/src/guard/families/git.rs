@@ -153,6 +153,13 @@ fn loss(walk: &mut Walk, call: &Call) -> Option<Rule> {
                 .for_each(|command| _ = walk.run_shell(Dialect::Bash, command, ""));
             return None;
         }
+        _ => return history_loss(call),
+    };
+    applies.then_some(rule)
+}
+
+fn history_loss(call: &Call) -> Option<Rule> {
+    let (rule, applies) = match call.program {
         "reflog" => (
             Rule::History,
             listed("expire delete", call.parse("").operand(0)) && !call.parse("").has("n dry-run"),

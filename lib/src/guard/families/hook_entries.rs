@@ -99,7 +99,8 @@ impl Footing {
                     .map(|(key, value)| format!("{key}={value}"))
                     .collect();
                 beside.sort_unstable();
-                let beside = if place.ends_with("/hooks") || place.ends_with("/env") {
+                // The top tables hold other events and variables, which are not ours.
+                let beside = if depth == 1 && listed("/hooks /env", place) {
                     String::new()
                 } else {
                     beside.join(",")

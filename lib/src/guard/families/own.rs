@@ -125,6 +125,19 @@ pub fn check_change(walk: &mut Walk, path: &str, change: Change) {
                 return walk.flag(Rule::HookConfig, path);
             }
         }
+        // A search by name finds the config wherever it starts above it.
+        if let (Change::Remove, Some((start, name))) = (change, path.split_once("/**/"))
+            && name != "*"
+            && path::part_matches(name, path::name(entry))
+        {
+            let files = [&local.home, &local.project].map(|root| path::join(root, entry));
+            if files
+                .iter()
+                .any(|file| path::below(file, start).is_some() && walk.exists(file) == Some(true))
+            {
+                return walk.flag(Rule::HookConfig, path);
+            }
+        }
         // The config may be a link into a dotfiles repository, and be edited there.
         if path::name(entry) == path::name(path) && !path.ends_with(entry) {
             let file = path::join(&local.home, entry);

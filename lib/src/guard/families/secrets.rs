@@ -80,7 +80,7 @@ fn is_home_secret(rest: &str) -> bool {
         path::Overlap::Above => listed(".aws .kube .azure .config/gcloud .config/gh", rest),
         path::Overlap::Apart => false,
     };
-    (rest.starts_with(['.', 'L']) && !rest.ends_with(".conf") || rest.contains("rclone"))
+    (rest.starts_with(['.', 'L']) && path::extension(rest) != "conf" || rest.contains("rclone"))
         && IN_HOME.split(' ').any(names)
 }
 
@@ -113,7 +113,7 @@ impl Walk<'_> {
                 || (is_link && is_secret(&places, &self.follow_links(&path))))
             && !self.is_free(&path)
         {
-            self.secret_source = path;
+            self.secret_source = crate::guard::text::readable(&path);
             return SECRET.into();
         }
         unknown()

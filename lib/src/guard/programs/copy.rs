@@ -19,8 +19,13 @@ pub fn posix(walk: &mut Walk, call: &Call) {
         .chain(folder.as_deref())
         .collect();
     if call.program == "ln" {
-        if let ([_, link], true) = (&operands[..], args.has("f force")) {
+        let [target, link] = operands[..] else { return };
+        if args.has("f force") {
             walk.write(link, Change::Replace(&unknown()));
+        }
+        let link = walk.resolve(link);
+        if path::is_absolute(target) && !walk.is_folder(&link) {
+            walk.links.push((link, walk.resolve(target)));
         }
     } else if !(call.program == "install" && args.has("d")) {
         let keeps =
@@ -40,6 +45,9 @@ pub fn transfer(walk: &mut Walk, operands: &[&str], moves: bool, keeps: bool) {
         || listed(". ..", path::name(target))
         || walk.is_folder(&resolved);
     for &source in sources {
+        if !walk.spend(target.len()) {
+            return;
+        }
         if listed("/dev/null nul", target) {
             if moves {
                 walk.delete(source, Reach::Tree);
@@ -71,7 +79,7 @@ pub fn transfer(walk: &mut Walk, operands: &[&str], moves: bool, keeps: bool) {
             walk.move_away(source, &to);
         }
         // What lands in a folder under an unknown name is no change to the folder itself.
-        if !(is_folder && listed(". *", path::name(source))) {
+        if !(is_folder && (listed(". *", path::name(source)) || path::emptied(source).is_some())) {
             walk.write(
                 &file,
                 if keeps {
@@ -133,6 +141,9 @@ pub fn sync(walk: &mut Walk, call: &Call) {
         return;
     }
     for source in sources.iter().filter(|_| mirrors) {
+        if !walk.spend(target.len()) {
+            return;
+        }
         let inside = if source.ends_with(['/', '.']) {
             ""
         } else {

@@ -54,6 +54,7 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
         "chmod" | "chown" | "chgrp" | "chattr" => permissions(walk, call),
         "cp" | "mv" | "install" | "ln" => copy::posix(walk, call),
         "rsync" | "scp" => copy::sync(walk, call),
+        "forfiles" => return Some(find::forfiles(walk, call)),
         "robocopy" | "xcopy" => copy::windows(walk, call),
         "tar" | "zip" | "7z" | "gzip" => return Some(archive(walk, call)),
         "find" | "gfind" => return Some(find::find(walk, call)),

@@ -59,7 +59,7 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
         "head" | "tail" => narrowed(&input(walk, call, &call.parse("n c").operands)),
         "less" | "more" | "bat" | "batcat" | "nl" | "od" | "xxd" | "hexdump" | "strings"
         | "rev" | "paste" | "column" | "fold" | "base32" | "zcat" | "diff" | "sdiff" | "comm"
-        | "iconv" | "fc" => {
+        | "vi" | "vim" | "view" | "nano" | "iconv" | "fc" => {
             let args = call.parse("");
             if call.program == "diff" && args.has("q brief") {
                 unknown()
@@ -89,6 +89,18 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
                 &text,
                 args.value("d delimiter") == Some("=") && args.value("f fields") == Some("1"),
             )
+        }
+        "openssl"
+            if listed("rsa pkey ec base64 enc", first())
+                && !call.mentions("-out -pubout -check -modulus") =>
+        {
+            let files: Vec<_> = call.parse_long("in").values("in").collect();
+            let prints = call.mentions("-text") || !call.mentions("-noout");
+            if prints {
+                derived(&input(walk, call, &files))
+            } else {
+                unknown()
+            }
         }
         "sed" | "gsed" => sed(walk, call),
         "awk" | "gawk" | "mawk" => awk(walk, call),
@@ -219,7 +231,9 @@ fn sed(walk: &mut Walk, call: &Call) -> String {
     let (script, files) =
         operands.split_at(usize::from(!args.has("e f expression file")).min(operands.len()));
     if args.has("i in-place") {
-        files.iter().for_each(|file| walk.write(file, Change::Edit));
+        for file in files {
+            walk.write(file, Change::Edit);
+        }
         return String::new();
     }
     let masks = |script: &str| {
@@ -261,7 +275,9 @@ fn jq(walk: &mut Walk, call: &Call) -> String {
         1 + args.values("arg argjson").count() + usize::from(listed("e eval", args.operand(0)));
     let files = args.operands_from(skipped);
     if args.has("i inplace") {
-        files.iter().for_each(|file| walk.write(file, Change::Edit));
+        for file in files {
+            walk.write(file, Change::Edit);
+        }
     }
     let text = input(walk, call, files);
     let filter = args.operand(skipped - 1);

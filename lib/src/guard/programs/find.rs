@@ -5,6 +5,7 @@ use crate::guard::args::Call;
 use crate::guard::families::files::Reach;
 use crate::guard::text::{listed, unknown};
 use crate::guard::walk::Walk;
+use crate::tool::Dialect;
 
 #[derive(Default)]
 struct Selection {
@@ -17,6 +18,21 @@ struct Selection {
 }
 
 impl Selection {
+    /// The size of the patterns that `word` acts on.
+    fn cost(&self, roots: &[&str], word: &str) -> usize {
+        if !listed("-delete -exec -execdir -ok -okdir", word) {
+            return 0;
+        }
+        let (roots_size, names_size): (usize, usize) = (
+            roots
+                .iter()
+                .map(|root| root.len() + self.within.len())
+                .sum(),
+            self.names.iter().map(String::len).sum(),
+        );
+        roots_size * self.names.len().max(1) + names_size * roots.len()
+    }
+
     fn patterns(&self, roots: &[&str]) -> Vec<String> {
         if self.hollow {
             return vec![unknown()];
@@ -33,8 +49,7 @@ impl Selection {
         };
         roots
             .iter()
-            .take(64)
-            .flat_map(|root| names.iter().take(64).map(|name| pattern(root, name)))
+            .flat_map(|root| names.iter().map(|name| pattern(root, name)))
             .collect()
     }
 }
@@ -52,7 +67,10 @@ pub fn find(walk: &mut Walk, call: &Call) -> String {
         roots.push(".");
     }
     let (mut selection, mut negated, mut output) = (Selection::default(), false, None);
-    while let Some(word) = words.next() {
+    while let Some(word) = words
+        .next()
+        .filter(|word| walk.spend(selection.cost(&roots, word)))
+    {
         match word {
             "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-regex" | "-iregex"
                 if negated =>
@@ -103,7 +121,13 @@ pub fn find(walk: &mut Walk, call: &Call) -> String {
         }
         negated = listed("! -not", word) || (negated && word == "(");
     }
-    output.unwrap_or_else(|| selection.patterns(&roots).join("\n"))
+    output.unwrap_or_else(|| {
+        if walk.spend(selection.cost(&roots, "-exec")) {
+            selection.patterns(&roots).join("\n")
+        } else {
+            unknown()
+        }
+    })
 }
 
 pub fn fd(walk: &mut Walk, call: &Call) -> String {
@@ -125,11 +149,15 @@ pub fn fd(walk: &mut Walk, call: &Call) -> String {
     if !listed(". ", args.operand(0)) {
         selection.names = vec![args.operand(0).replace(['^', '$', '\\'], "")];
     }
-    let found = selection.patterns(if args.operands.len() > 1 {
+    let roots = if args.operands.len() > 1 {
         args.operands_from(1)
     } else {
         &["."]
-    });
+    };
+    if !walk.spend(selection.cost(roots, "-exec")) {
+        return unknown();
+    }
+    let found = selection.patterns(roots);
     let Some((_, command)) = command.split_first() else {
         return found.join("\n");
     };
@@ -141,4 +169,30 @@ pub fn fd(walk: &mut Walk, call: &Call) -> String {
         .iter()
         .map(|found| run_filled(walk, &command, "{}", found))
         .collect()
+}
+
+pub fn forfiles(walk: &mut Walk, call: &Call) -> String {
+    let value = |switch| {
+        call.args
+            .windows(2)
+            .find(|pair| listed(switch, &pair[0]))
+            .map(|pair| pair[1].as_str())
+    };
+    let names = value("/m").map(Into::into).into_iter().collect();
+    let selection = Selection {
+        names,
+        shallow: !call.mentions("/s"),
+        ..Selection::default()
+    };
+    let found = selection
+        .patterns(&[&walk.resolve(value("/p").unwrap_or("."))])
+        .concat();
+    let Some(line) = value("/c").filter(|line| walk.spend(line.len() * found.len())) else {
+        return found;
+    };
+    let quoted = format!("\"{found}\"");
+    let line = ["@path", "@file", "@PATH", "@FILE"]
+        .iter()
+        .fold(line.to_owned(), |line, slot| line.replace(slot, &quoted));
+    walk.nested(|walk| walk.run_shell(Dialect::Cmd, line.trim_start_matches("cmd /c"), ""))
 }

@@ -23,6 +23,15 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
         "wsl" => wsl,
         "python" | "py" | "pypy" | "node" | "nodejs" | "tsx" | "ts-node" | "ruby" | "perl"
         | "php" => interpreter,
+        "deno"
+            if call.mentions("run")
+                && call.args.iter().any(|arg| fits("https://* http://*", arg)) =>
+        {
+            |walk, call| {
+                download::check_code(walk, call.program, &DOWNLOADED.to_string());
+                unknown()
+            }
+        }
         "bun" | "deno" if call.mentions("-e --eval eval -") => interpreter,
         _ => return None,
     };
@@ -234,6 +243,10 @@ fn interpreter(walk: &mut Walk, call: &Call) -> String {
                 download::check_code(walk, call.program, call.stdin);
             }
             script::run(walk, language, &code.join("\n"), rest)
+        }
+        // PHP takes `--` for the end of its own arguments, and then reads its program from the input.
+        _ if options.separator.is_some() && inline == "r" => {
+            return script::run(walk, language, call.stdin, rest);
         }
         Some((first, args)) if first == "eval" => {
             script::run(walk, language, &args.join("\n"), &[])

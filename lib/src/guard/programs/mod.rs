@@ -28,8 +28,8 @@ pub fn program_name(word: &str) -> String {
 
 impl Walk<'_> {
     /// Judges one program with its arguments, and gives what it would print.
-    pub fn run(&mut self, argv: &[String], stdin: &str) -> String {
-        let Some((first, args)) = argv.split_first().filter(|_| self.spend_on(argv)) else {
+    pub fn run(&mut self, command: &[String], stdin: &str) -> String {
+        let Some((first, args)) = command.split_first().filter(|_| self.spend_on(command)) else {
             return String::new();
         };
         // An unset variable in front, such as `$SUDO`, leaves the command after it.
@@ -37,7 +37,9 @@ impl Walk<'_> {
             return self.nested(|walk| walk.run(args, stdin));
         }
         download::check_code(self, "the shell", first);
-        custom::check(self, argv);
+        // The shell names a command that it does not find.
+        self.show(first);
+        custom::check(self, command);
         let program = program_name(first);
         own::check_program(self, first, &program);
         let call = Call {

@@ -59,9 +59,9 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
 /// Runs `words`, which may begin with assignments.
 fn start(walk: &mut Walk, call: &Call, folder: Option<&str>, mut words: &[String]) -> String {
     walk.apart(|walk| {
-        folder
-            .into_iter()
-            .for_each(|folder| walk.change_folder(folder));
+        if let Some(folder) = folder {
+            walk.change_folder(folder);
+        }
         while let Some((first, rest)) = words.split_first() {
             match first.split_once('=') {
                 Some((name, value)) if is_name(name) => walk.set(name, vec![value.into()]),
@@ -195,11 +195,13 @@ fn xargs(walk: &mut Walk, call: &Call) -> String {
 
 /// Runs `words` with `item` in the place of `slot`.
 pub fn run_filled(walk: &mut Walk, words: &[String], slot: &str, item: &str) -> String {
-    let size: usize = words
-        .iter()
-        .map(|word| word.len() + word.matches(slot).count() * item.len())
-        .sum();
-    if !walk.spend(size) {
+    let size = || {
+        words
+            .iter()
+            .map(|word| word.len() + word.matches(slot).count() * item.len())
+            .sum()
+    };
+    if !walk.spend(0) || !walk.spend(size()) {
         return String::new();
     }
     let argv: Vec<_> = words.iter().map(|word| word.replace(slot, item)).collect();

@@ -47,7 +47,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses another text, such as the inside of backticks, at the present depth.
-    pub fn nested<T>(&mut self, text: &str, parse: impl FnOnce(&mut Parser) -> T) -> T {
+    pub fn nested<'t, T>(&mut self, text: &'t str, parse: fn(&mut Parser<'t>) -> T) -> T {
         let mut inner = Parser::new(text, self.c.depth);
         let tree = parse(&mut inner);
         if inner.c.too_deep {
@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
         };
         let text = &self.c.text[start..end];
         let word = if document.expands {
-            self.nested(text, |inner| inner.document_text())
+            self.nested(text, Parser::document_text)
         } else {
             vec![Part::Quoted(text.into())]
         };

@@ -148,7 +148,7 @@ impl Parser<'_> {
                 .split("\\\\")
                 .map(|piece| piece.replace("\\`", "`").replace("\\$", "$"))
                 .collect();
-            let script = self.nested(&pieces.join("\\"), |inner| inner.program());
+            let script = self.nested(&pieces.join("\\"), Parser::program);
             return word.push(Part::Output { script, quoted });
         }
         let part = match self.c.peek() {
@@ -193,8 +193,8 @@ impl Parser<'_> {
         let close = close.filter(|&close| inside[close..].starts_with("))"))?;
         self.c.at += close + 4;
         self.c.descend();
-        let expression = (!self.c.too_deep)
-            .then(|| self.nested(&inside[..close], |inner| inner.document_text()));
+        let expression =
+            (!self.c.too_deep).then(|| self.nested(&inside[..close], Parser::document_text));
         self.c.depth -= 1;
         expression
     }

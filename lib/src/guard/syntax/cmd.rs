@@ -198,34 +198,31 @@ impl Parser<'_> {
     fn loop_items(&mut self, reads_text: bool) -> Vec<Word> {
         self.c.expect("(");
         self.open += 1;
-        let items = match self.c.eat_any("' `").filter(|_| reads_text) {
-            Some(quote) => {
-                let inner = parse(
-                    &self.c.take_through(&[quote, ")"].concat()).replace('^', ""),
-                    self.c.depth,
-                );
-                if inner.too_deep {
-                    self.c.give_up();
-                }
-                vec![vec![Part::Output {
-                    script: inner.tree,
-                    quoted: false,
-                }]]
+        let items = if let Some(quote) = self.c.eat_any("' `").filter(|_| reads_text) {
+            let inner = parse(
+                &self.c.take_through(&[quote, ")"].concat()).replace('^', ""),
+                self.c.depth,
+            );
+            if inner.too_deep {
+                self.c.give_up();
             }
-            None => {
-                let words = self.words(&mut Vec::new());
-                self.c.expect(")");
-                words
-                    .into_iter()
-                    .map(|word| {
-                        if reads_text {
-                            vec![Part::Opaque(word)]
-                        } else {
-                            word
-                        }
-                    })
-                    .collect()
-            }
+            vec![vec![Part::Output {
+                script: inner.tree,
+                quoted: false,
+            }]]
+        } else {
+            let words = self.words(&mut Vec::new());
+            self.c.expect(")");
+            words
+                .into_iter()
+                .map(|word| {
+                    if reads_text {
+                        vec![Part::Opaque(word)]
+                    } else {
+                        word
+                    }
+                })
+                .collect()
         };
         self.open -= 1;
         items

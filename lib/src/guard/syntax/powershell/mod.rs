@@ -307,7 +307,7 @@ impl<'a> Parser<'a> {
         let mut stages = Vec::new();
         loop {
             self.c.malformed |= self.at_end() && !self.c.sees("&");
-            if self.starts_expression() {
+            if self.starts_expression() && !self.starts_quoted_program() {
                 let value = self.expression(true);
                 if let Some(symbol) = self.c.eat_any("= += -= *= /= ??=") {
                     return self.assignment(value, symbol == "+=");
@@ -341,6 +341,21 @@ impl<'a> Parser<'a> {
             append,
             value,
         }
+    }
+
+    /// `"C:\x.exe" -a` is an error to PowerShell, but hosts show commands that way, and run them.
+    fn starts_quoted_program(&self) -> bool {
+        let Some(quote @ (b'"' | b'\'')) = self.c.peek() else {
+            return false;
+        };
+        let rest = &self.c.rest().as_bytes()[1..];
+        let end = rest
+            .iter()
+            .take(260)
+            .position(|&byte| byte == quote)
+            .unwrap_or(0);
+        rest[..end].to_ascii_lowercase().ends_with(b".exe")
+            && matches!(rest[end + 1..], [b' ', b'-' | b'/' | b'a'..=b'z', ..])
     }
 
     fn starts_expression(&self) -> bool {

@@ -1,0 +1,12 @@
+//! The guard. Every command here is data, and none is ever run.
+
+mod cli;
+mod corpus;
+mod fuzz;
+mod limits;
+mod oracles;
+mod place;
+mod properties;
+mod reports;
+mod settings;
+mod tools;
