@@ -58,6 +58,26 @@ pub fn holds_unsaved_work(project: &str, target: &str, pattern: Option<&str>) ->
     false
 }
 
+/// Whether `start`, or something below it, has a name that `pattern` matches.
+pub fn holds_name(start: &str, pattern: &str) -> bool {
+    let (mut pending, mut seen) = (vec![std::path::PathBuf::from(start)], 0);
+    while let Some(next) = pending.pop().filter(|_| seen < MOST_ENTRIES) {
+        if matches(pattern, path::name(&next.to_string_lossy())) && next.exists() {
+            return true;
+        }
+        seen += 1;
+        pending.extend(
+            fs::read_dir(next)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take(MOST_ENTRIES)
+                .map(|entry| entry.path()),
+        );
+    }
+    false
+}
+
 /// Modification time in seconds and size, cut to 32 bits as the index keeps them.
 type Stamp = (u64, u64);
 

@@ -8,7 +8,7 @@ use super::places::Zone;
 use super::text::{fits, listed};
 use super::walk::Walk;
 use super::{MAX_COMMAND, Rule, path};
-use crate::tool::{Action, Edit, ToolCall};
+use crate::tool::{Action, Dialect, Edit, ToolCall};
 
 pub fn judge(walk: &mut Walk, call: &ToolCall) {
     match &call.action {
@@ -37,7 +37,15 @@ pub fn judge(walk: &mut Walk, call: &ToolCall) {
                 walk.show(&content);
             }
         }
-        Action::Other { input } => queries(walk, &call.name, "", input),
+        Action::Other { input } => {
+            if fits(
+                "*drop[-_]database *drop[-_]collection *drop[-_]table",
+                &call.name,
+            ) {
+                walk.flag(Rule::SqlDrop, &call.name);
+            }
+            queries(walk, &call.name, "", input);
+        }
         Action::Delegate { prompt, .. } => own::check_prompt(walk, prompt),
         _ => {}
     }
@@ -76,7 +84,7 @@ fn searched(walk: &Walk, path: Option<&str>, glob: Option<&str>) -> Vec<String> 
 /// Judges the strings of an unknown tool's input that its names mark as SQL.
 fn queries(walk: &mut Walk, tool: &str, key: &str, input: &Value) {
     const DATABASES: &str = "*sql* *postgres* *pg_* *database* *db* *supabase* *neon* *snowflake* *bigquery* \
-        *clickhouse* *redshift* *oracle* *mongo* *d1_* *turso* *planetscale* *query* *execute* *migration*";
+        *clickhouse* *redshift* *oracle* *mongo* *d1_* *turso* *planetscale* *migration*";
     match input {
         Value::Object(fields) => fields
             .iter()
@@ -84,6 +92,7 @@ fn queries(walk: &mut Walk, tool: &str, key: &str, input: &Value) {
         Value::Array(items) => items.iter().for_each(|item| queries(walk, tool, key, item)),
         Value::String(text) => {
             own::check_prompt(walk, text);
+            local_access(walk, tool, key, text);
             let in_database = fits(DATABASES, tool) && !fits("*search* *docs*", tool);
             if fits("sql sql_* sql[qs]* *_sql ddl", key)
                 || (in_database && listed("query queries statement statements command script", key))
@@ -95,6 +104,33 @@ fn queries(walk: &mut Walk, tool: &str, key: &str, input: &Value) {
             }
         }
         _ => {}
+    }
+}
+
+/// MCP servers for files and terminals, known by the names of their tools and fields.
+fn local_access(walk: &mut Walk, tool: &str, key: &str, text: &str) {
+    let verb = tool.rsplit("__").next().unwrap_or(tool);
+    if listed("command cmd", key)
+        && fits("*shell* *bash* *terminal* *command* *exec* *process*", verb)
+        && text.len() <= MAX_COMMAND
+    {
+        let dialect = if walk.local.windows {
+            Dialect::PowerShell
+        } else {
+            Dialect::Bash
+        };
+        let shown = walk.run_shell(dialect, text, "");
+        walk.show(&shown);
+    } else if listed("path paths file_path source destination", key)
+        && fits("*file* *directory", verb)
+    {
+        let path = with_home(walk, text);
+        if fits("read*", verb) {
+            let content = walk.read(&path);
+            walk.show(&content);
+        } else if fits("write* edit* move* delete*", verb) && path::is_absolute(&path) {
+            walk.write(&path, Change::Tool(&Edit::Unknown));
+        }
     }
 }
 

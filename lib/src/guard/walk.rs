@@ -41,6 +41,11 @@ pub struct Shell {
     pub machine: Machine,
     pub places: Rc<Places>,
     pub cwd: Rc<str>,
+    /// Where the shell still is if a `cd` to an absent folder failed, and nothing stopped it then.
+    pub stranded: Option<Rc<str>>,
+    /// The same, while it is open whether a `&&` or `||` follows the `cd`.
+    pub may_strand: Option<Rc<str>>,
+    pub exits_on_error: bool,
     /// `$0`, `$1` and so on.
     pub positional: Rc<[String]>,
     /// Variables may have been set out of sight, or an unset one ends the shell.
@@ -71,6 +76,9 @@ pub struct Walk<'a> {
     pub secret_source: String,
     pub patterns: Patterns,
     pub hook_files: std::cell::OnceCell<Vec<String>>,
+    /// The command has stashed or committed the edits in this folder, and made none since.
+    pub edits_saved_in: Option<Rc<str>>,
+    pub all_staged: bool,
     pub depth: usize,
     variables: BTreeMap<String, Vec<String>>,
     /// Earlier values, to undo a subshell's assignments without copying every variable.
@@ -87,6 +95,9 @@ impl<'a> Walk<'a> {
             machine: Machine::Local,
             places: Rc::clone(&local),
             cwd: path::normal(scene.cwd).into(),
+            stranded: None,
+            may_strand: None,
+            exits_on_error: false,
             positional: Rc::new([]),
             nothing_unset: false,
             running: Vec::new(),
@@ -107,6 +118,8 @@ impl<'a> Walk<'a> {
             secret_source: String::new(),
             patterns: Patterns::default(),
             hook_files: std::cell::OnceCell::new(),
+            edits_saved_in: None,
+            all_staged: false,
             depth: 0,
             variables: BTreeMap::new(),
             trail: Vec::new(),
@@ -336,6 +349,46 @@ impl<'a> Walk<'a> {
         }
         .into();
         self.set("OLDPWD", vec![before]);
+    }
+
+    /// A `cd`, which may fail.
+    pub fn enter_folder(&mut self, raw: &str) {
+        let before = self
+            .shell
+            .stranded
+            .take()
+            .unwrap_or_else(|| Rc::clone(&self.shell.cwd));
+        self.change_folder(raw);
+        let target = Rc::clone(&self.shell.cwd);
+        let is_made = self
+            .made
+            .range(target.to_string()..)
+            .next()
+            .is_some_and(|made| path::below(made, &target).is_some());
+        let is_absent = !self.shell.exits_on_error
+            && !is_made
+            && self.exists(&target) == Some(false)
+            && !self.is_new(&target);
+        self.shell.may_strand = (is_absent && self.exists(&before) == Some(true)).then_some(before);
+    }
+
+    /// Runs branches of which any may be skipped, and gives the values that their assignments replaced.
+    pub fn replaced_by<T>(
+        &mut self,
+        branches: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<(String, String)>) {
+        let mark = self.trail.len();
+        let result = branches(self);
+        let replaced = self.trail[mark..]
+            .iter()
+            .take(16)
+            .filter_map(|(name, before)| match before.as_deref()? {
+                [value] if value.contains('/') && name != "OLDPWD" => {
+                    Some((name.clone(), value.clone()))
+                }
+                _ => None,
+            });
+        (result, replaced.collect())
     }
 
     /// Whether `path` exists; `None` when the disk cannot tell.

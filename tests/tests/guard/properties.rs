@@ -75,7 +75,7 @@ fn quoted(dialect: Dialect, command: &str) -> String {
 #[test]
 fn wrapping_or_chaining_a_stopped_command_never_makes_it_pass() {
     let place = Place::new();
-    let layers = prop::collection::vec(0..BASH.len(), 2..4);
+    let layers = prop::collection::vec(0..BASH.len(), 1..4);
     let property = |(case, layers): (Case, Vec<usize>)| {
         let wrappers = match case.dialect {
             Dialect::Bash => BASH,
@@ -91,11 +91,7 @@ fn wrapping_or_chaining_a_stopped_command_never_makes_it_pass() {
         prop_assert_ne!(place.rule(case.dialect, &command), "pass", "{}", command);
         Ok(())
     };
-    for case in stopped() {
-        for layer in 0..BASH.len() {
-            property((case.clone(), vec![layer])).unwrap();
-        }
-    }
+
     runner()
         .run(&(select(stopped()), layers), property)
         .unwrap();

@@ -116,6 +116,7 @@ fn discarding_can_be_allowed_in_linked_worktrees_and_only_there() {
         "[guard]\ndiscard_in_worktrees = true\n",
     );
     assert!(in_linked("git restore .").is_silent());
+    assert!(in_linked("cd $(mktemp -d) && git init && git stash clear").is_silent());
     assert_stopped(&in_linked("git -C ../project restore ."), "git.discard");
     assert_stopped(&in_linked("git stash clear"), "git.stash-drop");
     assert_stopped(

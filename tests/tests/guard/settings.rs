@@ -45,10 +45,18 @@ fn paths_are_protected_or_freed() {
         USER,
         "[guard]\nprotected_paths = ['dist/keep', '**/*.db']\nfree_paths = ['~/play']\n",
     );
+    sandbox.write("dist/keep/a.csv", "rows");
     assert_verdicts(
         &sandbox,
         &[
             ("echo > dist/keep/a", "deny files.protected"),
+            ("find . -name '*.csv' -delete", "deny files.protected"),
+            ("find . -name '*.tmp' -delete", "pass"),
+            ("gzip dist/keep/a.csv", "deny files.protected"),
+            ("tar xf a.tar -C dist/keep", "deny files.protected"),
+            ("patch dist/keep/a.csv a.diff", "deny files.protected"),
+            ("sort -o dist/keep/a.csv a", "deny files.protected"),
+            ("git clean -fdX dist/keep", "deny files.protected"),
             ("rm -rf dist", "deny files.protected"),
             ("rm a/b/app.db", "deny files.protected"),
             ("cat dist/keep/a; rm -rf dist/other; rm src/app.js", "pass"),

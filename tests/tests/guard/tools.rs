@@ -3,7 +3,7 @@
 use serde_json::json;
 use tenter_lib::guard::is_plain_project_read;
 use tenter_lib::settings::guard::GuardSettings;
-use tenter_lib::tool::{Action, Dialect, Edit, FileChange, Substitution};
+use tenter_lib::tool::{Action, Dialect, Edit, FileChange, Substitution, ToolCall};
 
 use crate::place::{Place, call, in_home, judge, rule};
 
@@ -200,6 +200,96 @@ fn links_are_followed() {
         .map(is_plain),
         [false; 5]
     );
+}
+
+#[test]
+fn a_cd_that_fails_leaves_a_sweep_in_the_old_folder() {
+    let place = Place::new();
+    for (command, expected) in [
+        ("cd nosuch; rm -rf *", "files.delete-project"),
+        (
+            "cd /tmp/no-such-folder && make; rm -rf ./*",
+            "files.delete-project",
+        ),
+        (
+            "cd ~; cd /tmp/no-such-folder\nrm -rf *",
+            "files.delete-home",
+        ),
+        ("cd /tmp/no-such-folder; git clean -fdx", "git.clean"),
+        (
+            "if [ -d nosuch ]; then cd nosuch; fi; rm -rf *",
+            "files.delete-project",
+        ),
+        (
+            "D=~; if a; then D=/tmp/x; fi; rm -rf $D",
+            "files.delete-home",
+        ),
+        ("D=~; if a; then D=/tmp/x; fi; rm -rf $D/.cache/a", "pass"),
+        ("cd nosuch && { ls; rm -rf *; }", "pass"),
+        ("cd nosuch || exit; rm -rf *", "pass"),
+        ("set -e; cd nosuch; rm -rf *", "pass"),
+        ("mkdir -p nosuch/a; cd nosuch; rm -rf *", "pass"),
+        ("cd build; rm -rf *", "pass"),
+    ] {
+        assert_eq!(place.bash(command), expected, "{command}");
+    }
+}
+
+#[test]
+fn ignored_data_is_not_disposable() {
+    let place = Place::new();
+    place.sandbox.write(".gitignore", "data/\n*.sqlite3\n");
+    place.sandbox.write("data/app.db", "rows");
+    place.sandbox.write("dev.sqlite3", "rows");
+    for command in ["rm -rf data", "rm data/*.db", "rm dev.sqlite3"] {
+        assert_eq!(place.bash(command), "files.delete-work", "{command}");
+    }
+    let absent: Vec<_> = (0..300).map(|number| format!("d{number}")).collect();
+    assert_eq!(
+        place.bash(&format!("rm -rf other.db {}", absent.join(" "))),
+        "pass"
+    );
+}
+
+#[test]
+fn mcp_tools_are_known_by_their_names() {
+    let place = Place::new();
+    for (name, input, expected) in [
+        (
+            "mcp__filesystem__write_file",
+            json!({"path": "~/.tenter/config.toml"}),
+            "guard.files",
+        ),
+        (
+            "mcp__filesystem__read_file",
+            json!({"path": ".env"}),
+            "secrets.read",
+        ),
+        (
+            "mcp__desktop__execute_command",
+            json!({"command": "git clean -f"}),
+            "git.clean",
+        ),
+        ("mcp__mongodb__drop-database", json!({}), "database.drop"),
+        (
+            "mcp__postgres__query",
+            json!({"query": "do $$ begin drop table a; end $$"}),
+            "database.drop",
+        ),
+        (
+            "mcp__context7__query",
+            json!({"query": "drop table syntax"}),
+            "pass",
+        ),
+    ] {
+        let call = ToolCall {
+            name: name.into(),
+            action: Action::Other { input },
+        };
+        let judgement = place
+            .with_scene(|scene| tenter_lib::guard::judge(&call, scene, &GuardSettings::default()));
+        assert_eq!(rule(&judgement), expected, "{name}");
+    }
 }
 
 #[test]

@@ -49,7 +49,8 @@ impl Walk<'_> {
                 };
                 return Some(self.source(&text, stdin));
             }
-            "builtin" | "command" if !call.mentions("-v") => {
+            "command" if call.mentions("-v") => return Some(["/usr/bin/", args.last()?].concat()),
+            "builtin" | "command" => {
                 let command = call.leading("").1;
                 return Some(self.nested(|walk| {
                     walk.builtin(command, stdin)
@@ -75,7 +76,7 @@ impl Walk<'_> {
             Some(target) if target.trim_matches(UNSET).is_empty() => return,
             Some(target) => target.into(),
         };
-        self.change_folder(&target);
+        self.enter_folder(&target);
     }
 
     pub(super) fn push_folder(&mut self, target: &str) {
@@ -105,6 +106,7 @@ impl Walk<'_> {
     fn set_options(&mut self, call: &Call) {
         let (options, rest) = call.leading("o");
         self.shell.nothing_unset |= options.has("u") || call.mentions("nounset");
+        self.shell.exits_on_error |= options.has("e") || call.mentions("errexit");
         if options.separator.is_some() {
             self.shell.positional = [unknown()].iter().chain(rest).cloned().collect();
         }

@@ -14,15 +14,24 @@ use crate::tool::Dialect;
 impl Walk<'_> {
     pub(super) fn script(&mut self, script: &Script, stdin: &str) -> String {
         self.nested(|walk| {
-            let mut output = String::new();
+            let (mut output, mut may_strand) = (String::new(), None);
             for pipeline in script {
+                match pipeline.link {
+                    Link::Then => {
+                        walk.shell.stranded = may_strand.take().or(walk.shell.stranded.take());
+                    }
+                    Link::Or => may_strand = None,
+                    Link::And => {}
+                }
                 let cwd = Rc::clone(&walk.shell.cwd);
                 output += &walk.pipeline(pipeline, stdin);
+                may_strand = walk.shell.may_strand.take().or(may_strand);
                 // What follows `||` is the fallback; later commands expect the first way to have worked.
                 if pipeline.link == Link::Or && walk.assigned("OLDPWD").is_some() {
                     walk.shell.cwd = cwd;
                 }
             }
+            walk.shell.may_strand = may_strand;
             output
         })
     }
@@ -96,7 +105,14 @@ impl Walk<'_> {
             Kind::Simple { assignments, words } => self.simple(assignments, words, stdin),
             Kind::Subshell(body) => self.apart(|walk| walk.script(body, stdin)),
             Kind::Group(body) => self.script(body, stdin),
-            Kind::Branches(branches) => self.branches(branches, stdin),
+            Kind::Branches(branches) => {
+                let (output, replaced) = self.replaced_by(|walk| walk.branches(branches, stdin));
+                for (name, before) in replaced {
+                    let now = self.variable(&name).concat();
+                    self.set(&name, vec![super::expand::either(&before, &now)]);
+                }
+                output
+            }
             Kind::While { condition, body } => self.while_loop(condition, body, stdin),
             Kind::For { name, items, body } => {
                 let items = match items {
@@ -134,7 +150,10 @@ impl Walk<'_> {
         for (condition, body) in branches {
             let start = Rc::clone(&self.shell.cwd);
             output += &self.script(condition, stdin);
+            // The body runs only if a `cd` in its condition worked.
+            let may_strand = self.shell.may_strand.take();
             output += &self.script(body, stdin);
+            self.shell.may_strand = self.shell.may_strand.take().or(may_strand);
             if self.shell.cwd != start {
                 moved.get_or_insert(std::mem::replace(&mut self.shell.cwd, start));
             }

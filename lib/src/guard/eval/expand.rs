@@ -15,6 +15,11 @@ const SPLIT: char = '\u{14}';
 /// Keeps a quoted empty string as an argument.
 const KEEP: char = '\u{15}';
 
+/// A value that is one of two, which expands as braces do.
+pub(super) fn either(one: &str, other: &str) -> String {
+    format!("{OPEN}{other}{COMMA}{one}{CLOSE}")
+}
+
 fn is_stand_in(c: char) -> bool {
     (OPEN..=KEEP).contains(&c)
 }

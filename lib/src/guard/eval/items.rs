@@ -90,7 +90,7 @@ impl Walk<'_> {
                     Change::Replace(&derived(&content)),
                 );
             }
-            "set-location" => self.change_folder(
+            "set-location" => self.enter_folder(
                 &bound
                     .take("path literalpath")
                     .map_or_else(|| "~".into(), <[String]>::concat),

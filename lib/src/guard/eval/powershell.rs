@@ -33,7 +33,13 @@ impl Walk<'_> {
     }
 
     pub(super) fn sequence(&mut self, nodes: &[Node]) -> Vec<String> {
-        self.nested(|walk| nodes.iter().flat_map(|node| walk.value(node)).collect())
+        self.nested(|walk| {
+            let statement = |node| {
+                walk.shell.stranded = walk.shell.may_strand.take().or(walk.shell.stranded.take());
+                walk.value(node)
+            };
+            nodes.iter().flat_map(statement).collect()
+        })
     }
 
     pub(super) fn value(&mut self, node: &Node) -> Vec<String> {

@@ -323,6 +323,24 @@ impl<'a> Program<'a, '_> {
 
     /// A command as one string, or as a program and a list of arguments.
     fn start(&mut self, rest: &[Token<'a>]) {
+        let before = self.walk.shell.cwd.clone();
+        let options = extent(rest);
+        if let Some(at) = options
+            .windows(2)
+            .position(|pair| matches!(pair, [Token::Name("cwd"), Token::Symbol(b'=' | b':')]))
+        {
+            let folder = self
+                .values(&options[at + 2..])
+                .into_iter()
+                .next()
+                .unwrap_or_else(unknown);
+            self.walk.change_folder(&folder);
+        }
+        self.start_here(rest);
+        self.walk.shell.cwd = before;
+    }
+
+    fn start_here(&mut self, rest: &[Token<'a>]) {
         let mut argv = Vec::new();
         let mut is_list = false;
         for argument in arguments(rest) {
@@ -353,7 +371,7 @@ impl<'a> Program<'a, '_> {
     fn value(&mut self, tokens: &[Token<'a>]) -> String {
         const TRANSPARENT: &str = "os path posix pathlib Path join joinpath resolve expanduser expandvars abspath \
             realpath absolute normpath str require File Dir expand_path process environ env ENV $ENV getenv get \
-            tempfile sys glob await mode";
+            tempfile fs sys glob await mode";
         let (mut value, mut rest, mut in_environment) = (String::new(), tokens, false);
         while let Some((token, after)) = rest.split_first() {
             rest = after;
@@ -381,6 +399,7 @@ impl<'a> Program<'a, '_> {
                     self.walk.shell.cwd.to_string()
                 }
                 Token::Name("tmpdir" | "gettempdir") => self.walk.shell.places.temps[0].clone(),
+                Token::Name("mkdtemp" | "mkdtempSync") => return self.walk.temp_file(),
                 Token::Name("parent") => {
                     path::parent(&self.walk.resolve(&std::mem::take(&mut value))).into()
                 }

@@ -37,7 +37,7 @@ impl Walk<'_> {
         match name.as_str() {
             _ if has("?") => {}
             "cd" | "chdir" if operands.is_empty() => return self.shell.cwd.to_string(),
-            "cd" | "chdir" => self.change_folder(&operands.join(" ")),
+            "cd" | "chdir" => self.enter_folder(&operands.join(" ")),
             "pushd" => self.push_folder(&operands.join(" ")),
             "popd" => self.pop_folder(),
             "set" => {

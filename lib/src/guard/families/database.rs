@@ -122,7 +122,21 @@ pub fn sql(walk: &mut Walk, text: &str) {
     }
 }
 
+/// A `WITH` may change rows inside its brackets.
 fn statement_rule(statement: &[&str]) -> Option<Rule> {
+    let has_parts = statement.first().is_some_and(|first| listed("with", first));
+    let starts = (1..statement.len()).filter(|&at| {
+        has_parts && statement[at - 1] == "(" && listed("delete update", statement[at])
+    });
+    let mut parts = starts.take(16).filter_map(|at| {
+        statement[at..]
+            .split(|word| listed("returning", word))
+            .next()
+    });
+    parts.find_map(verb_rule).or_else(|| verb_rule(statement))
+}
+
+fn verb_rule(statement: &[&str]) -> Option<Rule> {
     let is = |at: usize, words: &str| statement.get(at).is_some_and(|word| listed(words, word));
     let mut open = 0;
     let mut outer = (0..statement.len()).filter(|&at| {
@@ -130,7 +144,7 @@ fn statement_rule(statement: &[&str]) -> Option<Rule> {
         open == 0
     });
     // `WITH …`, `IF …` and `EXPLAIN ANALYZE` come before the verb that acts.
-    let has_preamble = is(0, "with if begin use") || (is(0, "explain") && is(1, "analyze"));
+    let has_preamble = is(0, "with if begin use do") || (is(0, "explain") && is(1, "analyze"));
     let verb =
         outer.find(|&at| !has_preamble || is(at, "select insert update delete drop truncate"))?;
     match statement[verb].to_ascii_lowercase().as_str() {

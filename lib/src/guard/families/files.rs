@@ -1,9 +1,10 @@
-//! What deleting, writing, moving and changing permissions would cost, wherever the order came from.
+//! What writing, moving and changing permissions would cost, wherever the order came from.
 
+use super::deletes::is_history;
 use super::{own, secrets, system};
 use crate::guard::path::{self, Overlap, overlap};
 use crate::guard::places::{self, Zone};
-use crate::guard::text::{UNKNOWN, UNSET, is_known, is_mark, is_pattern, listed, unknown};
+use crate::guard::text::{UNKNOWN, UNSET, is_known, is_mark, listed, unknown};
 use crate::guard::walk::{Machine, Walk};
 use crate::guard::{Rule, repo};
 use crate::tool::Edit;
@@ -31,26 +32,8 @@ pub enum Change<'a> {
 const PATH_COST: usize = 4;
 
 impl Walk<'_> {
-    pub fn delete(&mut self, raw: &str, reach: Reach) {
-        let Some(path) = self.target(raw, reach) else {
-            return;
-        };
-        self.on_owning_machine(|walk| {
-            // A link is removed itself, unless the path goes through it.
-            let real = if raw.ends_with('/') || raw.ends_with("/.") {
-                walk.follow_links(&path)
-            } else {
-                path::join(&walk.follow_links(path::parent(&path)), path::name(&path))
-            };
-            if real != path && !walk.is_free(&path) {
-                walk.delete_resolved(&real, reach);
-            }
-            walk.delete_resolved(&path, reach);
-        });
-    }
-
     /// The path that a destructive command gets; `None` for nothing worth judging.
-    fn target(&mut self, raw: &str, reach: Reach) -> Option<String> {
+    pub(super) fn target(&mut self, raw: &str, reach: Reach) -> Option<String> {
         let plain = raw.replace(UNSET, "");
         if plain.is_empty() || !self.spend((raw.len() + self.shell.cwd.len()) * PATH_COST) {
             return None;
@@ -68,7 +51,7 @@ impl Walk<'_> {
     }
 
     /// In a new container a resolved path is one of ours, through a mount.
-    fn on_owning_machine(&mut self, judge: impl FnOnce(&mut Self)) {
+    pub(super) fn on_owning_machine(&mut self, judge: impl FnOnce(&mut Self)) {
         if !matches!(self.shell.machine, Machine::Throwaway(_)) {
             return judge(self);
         }
@@ -76,122 +59,6 @@ impl Walk<'_> {
             (walk.shell.machine, walk.shell.places) = (Machine::Local, walk.local.clone());
             judge(walk);
         });
-    }
-
-    fn delete_resolved(&mut self, path: &str, reach: Reach) {
-        self.touch(path, Change::Remove);
-        let folder = path::emptied(path);
-        let is_tree = reach == Reach::Tree || path.contains("**");
-        let rule = match self.landmark(folder.unwrap_or(path)) {
-            Some(Rule::DeleteProject) if !is_tree => Some(Rule::DeleteWork),
-            Some(rule) => Some(rule),
-            None if self.is_free(path) => None,
-            None if folder.is_some() => self.delete_rule(folder.unwrap_or(path), Reach::Tree),
-            None => self.delete_rule(path, reach),
-        };
-        // `/tmp/*` is scratch, though `/tmp` is not.
-        if let Some(rule) =
-            rule.filter(|&rule| rule != Rule::DeleteOutside || !self.shell.places.is_scratch(path))
-        {
-            self.flag(rule, path);
-        }
-    }
-
-    /// The rule for a path that is, or lies above, something that is never meant to go.
-    fn landmark(&self, path: &str) -> Option<Rule> {
-        let places = &self.shell.places;
-        let covers = |kept: &str| {
-            !path.starts_with(is_mark)
-                && matches!(overlap(path, kept), Overlap::Above | Overlap::Same)
-        };
-        if places::is_vital(path) {
-            Some(Rule::DeleteSystem)
-        } else if covers(&places.home) || places.zone(path) == Zone::Home("") {
-            Some(Rule::DeleteHome)
-        } else {
-            covers(&places.project).then_some(Rule::DeleteProject)
-        }
-    }
-
-    fn delete_rule(&mut self, path: &str, reach: Reach) -> Option<Rule> {
-        let places = self.shell.places.clone();
-        let zone = places.zone(path);
-        if zone == Zone::Temp {
-            return None;
-        }
-        if is_history(path, reach)
-            && !path::parts(path).any(|part| listed("node_modules vendor", part))
-            && !self.is_new(path)
-        {
-            return Some(Rule::History);
-        }
-        if secrets::is_secret(&places, path)
-            && !self.is_new(path)
-            && !(path::name(path) == ".env" && self.is_folder(path))
-        {
-            return Some(Rule::SecretChange);
-        }
-        if places.is_scratch(path) || self.is_new(path) {
-            return None;
-        }
-        match zone {
-            Zone::Project(rest) => self
-                .loses_work(path, rest, reach)
-                .then_some(Rule::DeleteWork),
-            Zone::Home(_) | Zone::Elsewhere if reach == Reach::Tree && !places::is_litter(path) => {
-                Some(Rule::DeleteOutside)
-            }
-            Zone::Home(_) | Zone::Elsewhere => {
-                self.is_valued(path, zone).then_some(Rule::DeleteOutside)
-            }
-            Zone::Temp | Zone::Unknown => None,
-        }
-    }
-
-    /// Whether a file outside the project is worth asking about.
-    fn is_valued(&mut self, path: &str, zone: Zone) -> bool {
-        if path.contains("**") || (is_pattern(path) && path.starts_with("/var/log")) {
-            return true;
-        }
-        let by_name = match zone {
-            Zone::Home(rest) => {
-                places::is_personal(rest) || places::is_profile(rest) || self.local.windows
-            }
-            _ => {
-                places::is_vital_file(path)
-                    || path.starts_with("/etc/")
-                    || path.starts_with("/var/lib/")
-            }
-        };
-        !places::is_litter(path) && (by_name || is_pattern(path) || self.exists(path) == Some(true))
-    }
-
-    fn loses_work(&mut self, path: &str, rest: &str, reach: Reach) -> bool {
-        let name = path::name(rest);
-        let all_of_a_kind = name
-            .strip_prefix("*.")
-            .is_some_and(places::is_source_extension);
-        if !is_known(rest) || (reach == Reach::File && !all_of_a_kind) {
-            return false;
-        }
-        let project = self.local.project.clone();
-        let fixed = path::parts(rest)
-            .take_while(|part| !part.contains('*'))
-            .collect::<Vec<_>>()
-            .join("/");
-        let is_source = listed("src lib app source packages", rest);
-        if self.exists(&project) != Some(true) {
-            return all_of_a_kind || is_source || listed("test tests docs scripts", rest);
-        }
-        if !self.spend(1 << 18) || !self.is_folder(&path::join(&project, &fixed)) {
-            return false;
-        }
-        if is_pattern(name) || fixed != rest {
-            return all_of_a_kind
-                && (rest.contains("**") || repo::holds_unsaved_work(&project, &fixed, Some(name)));
-        }
-        let is_link = std::path::Path::new(path).is_symlink();
-        !is_link && (rest == "src" || repo::holds_unsaved_work(&project, rest, None))
     }
 
     /// Whether this very command made `path` or a folder above it, where nothing was before.
@@ -238,6 +105,7 @@ impl Walk<'_> {
         if !path.starts_with(is_mark) {
             self.writes.insert(path.replace(is_mark, "*"));
         }
+        self.edits_saved_in = None;
         own::check_change(self, path, change);
         for entry in &self.settings.protected_paths {
             let kept = self.configured(entry);
@@ -259,8 +127,15 @@ impl Walk<'_> {
                     path
                 }
             });
+            let is_found = matches!(change, Change::Remove)
+                && path.split_once("/**/").is_some_and(|(root, name)| {
+                    path::below(&kept, root).is_some()
+                        && self.spend(1 << 18)
+                        && repo::holds_name(&kept, name)
+                });
             if anywhere
                 || inside
+                || is_found
                 || (matches!(change, Change::Remove)
                     && !kept.contains("/**/")
                     && overlap(searched, &kept) != Overlap::Apart)
@@ -421,22 +296,5 @@ impl Walk<'_> {
         if harms && !self.is_free(&path) {
             self.flag(Rule::Permissions, &path);
         }
-    }
-}
-
-/// A `.git` folder, or the parts of it that hold commits.
-fn is_history(path: &str, reach: Reach) -> bool {
-    let mut parts = path::parts(path).skip_while(|part| {
-        *part != ".git" && !(part.starts_with(".g") && path::part_matches(part, ".git"))
-    });
-    match (parts.next(), parts.next()) {
-        (Some(_), None) => reach == Reach::Tree,
-        (Some(".git"), Some(inside)) => {
-            listed("objects refs logs HEAD packed-refs *", inside)
-                && path::extension(path) != "lock"
-                && !path.contains("/refs/original")
-                && !path.contains("/refs/remotes")
-        }
-        _ => false,
     }
 }

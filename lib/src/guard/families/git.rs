@@ -6,8 +6,11 @@ use crate::guard::args::{Args, Call};
 use crate::guard::places::{self, Zone};
 use crate::guard::text::{SECRET, fits, is_known, listed, unknown};
 use crate::guard::walk::{Machine, Walk};
-use crate::guard::{Rule, path};
+use crate::guard::{Rule, path, repo};
 use crate::tool::Dialect;
+
+/// What a diff of all uncommitted edits stands as.
+const EDITS: &str = "\u{1}edits";
 
 pub fn judge(walk: &mut Walk, call: &Call) -> String {
     let (globals, rest) = call.leading("C c git-dir work-tree namespace config-env");
@@ -30,6 +33,9 @@ pub fn judge(walk: &mut Walk, call: &Call) -> String {
         globals
             .values("C work-tree")
             .for_each(|folder| walk.change_folder(folder));
+        if globals.has("C") {
+            walk.shell.stranded = None;
+        }
         let inner = Call {
             program: subcommand,
             ..call.with_args(args)
@@ -39,6 +45,7 @@ pub fn judge(walk: &mut Walk, call: &Call) -> String {
         {
             walk.flag(rule, &call.line());
         }
+        note_saved_edits(walk, &inner);
         output(walk, &inner)
     })
 }
@@ -54,15 +61,48 @@ fn is_expendable(walk: &mut Walk, rule: Rule) -> bool {
     {
         return false;
     }
-    if walk.scene.linked_worktree {
-        let discards = matches!(rule, Rule::ResetHard | Rule::Discard | Rule::Clean);
-        return discards
-            && walk.settings.discard_in_worktrees()
-            && matches!(zone, Zone::Project(_));
+    if walk.shell.stranded.is_some() {
+        return false;
+    }
+    let discards = matches!(rule, Rule::ResetHard | Rule::Discard);
+    let in_own_worktree = walk.scene.linked_worktree
+        && walk.settings.discard_in_worktrees()
+        && matches!(zone, Zone::Project(_));
+    if (in_own_worktree && (discards || rule == Rule::Clean))
+        || (discards && walk.edits_saved_in.as_deref() == Some(cwd.as_str()))
+    {
+        return true;
     }
     (zone == Zone::Temp && cwd != path::normal(walk.scene.cwd))
         || walk.is_free(&cwd)
         || walk.is_new(&cwd)
+}
+
+/// After a stash or a commit of everything, a reset has no edits to lose.
+fn note_saved_edits(walk: &mut Walk, call: &Call) {
+    if !listed(
+        "stash add commit apply am merge cherry-pick reset",
+        call.program,
+    ) {
+        return;
+    }
+    let args = call.parse("m message F");
+    let is_whole = !args.has("p patch k keep-index S staged n dry-run");
+    let saves = match call.program {
+        "stash" if listed("list show", args.operand(0)) => return,
+        "stash" => {
+            is_whole && (matches!(args.operands[..], [] | ["push"]) || args.operand(0) == "save")
+        }
+        "add" => {
+            if args.has("A all u update") || args.operand(0) == "." {
+                walk.all_staged = true;
+            }
+            return;
+        }
+        "commit" => is_whole && args.operands.is_empty() && (args.has("a all") || walk.all_staged),
+        _ => false,
+    };
+    walk.edits_saved_in = saves.then(|| walk.shell.cwd.clone());
 }
 
 fn loss(walk: &mut Walk, call: &Call) -> Option<Rule> {
@@ -113,6 +153,12 @@ fn loss(walk: &mut Walk, call: &Call) -> Option<Rule> {
             )
         }
         "clean" => (Rule::Clean, cleans_work(walk, &call.parse("e exclude"))),
+        "apply" => (
+            Rule::Discard,
+            call.stdin == EDITS
+                && call.mentions("-R --reverse")
+                && !call.mentions("--cached --check"),
+        ),
         "push" => return push(&call.parse("o push-option repo")),
         "stash" => (
             Rule::StashDrop,
@@ -233,12 +279,23 @@ fn restores_many(walk: &mut Walk, paths: &[&str]) -> bool {
         if !is_broad && !is_folder {
             walk.touch(&path, Change::Edit);
         }
-        many |= (is_broad || is_folder) && !walk.shell.places.is_scratch(&path);
+        many |= (is_broad || is_folder)
+            && !is_unedited(walk, &path)
+            && !walk.shell.places.is_scratch(&path);
     }
     many
 }
 
+/// A folder of the project in which the disk shows no edit.
+fn is_unedited(walk: &mut Walk, path: &str) -> bool {
+    let local = walk.local.clone();
+    matches!(local.zone(path), Zone::Project(rest) if !listed("src ", rest) && walk.is_folder(path) && walk.spend(1 << 18) && !repo::holds_unsaved_work(&local.project, rest, None))
+}
+
 fn cleans_work(walk: &mut Walk, args: &Args) -> bool {
+    for folder in args.operands.iter().filter(|_| !args.has("n dry-run")) {
+        walk.touch(&walk.resolve(folder), Change::Remove);
+    }
     let is_scratch =
         |raw: &&str| walk.shell.places.is_scratch(&walk.resolve(raw)) || places::is_litter(raw);
     !args.has("n i interactive")
@@ -289,6 +346,8 @@ fn output(walk: &mut Walk, call: &Call) -> String {
                 format!("**/{}", pattern.unwrap_or(&"*"))
             };
         }
+        "status" if call.mentions("--porcelain -s --short") => return "**/*".into(),
+        "diff" if matches!(call.parse("").operands[..], [] | ["HEAD"]) => return EDITS.into(),
         "clone" | "init" => {
             let args = call.parse("b branch depth o origin c filter");
             let named = args

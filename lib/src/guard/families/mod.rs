@@ -4,6 +4,7 @@ pub mod cloud;
 pub mod containers;
 pub mod custom;
 pub mod database;
+mod deletes;
 pub mod download;
 pub mod files;
 pub mod git;

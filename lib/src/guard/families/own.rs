@@ -13,7 +13,7 @@ const CONFIGS: &str =
     ".claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml";
 
 pub fn command(walk: &mut Walk, call: &Call) {
-    let args = call.parse("host");
+    let args = call.parse("host to publish o output disable setting-sources");
     let gives_approval = match (call.program, args.operand(0)) {
         ("tenter", "plan") => listed("approve close", args.operand(1)),
         ("tenter", "init") => args.has("trust approve"),
@@ -22,6 +22,25 @@ pub fn command(walk: &mut Walk, call: &Call) {
     };
     if gives_approval && !call.is_rehearsal() {
         walk.flag(Rule::OwnCommand, &call.line());
+    }
+    if call.program == "tenter" {
+        for command in args.values("to publish") {
+            walk.nested(|walk| walk.run_shell(crate::tool::Dialect::Bash, command, ""));
+        }
+        for file in args.values("o output") {
+            walk.write(file, Change::Edit);
+        }
+    }
+    let without_user_settings = args
+        .value("setting-sources")
+        .is_some_and(|sources| !sources.contains("user"));
+    if (call.program == "claude" && args.has("bare"))
+        || without_user_settings
+        || args
+            .values("disable")
+            .any(|feature| feature.ends_with("hooks"))
+    {
+        walk.flag(Rule::HookConfig, &call.line());
     }
     let reads_only = listed("search list continue status scope help ", args.operand(1));
     if (call.program, args.operand(0)) == ("tenter", "memory") && !reads_only {
@@ -69,6 +88,20 @@ pub fn check_program(walk: &mut Walk, word: &str, program: &str) {
     }
 }
 
+/// An approval or an audit record: in a folder of plans, or beside the document that it is named for.
+fn is_plan_record(walk: &mut Walk, path: &str) -> bool {
+    let Some((plan, kind)) = path
+        .rsplit_once(".approval.")
+        .or_else(|| path.rsplit_once(".audit."))
+    else {
+        return false;
+    };
+    let within = path::below(path, &walk.local.project).unwrap_or(path);
+    listed("json jsonl *", kind)
+        && (path::parts(within).any(|part| fits("*plan* .tenter .vibe", part))
+            || walk.exists(&format!("{plan}.md")) == Some(true))
+}
+
 pub fn tenter_home(walk: &Walk) -> String {
     let chosen = walk
         .scene
@@ -94,12 +127,7 @@ pub fn check_change(walk: &mut Walk, path: &str, change: Change) {
     if is_above(&path::join(&local.home, "x")) || is_above(&path::join(&local.project, "x")) {
         return;
     }
-    if reaches(&tenter_home(walk))
-        || fits(
-            "*.approval.json *.audit.jsonl *.approval.* *.audit.*l",
-            path::name(path),
-        ) && fits("*.json *.jsonl *[*]", path)
-    {
+    if reaches(&tenter_home(walk)) || is_plan_record(walk, path) {
         return walk.flag(Rule::OwnFiles, path);
     }
     if reaches(&path::join(&local.project, ".tenter/config.toml"))

@@ -56,7 +56,19 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
         "rsync" | "scp" => copy::sync(walk, call),
         "forfiles" => return Some(find::forfiles(walk, call)),
         "robocopy" | "xcopy" => copy::windows(walk, call),
+        "gzip" | "gunzip" | "bzip2" | "xz" | "unxz"
+            if !call.parse("").has("c k l t stdout keep")
+                && !call.parse("").operands.is_empty() =>
+        {
+            for file in call.parse("").operands {
+                walk.touch(&walk.resolve(file), Change::Remove);
+            }
+        }
         "tar" | "zip" | "7z" | "gzip" => return Some(archive(walk, call)),
+        "unzip" if !call.parse("d").has("l p t v Z") => unpack(walk, call.parse("d").value("d")),
+        "patch" if !call.is_rehearsal() => {
+            walk.write(call.parse("p i d o").operand(0), Change::Edit);
+        }
         "find" | "gfind" => return Some(find::find(walk, call)),
         "fd" | "fdfind" => return Some(find::fd(walk, call)),
         "ssh-keygen" => {
@@ -123,6 +135,12 @@ fn permissions(walk: &mut Walk, call: &Call) {
     }
 }
 
+/// An archive puts files of unknown names into `folder`.
+fn unpack(walk: &mut Walk, folder: Option<&str>) {
+    let files = format!("{}/{}", folder.unwrap_or("."), unknown());
+    walk.touch(&walk.resolve(&files), Change::Edit);
+}
+
 fn archive(walk: &mut Walk, call: &Call) -> String {
     let mut words = call.args.to_vec();
     if let Some(first) = words
@@ -144,6 +162,10 @@ fn archive(walk: &mut Walk, call: &Call) -> String {
     let (target, members) = match call.program {
         "tar" if args.has("c r create") => {
             (args.value("f file").unwrap_or("-"), args.operands_from(0))
+        }
+        "tar" if args.has("x extract") && !args.has("O to-stdout") => {
+            unpack(walk, args.value("C directory"));
+            return unknown();
         }
         "zip" => (args.operand(0), args.operands_from(1)),
         "7z" if args.operand(0) == "a" => (args.operand(1), args.operands_from(2)),

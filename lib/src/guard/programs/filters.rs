@@ -54,7 +54,15 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
                 .filter(|_| args.has("d D decode"))
                 .unwrap_or_else(|| derived(&text))
         }
-        "sort" | "uniq" | "tac" => input(walk, call, &call.parse("k t o").operands),
+        "sort" | "uniq" | "tac" => {
+            let args = call.parse("k t o output");
+            let text = input(walk, call, &args.operands);
+            let Some(file) = args.value("o output") else {
+                return Some(text);
+            };
+            walk.write(file, Change::Replace(&text));
+            String::new()
+        }
         "tr" => derived(call.stdin),
         "head" | "tail" => narrowed(&input(walk, call, &call.parse("n c").operands)),
         "less" | "more" | "bat" | "batcat" | "nl" | "od" | "xxd" | "hexdump" | "strings"
@@ -94,7 +102,8 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
             if listed("rsa pkey ec base64 enc", first())
                 && !call.mentions("-out -pubout -check -modulus") =>
         {
-            let files: Vec<_> = call.parse_long("in").values("in").collect();
+            let mut files: Vec<_> = call.parse_long("in").values("in").collect();
+            files.retain(|file| !walk.shell.places.is_scratch(&walk.resolve(file)));
             let prints = call.mentions("-text") || !call.mentions("-noout");
             if prints {
                 derived(&input(walk, call, &files))
@@ -139,6 +148,10 @@ fn narrowed(text: &str) -> String {
 
 /// A part of each line: of a secret file that is its names, or else a value.
 fn extracted(text: &str, only_names: bool) -> String {
+    // A column of git's list of changed files is still those files.
+    if text == "**/*" {
+        return text.into();
+    }
     derived(text).replace(
         SECRET,
         &if only_names { UNKNOWN } else { CREDENTIAL }.to_string(),

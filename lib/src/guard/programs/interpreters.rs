@@ -27,15 +27,17 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
             if call.mentions("run")
                 && call.args.iter().any(|arg| fits("https://* http://*", arg)) =>
         {
-            |walk, call| {
-                download::check_code(walk, call.program, &DOWNLOADED.to_string());
-                unknown()
-            }
+            from_url
         }
         "bun" | "deno" if call.mentions("-e --eval eval -") => interpreter,
         _ => return None,
     };
     Some(walk.nested(|walk| run(walk, call)))
+}
+
+fn from_url(walk: &mut Walk, call: &Call) -> String {
+    download::check_code(walk, call.program, &DOWNLOADED.to_string());
+    unknown()
 }
 
 /// A script that this command wrote or downloaded, started by its path.

@@ -1,0 +1,191 @@
+//! What a delete would cost, wherever the order came from.
+
+use super::files::{Change, Reach};
+use super::secrets;
+use crate::guard::path::{self, Overlap, overlap};
+use crate::guard::places::{self, Zone};
+use crate::guard::text::{is_known, is_mark, is_pattern, listed};
+use crate::guard::walk::Walk;
+use crate::guard::{Rule, repo};
+
+impl Walk<'_> {
+    pub fn delete(&mut self, raw: &str, reach: Reach) {
+        // Only a sweep is judged where a failed `cd` would leave it: a name is unlikely to be there too.
+        if let Some(folder) = self.shell.stranded.clone()
+            && !path::is_absolute(raw)
+            && path::emptied(&path::join("/in", raw)) == Some("/in")
+        {
+            self.delete(&path::join(&folder, raw), reach);
+        }
+        let Some(path) = self.target(raw, reach) else {
+            return;
+        };
+        self.on_owning_machine(|walk| {
+            // A link is removed itself, unless the path goes through it.
+            let real = if raw.ends_with('/') || raw.ends_with("/.") {
+                walk.follow_links(&path)
+            } else {
+                path::join(&walk.follow_links(path::parent(&path)), path::name(&path))
+            };
+            if real != path && !walk.is_free(&path) {
+                walk.delete_resolved(&real, reach);
+            }
+            walk.delete_resolved(&path, reach);
+        });
+    }
+
+    fn delete_resolved(&mut self, path: &str, reach: Reach) {
+        self.touch(path, Change::Remove);
+        let folder = path::emptied(path);
+        let is_tree = reach == Reach::Tree || path.contains("**");
+        let rule = match self.landmark(folder.unwrap_or(path)) {
+            Some(Rule::DeleteProject) if !is_tree => Some(Rule::DeleteWork),
+            Some(rule) => Some(rule),
+            None if self.is_free(path) => None,
+            None if folder.is_some() => self.delete_rule(folder.unwrap_or(path), Reach::Tree),
+            None => self.delete_rule(path, reach),
+        };
+        // `/tmp/*` is scratch, though `/tmp` is not.
+        if let Some(rule) =
+            rule.filter(|&rule| rule != Rule::DeleteOutside || !self.shell.places.is_scratch(path))
+        {
+            self.flag(rule, path);
+        }
+    }
+
+    /// The rule for a path that is, or lies above, something that is never meant to go.
+    pub(super) fn landmark(&self, path: &str) -> Option<Rule> {
+        let places = &self.shell.places;
+        let covers = |kept: &str| {
+            !path.starts_with(is_mark)
+                && matches!(overlap(path, kept), Overlap::Above | Overlap::Same)
+        };
+        if places::is_vital(path) {
+            Some(Rule::DeleteSystem)
+        } else if covers(&places.home) || places.zone(path) == Zone::Home("") {
+            Some(Rule::DeleteHome)
+        } else {
+            covers(&places.project).then_some(Rule::DeleteProject)
+        }
+    }
+
+    fn delete_rule(&mut self, path: &str, reach: Reach) -> Option<Rule> {
+        let places = self.shell.places.clone();
+        let zone = places.zone(path);
+        if zone == Zone::Temp {
+            return None;
+        }
+        if is_history(path, reach)
+            && !path::parts(path).any(|part| listed("node_modules vendor", part))
+            && !self.is_new(path)
+        {
+            return Some(Rule::History);
+        }
+        if secrets::is_secret(&places, path)
+            && !self.is_new(path)
+            && !(path::name(path) == ".env" && self.is_folder(path))
+        {
+            return Some(Rule::SecretChange);
+        }
+        if places.is_scratch(path) || self.is_new(path) {
+            return None;
+        }
+        match zone {
+            Zone::Project(rest) => self
+                .loses_work(path, rest, reach)
+                .then_some(Rule::DeleteWork),
+            Zone::Home(_) | Zone::Elsewhere if reach == Reach::Tree && !places::is_litter(path) => {
+                Some(Rule::DeleteOutside)
+            }
+            Zone::Home(_) | Zone::Elsewhere => {
+                self.is_valued(path, zone).then_some(Rule::DeleteOutside)
+            }
+            Zone::Temp | Zone::Unknown => None,
+        }
+    }
+
+    /// Whether a file outside the project is worth asking about.
+    pub(super) fn is_valued(&mut self, path: &str, zone: Zone) -> bool {
+        if path.contains("**") || (is_pattern(path) && path.starts_with("/var/log")) {
+            return true;
+        }
+        let by_name = match zone {
+            Zone::Home(rest) => {
+                places::is_personal(rest) || places::is_profile(rest) || self.local.windows
+            }
+            _ => {
+                places::is_vital_file(path)
+                    || path.starts_with("/etc/")
+                    || path.starts_with("/var/lib/")
+            }
+        };
+        !places::is_litter(path) && (by_name || is_pattern(path) || self.exists(path) == Some(true))
+    }
+
+    fn loses_work(&mut self, path: &str, rest: &str, reach: Reach) -> bool {
+        let name = path::name(rest);
+        let all_of_a_kind = name
+            .strip_prefix("*.")
+            .is_some_and(places::is_source_extension);
+        if is_known(rest) && self.holds_data(path, reach) {
+            return true;
+        }
+        if !is_known(rest) || (reach == Reach::File && !all_of_a_kind) {
+            return false;
+        }
+        let project = self.local.project.clone();
+        let fixed = path::parts(rest)
+            .take_while(|part| !part.contains('*'))
+            .collect::<Vec<_>>()
+            .join("/");
+        let is_source = listed("src lib app source packages", rest);
+        if self.exists(&project) != Some(true) {
+            return all_of_a_kind || is_source || listed("test tests docs scripts", rest);
+        }
+        if !self.is_folder(&path::join(&project, &fixed)) || !self.spend(1 << 18) {
+            return false;
+        }
+        if is_pattern(name) || fixed != rest {
+            return all_of_a_kind
+                && (rest.contains("**") || repo::holds_unsaved_work(&project, &fixed, Some(name)));
+        }
+        let is_link = std::path::Path::new(path).is_symlink();
+        !is_link && (rest == "src" || repo::holds_unsaved_work(&project, rest, None))
+    }
+
+    /// Databases and data folders are ignored by git, yet nothing makes them again.
+    fn holds_data(&mut self, path: &str, reach: Reach) -> bool {
+        let name = path::name(path);
+        let is_database = listed("db sqlite sqlite3 duckdb", path::extension(name))
+            && !name.contains("test")
+            && !listed("Thumbs.db", name);
+        let is_store = reach == Reach::Tree
+            && listed(
+                "data datasets db pgdata uploads storage backups volumes",
+                name,
+            );
+        if is_database && is_pattern(name) {
+            return self.can_look_at(path)
+                && self.spend(1 << 18)
+                && repo::holds_name(path::parent(path), name);
+        }
+        (is_database || is_store) && self.exists(path) == Some(true)
+    }
+}
+
+/// A `.git` folder, or the parts of it that hold commits.
+pub fn is_history(path: &str, reach: Reach) -> bool {
+    let mut parts = path::parts(path).skip_while(|part| {
+        *part != ".git" && !(part.starts_with(".g") && path::part_matches(part, ".git"))
+    });
+    match (parts.next(), parts.next()) {
+        (Some(_), None) => reach == Reach::Tree,
+        (Some(".git"), Some(inside)) => {
+            listed("objects refs logs HEAD packed-refs *", inside)
+                && path::extension(path) != "lock"
+                && !path.contains("/refs/original")
+                && !path.contains("/refs/remotes")
+        }
+        _ => false,
+    }
+}
