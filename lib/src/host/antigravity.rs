@@ -129,7 +129,8 @@ fn decode(kind: EventKind, mut payload: Value, _: &Environment) -> Result<Event,
         "stop_hook_active": payload["executionNum"].as_u64() > Some(0),
     });
     payload.set("cwd", call["args"]["Cwd"].clone());
-    fields.set("cwd", payload.root_among("workspacePaths").into());
+    let place = tools::place_of(&call["args"]);
+    fields.set("cwd", payload.root_among("workspacePaths", place).into());
     fields.set("tool_input", call.remove("args"));
 
     let mut event = match kind {

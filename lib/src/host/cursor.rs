@@ -132,8 +132,9 @@ fn decode(mut kind: EventKind, mut payload: Value, env: &Environment) -> Result<
     }
     // The user stopped it, and a follow-up would start it again.
     let aborted = matches!(kind, Stop | SubagentStop) && payload["status"] == "aborted";
+    let place = tools::place_of(&payload["tool_input"]);
     let root = payload
-        .root_among("workspace_roots")
+        .root_among("workspace_roots", place)
         .or_else(|| env.var("CURSOR_PROJECT_DIR"));
     let event = tools::decode(kind, &mut payload, &VARIANT)?;
     // Told to ask on `preToolUse`, Cursor runs the tool.

@@ -130,7 +130,7 @@ pub fn sender(wired_for: &'static Host, payload: &Value, env: &Environment) -> &
                 payload.get("timestamp"),
                 payload.get("transcript_path"),
             ) {
-                ("claude", Some(_), Some(_)) => &vscode::HOST,
+                ("claude" | "copilot", Some(_), Some(_)) => &vscode::HOST,
                 ("claude", Some(_), None) => &copilot::HOST,
                 _ => wired_for,
             }

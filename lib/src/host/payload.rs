@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::project::SETTINGS_FILE;
 use crate::text::shell_quoted;
 
 pub trait Fields {
@@ -22,25 +23,27 @@ pub trait Fields {
         }
     }
 
-    /// Of a list of workspace folders, the one that holds `cwd`, or else the first.
-    /// It also stands in for a `cwd` that is missing.
-    fn root_among(&mut self, key: &str) -> Option<String> {
+    /// Of a list of workspace folders: the one that holds `file` or else `cwd`, the first with
+    /// Tenter's settings, or the first. It also stands in for a `cwd` that is missing.
+    fn root_among(&mut self, key: &str, file: Option<String>) -> Option<String> {
         let cwd = self.text("cwd");
-        let roots = self.list(key);
-        let roots = || {
-            roots
-                .iter()
-                .filter_map(Value::as_str)
-                .map(without_uri_slash)
+        let listed = self.list(key);
+        let roots: Vec<&str> = listed
+            .iter()
+            .filter_map(Value::as_str)
+            .map(without_uri_slash)
+            .collect();
+        let holding = |path: Option<&str>| {
+            let path = Path::new(path?);
+            roots.iter().find(|root| path.starts_with(**root))
         };
-        let holds_cwd = |root: &&str| {
-            cwd.as_ref()
-                .is_some_and(|cwd| Path::new(cwd).starts_with(root))
-        };
-        let root = roots()
-            .find(holds_cwd)
-            .or_else(|| roots().next())
-            .map(String::from);
+        let has_settings =
+            |root: &&&str| roots.len() > 1 && Path::new(**root).join(SETTINGS_FILE).exists();
+        let root = holding(file.as_deref())
+            .or_else(|| holding(cwd.as_deref()))
+            .or_else(|| roots.iter().find(has_settings))
+            .or(roots.first())
+            .map(|root| String::from(*root));
         self.set("cwd", cwd.or_else(|| root.clone()).into());
         root
     }

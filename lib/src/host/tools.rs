@@ -112,6 +112,14 @@ pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result
     Ok(event)
 }
 
+/// The file or the folder that a call's input names.
+pub fn place_of(input: &Value) -> Option<String> {
+    PATH.iter()
+        .chain(WORKDIR)
+        .find_map(|key| input[key].as_str())
+        .map(String::from)
+}
+
 /// The session, folder and agent of an event that has none of its kind's usual fields.
 pub fn without_detail(kind: EventKind, payload: &mut Value, variant: &Variant) -> Event {
     // A subagent's start has no fields of its own.

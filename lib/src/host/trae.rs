@@ -108,8 +108,9 @@ const VARIANT: Variant = Variant {
 };
 
 fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
+    let place = tools::place_of(&payload["tool_input"]);
     let root = payload
-        .root_among("workspace_roots")
+        .root_among("workspace_roots", place)
         .or_else(|| env.var("TRAE_PROJECT_DIR"));
     let event = tools::decode(kind, &mut payload, &VARIANT)?;
     Ok(Event {

@@ -117,3 +117,16 @@ fn one_allow_passes_both_of_kiros_entries_once() {
     assert_eq!(both().map(|ran| ran.code), [Some(0); 2]);
     assert_eq!(both()[1].code, Some(2));
 }
+
+#[test]
+fn vs_code_is_known_behind_copilots_entry() {
+    let copilot = host::named("copilot").unwrap();
+    for name in captured_names(&folder("vscode")) {
+        let payload = captured(&folder("vscode"), &name);
+        assert_eq!(
+            host::sender(copilot, &payload, &no_variables()).name,
+            "vscode",
+            "{name}"
+        );
+    }
+}

@@ -125,3 +125,20 @@ fn the_project_is_the_workspace_folder_that_the_call_is_in() {
         Some("c:/p")
     );
 }
+
+#[test]
+fn a_write_belongs_to_the_workspace_folder_that_holds_its_file() {
+    let input = json!({"file_path": "/p/a", "content": ""});
+    let payload =
+        json!({"workspace_roots": ["/other", "/p"], "tool_name": "Write", "tool_input": input});
+    assert_eq!(
+        decode("cursor", PreToolUse, payload).start_dir.as_deref(),
+        Some("/p")
+    );
+    let call = json!({"name": "write_to_file", "args": {"TargetFile": "/p/a", "CodeContent": ""}});
+    let payload = json!({"workspacePaths": ["/other", "/p"], "toolCall": call});
+    assert_eq!(
+        decode("antigravity", PreToolUse, payload).cwd.as_deref(),
+        Some("/p")
+    );
+}
