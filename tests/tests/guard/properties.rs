@@ -125,7 +125,7 @@ fn any_text_is_judged_and_cannot_hide_a_command_before_it() {
     };
     runner()
         .run(
-            &r#"(\PC|[ -/:-@\[-`{-~\n]|[ -/:-@\[-`{-~\n]){0,40}"#,
+            &r"(\PC|[ -/:-@\[-`{-~\n]|[ -/:-@\[-`{-~\n]){0,40}",
             property,
         )
         .unwrap();

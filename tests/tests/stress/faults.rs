@@ -107,7 +107,7 @@ fn every_lock_held_by_a_stopped_process() {
         .iter()
         .map(|file| File::open(file).unwrap())
         .collect();
-    held.iter().for_each(|file| file.lock().unwrap());
+    assert!(held.iter().all(|file| file.lock().is_ok()));
     assert_all_answer(&sandbox, &[], "");
 }
 

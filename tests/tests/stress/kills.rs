@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use serde_json::Value;
-use tenter_tests::{HOOKS, Sandbox};
+use tenter_tests::{HOOKS, Ran, Sandbox};
 
 use crate::{WIPES_HOME, busy_sandbox, events, files_under, random, scale};
 
@@ -22,9 +22,9 @@ fn kill_during(
     child.wait().unwrap().code().is_none()
 }
 
-fn timed(work: impl FnOnce()) -> Duration {
+fn timed(work: impl FnOnce() -> Ran) -> Duration {
     let start = Instant::now();
-    work();
+    work().succeeded();
     start.elapsed()
 }
 
@@ -51,8 +51,7 @@ fn assert_every_stored_file_opens(sandbox: &Sandbox) {
 #[test]
 fn hooks_killed_at_any_moment_leave_files_that_open() {
     let (sandbox, mut random) = (busy_sandbox(), random());
-    let run_whole =
-        |(hook, payload)| timed(|| drop(sandbox.hook(hook, "claude", &payload).succeeded()));
+    let run_whole = |(hook, payload)| timed(|| sandbox.hook(hook, "claude", &payload));
     let spans: Vec<_> = events(&sandbox).map(run_whole).collect();
     let mut cut_short = 0;
     for _ in 0..scale(8, 300) {
@@ -78,10 +77,10 @@ fn an_install_or_upgrade_killed_at_any_moment_can_be_finished_and_undone() {
     const ORIGINAL: &str = "{\"model\": \"mine\"}";
     let (sandbox, mut random) = (Sandbox::new(), random());
     let configs = ["~/.claude/settings.json", "~/.codex/hooks.json"];
-    configs
-        .iter()
-        .for_each(|file| sandbox.write(file, ORIGINAL));
-    let span = timed(|| drop(sandbox.tenter(&["install"]).succeeded()));
+    for file in configs {
+        sandbox.write(file, ORIGINAL);
+    }
+    let span = timed(|| sandbox.tenter(&["install"]));
     let mut cut_short = 0;
     for round in 0..scale(4, 200) {
         if round % 2 == 0 {

@@ -126,9 +126,9 @@ fn transcripts() {
                 .into_iter()
                 .flatten()
                 .collect();
-        lines
-            .iter_mut()
-            .for_each(|line| mangle_value(line, &mut random));
+        for line in &mut lines {
+            mangle_value(line, &mut random);
+        }
         let text = lines
             .iter()
             .map(Value::to_string)

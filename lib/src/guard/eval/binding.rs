@@ -82,8 +82,8 @@ impl<'a> Bound<'a> {
 
     /// The named parameter, or else the next positional argument.
     pub fn take(&mut self, names: &str) -> Option<&'a [String]> {
-        let named = self.named(names).filter(|values| !values.is_empty());
-        named.or_else(|| (!self.positional.is_empty()).then(|| self.positional.remove(0)))
+        let given = self.named(names).filter(|values| !values.is_empty());
+        given.or_else(|| (!self.positional.is_empty()).then(|| self.positional.remove(0)))
     }
 
     pub fn paths(&mut self) -> &'a [String] {

@@ -76,20 +76,7 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
             }
         }
         "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" | "ugrep" => grep(walk, call),
-        "findstr" => {
-            let operands: Vec<_> = call
-                .args
-                .iter()
-                .map(String::as_str)
-                .filter(|arg| !arg.starts_with('/'))
-                .collect();
-            let pattern = usize::from(!call.args.iter().any(|arg| fits("/c:*", arg)));
-            derived(&input(
-                walk,
-                call,
-                operands.get(pattern..).unwrap_or_default(),
-            ))
-        }
+        "findstr" => findstr(walk, call),
         "cut" => {
             let args = call.parse("d f c b delimiter fields");
             let text = input(walk, call, &args.operands);
@@ -116,6 +103,21 @@ pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {
         "jq" | "yq" => jq(walk, call),
         _ => return None,
     })
+}
+
+fn findstr(walk: &mut Walk, call: &Call) -> String {
+    let operands: Vec<_> = call
+        .args
+        .iter()
+        .map(String::as_str)
+        .filter(|arg| !arg.starts_with('/'))
+        .collect();
+    let pattern = usize::from(!call.args.iter().any(|arg| fits("/c:*", arg)));
+    derived(&input(
+        walk,
+        call,
+        operands.get(pattern..).unwrap_or_default(),
+    ))
 }
 
 /// The named files' content, or the standard input if there are none.
