@@ -8,15 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::Workflow;
 use super::audit::{Action, Record};
-use super::checkbox::{is_note, without_notes};
+use super::checkbox::{approved_part, evidence_below, is_note};
 use super::layout::{Layout, Style};
 use super::markdown::{Kind, Line};
 use super::plan::{Document, Files, Plan, Role};
 use super::words::letters;
-use crate::text::sha256_hex;
+use crate::text::{sha256_hex, shell_quoted};
 
 const FORMAT_VERSION: u32 = 1;
 const CODE_LENGTH: usize = 8;
+const QUOTES: [char; 2] = ['\'', '"'];
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Approvals {
@@ -170,6 +171,14 @@ pub fn code(plan: &Plan) -> String {
 
 /// What the user sends as a message, or runs, to approve.
 pub fn command(name: &str, code: &str) -> String {
+    let is_plain = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    let name = if is_plain {
+        name.to_owned()
+    } else {
+        shell_quoted(name)
+    };
     format!("tenter plan approve {name} {code}")
 }
 
@@ -192,24 +201,30 @@ fn content(document: &Document) -> String {
         heading.kind != Kind::Heading(1)
             && matches!(title, "handoff" | "devlog" | "交接" | "开发日志")
     };
-    let (mut content, mut box_indent) = (String::new(), None);
+    let (mut content, mut box_indent, mut evidence_end) = (String::new(), None::<usize>, 0);
     for (index, line) in markdown.lines.iter().enumerate() {
-        box_indent = box_indent.filter(|&indent| line.indent > indent);
-        let text = if line.tick.is_some() {
-            box_indent = Some(line.indent);
-            content.push('☐');
-            without_notes(&line.text)
-        } else if line.is_heading() && markdown.block(index).iter().any(|line| line.tick.is_some())
-        {
-            &line.text
-        } else if only_boxes
-            || (box_indent.is_some() && is_note(&line.text))
-            || markdown.headings_over(line).any(is_log)
-        {
+        if index < evidence_end {
             continue;
+        }
+        box_indent = box_indent.filter(|&indent| line.indent > indent);
+        let text = if line.tick.is_some() || (box_indent.is_some() && is_note(&line.text)) {
+            evidence_end = index + 1 + evidence_below(&markdown.lines[index..]).len();
+            approved_part(line)
+        } else if (line.is_heading()
+            && markdown.block(index).iter().any(|line| line.tick.is_some()))
+            || !(only_boxes || markdown.headings_over(line).any(is_log))
+        {
+            line.text.clone()
         } else {
-            &line.text
+            continue;
         };
+        if line.tick.is_some() {
+            box_indent = box_indent.or(Some(line.indent));
+            content.push('☐');
+        } else if text.chars().all(|c| "|-: ".contains(c)) {
+            // Nothing but evidence, or the rule under a table's head, which formatters redraw.
+            continue;
+        }
         let words = text.split(|c: char| c.is_whitespace() || "✅⬜\u{fe0f}".contains(c));
         content.extend(
             words
@@ -278,16 +293,28 @@ impl Workflow<'_> {
 }
 
 /// The name and the code, if the whole prompt is `tenter plan approve [NAME [CODE]]`.
-pub(super) fn request_in(prompt: &str) -> Option<(Option<&str>, Option<&str>)> {
-    let mut words = prompt.trim().trim_matches('`').split_whitespace();
-    let mut next_is = |word| {
-        words
-            .next()
-            .is_some_and(|next| next.eq_ignore_ascii_case(word))
+pub(super) fn request_in(prompt: &str) -> Option<(Option<String>, Option<&str>)> {
+    let mut rest = prompt.trim().trim_matches('`').trim();
+    for wanted in ["tenter", "plan", "approve"] {
+        let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        if !word.eq_ignore_ascii_case(wanted) {
+            return None;
+        }
+        rest = after.trim_start();
+    }
+    let (name, code) = match rest.rsplit_once(char::is_whitespace) {
+        Some((name, code)) if !code.ends_with(QUOTES) => (name.trim_end(), Some(code)),
+        _ => (rest, None),
     };
-    if !["tenter", "plan", "approve"].into_iter().all(&mut next_is) {
+    // Several words that end in no code are a sentence.
+    let is_code =
+        |code: &str| code.len() == CODE_LENGTH && code.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if name.contains(char::is_whitespace) && !code.is_none_or(is_code) {
         return None;
     }
-    let (name, code) = (words.next(), words.next());
-    words.next().is_none().then_some((name, code))
+    let unquoted = QUOTES
+        .into_iter()
+        .find_map(|quote| name.strip_prefix(quote)?.strip_suffix(quote));
+    let name = unquoted.unwrap_or(name).replace(r"'\''", "'");
+    Some(((!name.is_empty()).then_some(name), code))
 }

@@ -1,4 +1,4 @@
-//! The parts of a box's line: `[T] text — evidence: what was seen | audit: ID`.
+//! The parts of a box's line: `[T] text — verify: how — evidence: what was seen | audit: ID`.
 
 use super::markdown::{Kind, Line};
 use super::words::{fold, letters, narrow};
@@ -6,7 +6,8 @@ use super::words::{fold, letters, narrow};
 const EVIDENCE: [&str; 3] = ["evidence", "证据", "proof"];
 const AUDIT: [&str; 2] = ["audit", "审计"];
 /// These start ordinary sentences too, so like [`AUDIT`] they count only after a separator.
-const VERIFICATION: [&str; 3] = ["verify", "verified", "验证"];
+const VERIFIED: [&str; 1] = ["verified"];
+const CRITERION: [&str; 2] = ["verify", "验证"];
 const SEPARATORS: &str = "—–-|;,.(。";
 const NOT_FILLED_IN: &str =
     "|tbd|todo|na|none|pending|x|xx|xxx|evidence|auditid|id|待填|待填写|待补充|待定|待验证|无|证据";
@@ -25,6 +26,8 @@ pub struct Checkbox {
 enum Label {
     Evidence,
     Audit,
+    /// How the box is to be shown, which is part of what is approved.
+    Criterion,
 }
 
 /// A label with its colon, as offsets.
@@ -43,31 +46,82 @@ impl Checkbox {
             tag: tag(text),
             ..Self::default()
         };
-        checkbox.take_notes(text, 1);
         let own = block[1..].iter().take_while(|line| line.tick.is_none());
-        for line in own.filter(|line| line.kind != Kind::Code) {
-            checkbox.take_notes(&line.text, 0);
+        for index in (0..=own.count()).filter(|&index| block[index].kind != Kind::Code) {
+            checkbox.take_notes(&block[index..]);
         }
         checkbox
     }
 
-    fn take_notes(&mut self, text: &str, from: usize) {
-        let found = labels(text, from);
-        for (index, note) in found.iter().enumerate() {
-            let end = found.get(index + 1).map_or(text.len(), |next| next.start);
-            let value = trim(text[note.end..end].trim_start_matches('*')).trim_start();
-            let field = match note.label {
+    /// Takes those of the first line.
+    fn take_notes(&mut self, lines: &[Line]) {
+        for (label, value) in notes(&lines[0]) {
+            let field = match label {
                 Label::Evidence => &mut self.evidence,
                 Label::Audit => &mut self.audit,
+                Label::Criterion => continue,
             };
             if field.as_deref().is_none_or(is_unfilled) {
                 *field = Some(value.into());
             }
         }
+        if let Some(evidence) = self.evidence.as_mut().filter(|value| value.is_empty()) {
+            let is_fence = |text: &str| text.starts_with("```") || text.starts_with("~~~");
+            for line in evidence_below(lines) {
+                if !is_fence(&line.text) && !is_note(&line.text) {
+                    evidence.extend([line.text.as_str(), " "]);
+                }
+            }
+        }
     }
 }
 
-/// A box's text up to its evidence.
+/// Each label of a line, with its value.
+fn notes(line: &Line) -> Vec<(Label, &str)> {
+    let text = line.text.as_str();
+    let found = labels(text, usize::from(line.tick.is_some()));
+    let mut notes = Vec::new();
+    for (index, note) in found.iter().enumerate() {
+        let end = found.get(index + 1).map_or(text.len(), |next| next.start);
+        let value = trim(text[note.end..end].trim_start_matches('*')).trim_start();
+        notes.push((note.label, value));
+    }
+    notes
+}
+
+/// The lines over which the evidence of the first line goes on: deeper ones, and a code fence.
+/// What is below a box is its description, unless the box ends in a bare label.
+pub fn evidence_below(lines: &[Line]) -> &[Line] {
+    let (first, below) = (&lines[0], &lines[1..]);
+    let goes_on = notes(first).pop().is_some_and(|(label, value)| {
+        if first.tick.is_some() {
+            label == Label::Evidence && value.is_empty()
+        } else {
+            label != Label::Criterion && first.kind != Kind::Code
+        }
+    });
+    let belongs = |line: &&Line| {
+        let least = first.indent + usize::from(line.kind != Kind::Code);
+        goes_on && line.tick.is_none() && line.indent >= least
+    };
+    &below[..below.iter().take_while(belongs).count()]
+}
+
+/// What is approved of a box or of a note below it: the box's text, and any criterion.
+pub fn approved_part(line: &Line) -> String {
+    let mut text = String::new();
+    if line.tick.is_some() {
+        text.push_str(without_notes(&line.text));
+    }
+    for (label, value) in notes(line) {
+        if label == Label::Criterion {
+            text.extend([" ", value]);
+        }
+    }
+    text
+}
+
+/// A box's text up to its first label.
 pub fn without_notes(text: &str) -> &str {
     trim(
         labels(text, 1)
@@ -76,7 +130,7 @@ pub fn without_notes(text: &str) -> &str {
     )
 }
 
-/// Whether a line is nothing but evidence, as on a line of its own below a box.
+/// Whether a line is nothing but labels and their values, as on a line of its own below a box.
 pub fn is_note(text: &str) -> bool {
     labels(text, 0)
         .first()
@@ -125,11 +179,13 @@ fn labels(text: &str, from: usize) -> Vec<Found> {
         };
         let is_spaced = |start: &usize| lead(*start).len() < *start || is_set_off(start);
         let evidence = EVIDENCE.iter().find_map(starts).filter(is_spaced);
-        let evidence = evidence.or_else(|| VERIFICATION.iter().find_map(starts).filter(is_set_off));
+        let evidence = evidence.or_else(|| VERIFIED.iter().find_map(starts).filter(is_set_off));
         let audit = AUDIT.iter().find_map(starts).filter(is_set_off);
+        let criterion = CRITERION.iter().find_map(starts).filter(is_set_off);
         let (label, start) = match (evidence, audit) {
             (Some(start), _) => (Label::Evidence, start),
-            (_, start) => (Label::Audit, start?),
+            (_, Some(start)) => (Label::Audit, start),
+            _ => (Label::Criterion, criterion?),
         };
         let end = colon + mark.len();
         (lead(start).len() >= from).then_some(Found { label, start, end })

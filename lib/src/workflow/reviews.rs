@@ -23,8 +23,10 @@ const PARTS: [(Part, &str); 3] = [
     ),
 ];
 const FAILS: &str =
-    "fail|failed|rejected|changes requested|not approved|not compliant|不通过|未通过";
-const PASSES: &str = "pass|passed|approved|compliant|通过";
+    "❌|fail|fails|failed|rejected|changes requested|not approved|not compliant|不通过|未通过";
+/// These start ordinary sentences too, so they fail a review only after its label.
+const OBJECTIONS: &str = "not|non|does not|did not|needs|issues found";
+const PASSES: &str = "✅|pass|passes|passed|approved|compliant|通过";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
@@ -91,47 +93,34 @@ fn task_in(text: &str) -> Option<String> {
     numbers.min().map(|(_, number)| number)
 }
 
-/// By the first telling word after the line's colon, or by what the line starts with.
+/// By the words right after the line's label, or by what the line starts with.
 fn verdict_of(line: &str) -> Option<bool> {
     let line = fold(line);
-    let line = line.trim_start_matches(['*', '-', '#', '`', ' ']);
-    let is_verdict = has_any(line, "review|verdict|result|assessment|审查|评审|结论");
+    let opens = |text: &str, words: &str| {
+        let text = text.trim_start_matches(|c: char| !c.is_alphanumeric() && !"❌✅".contains(c));
+        words
+            .split('|')
+            .any(|word| find_word(text, word) == Some(0))
+    };
     let said = line
         .split_once(':')
-        .filter(|_| is_verdict)
-        .map(|(_, said)| said);
-    let first_in = |text: &str| {
-        let first = |words: &str| {
-            words
-                .split('|')
-                .filter_map(|word| find_word(text, word))
-                .min()
-        };
-        let verdicts = [(first(FAILS), false), (first(PASSES), true)];
-        verdicts
-            .into_iter()
-            .filter_map(|(at, passes)| Some((at?, passes)))
-            .min()
-    };
-    let opening = || match line.chars().next()? {
-        '❌' => Some((0, false)),
-        '✅' => Some((0, true)),
-        _ => first_in(line).filter(|found| found.0 == 0),
-    };
-    said.and_then(first_in)
-        .or_else(opening)
-        .map(|(_, passes)| passes)
+        .filter(|(label, _)| has_any(label, "review|verdict|result|assessment|审查|评审|结论"))
+        .map_or("", |(_, said)| said);
+    if opens(said, FAILS) || opens(said, OBJECTIONS) || opens(&line, FAILS) {
+        return Some(false);
+    }
+    (opens(said, PASSES) || opens(&line, PASSES)).then_some(true)
 }
 
-/// The verdict line decides. Without one, a review passes unless some line objects.
-pub fn passes(message: &str) -> bool {
-    let stated = message
-        .lines()
-        .rev()
+/// Whether a review passed, if it says. The line that names the review decides; without one, any
+/// line may fail it, and only the last may pass it.
+pub fn verdict(message: &str) -> Option<bool> {
+    let lines = || message.trim_end().lines().rev();
+    lines()
         .filter(|line| Assignment::read("", line).is_some())
-        .find_map(verdict_of);
-    let objects = || message.lines().any(|line| verdict_of(line) == Some(false));
-    stated.unwrap_or_else(|| !message.trim().is_empty() && !objects())
+        .find_map(verdict_of)
+        .or_else(|| lines().filter_map(verdict_of).find(|passes| !passes))
+        .or_else(|| verdict_of(lines().next()?))
 }
 
 /// What a task lacks before it may be completed, as the end of a sentence. With `up_to_date`,
@@ -223,7 +212,7 @@ mod tests {
             ("✅ Login works\n❌ Logout is missing", false),
             ("", false),
         ] {
-            assert_eq!(passes(message), expected, "{message}");
+            assert_eq!(verdict(message) == Some(true), expected, "{message}");
         }
     }
 }

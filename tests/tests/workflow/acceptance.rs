@@ -297,3 +297,54 @@ fn the_end_of_a_session_records_the_verdict_only_if_stop_never_ran() {
     refused(&project.stop());
     assert_eq!(verdicts().len(), 1);
 }
+
+#[test]
+fn evidence_may_take_several_lines() {
+    let tasks = ".add/specs/login/tasks.md";
+    for evidence in [
+        "\n  - evidence: npm test\n    14 passed, 0 failed",
+        "\n  - Evidence:\n    - 14 passed",
+        "\n  evidence:\n  ```\n  14 passed\n  ```",
+        " — evidence:\n  - 14 passed",
+    ] {
+        let project = after_a_source_write(&[(tasks, "- [ ] [T] tests pass\n\nNo more.\n")]);
+        project.tick(PLAN);
+        let ticked = format!("- [x] [T] tests pass{evidence}\n\nNo more.\n");
+        project.write(tasks, ticked.replace("No more", "More"));
+        has(&refused(&project.stop()), &["lapsed"]);
+        project.write(tasks, ticked);
+        has(&passed(&project.stop()), &["is accepted"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_plan_is_not_accepted_while_its_checks_wait_for_trust() {
+    let project = after_a_source_write(&[]);
+    let check = "check = ['grep -q ok src/app.js']";
+    project.write(SETTINGS, format!("{}{check}\n", project.read(SETTINGS)));
+    project.tick(PLAN);
+    has(
+        &passed(&project.stop()),
+        &["not accepted", "waits for `tenter trust`"],
+    );
+    assert!(!project.path(DEVLOG).exists());
+    project.tenter(&["trust"]).succeeded();
+    has(&refused(&project.stop()), &["failed with exit code 1"]);
+    project.edit("src/app.js", "ok");
+    has(&passed(&project.stop()), &["is accepted"]);
+}
+
+#[test]
+fn a_last_box_that_is_ticked_by_hand_ends_the_plan_once() {
+    let route = "## Step 3\n- [ ] write it\n## Step 8\n- [ ] sum up\n";
+    let project = after_a_source_write(&[(ROUTE, route)]);
+    project.tick(PLAN);
+    project.tick(ROUTE);
+    has(&passed(&project.stop()), &["so far"]);
+    project.write(ROUTE, route.replace("[ ]", "[x]"));
+    has(&passed(&project.stop()), &["is accepted"]);
+    project.approve("login");
+    assert!(project.stop().is_silent());
+    passed(&project.try_write("src/app.js", "2"));
+}

@@ -322,3 +322,59 @@ fn every_captured_event_gets_one_json_reply_at_most_and_nothing_on_stderr() {
         project.journal()
     );
 }
+
+#[test]
+fn a_criterion_is_approved_and_the_width_of_a_table_is_not() {
+    let tasks = ".add/specs/login/tasks.md";
+    let text = "| a | b |\n|---|---|\n\n- [ ] one — verify: npm test\n- [ ] two — 验证：lint\n- [ ] three\n  - verify: build\n";
+    let project = Project::approved(&[(tasks, text)]);
+    for (from, to, state) in [
+        ("|---|---|", "| :---- | ------ |", "approved"),
+        ("npm test", "npm test — evidence: 4 pass", "approved"),
+        ("build", "build; evidence: 0 errors", "approved"),
+        ("npm test", "looked at it", "lapsed"),
+        (" — verify: npm test", "", "lapsed"),
+        ("lint", "看过了", "lapsed"),
+        ("build", "nothing", "lapsed"),
+        ("| b |", "| c |", "lapsed"),
+    ] {
+        project.write(tasks, text.replace(from, to));
+        assert_eq!(
+            project.status()["plan"]["approval"]["state"],
+            state,
+            "{from} to {to}"
+        );
+    }
+}
+
+#[test]
+fn drafting_a_second_plan_does_not_halt_the_approved_one() {
+    let project = Project::approved(&[]);
+    let told = project.edit(".add/plans/2999-01/01/later-plan-v1.md", PLAN_TEXT);
+    has(&told.context(), &["tenter plan approve later"]);
+    project.edit("src/app.js", "1");
+    project.tick(PLAN);
+    has(&passed(&project.stop()), &["login is accepted"]);
+    has(
+        &refused(&project.try_write("src/app.js", "2")),
+        &["plan later: not approved"],
+    );
+}
+
+#[test]
+fn a_name_with_a_space_is_approved_by_the_command_that_is_given() {
+    for name in ["'user login'", "\"user login\"", "user login"] {
+        let project = Project::initialised(&[]);
+        project.write(&format!("{DAY}/user login-plan-v1.md"), PLAN_TEXT);
+        let status = project.status();
+        let code = status["plan"]["code"].as_str().unwrap();
+        has(
+            &refused(&project.try_write("src/app.js", "1")),
+            &[&format!("tenter plan approve 'user login' {code}")],
+        );
+        project.prompt(&format!("tenter plan approve {name} {code} or not?"));
+        refused(&project.try_write("src/app.js", "1"));
+        project.prompt(&format!("tenter plan approve {name} {code}"));
+        passed(&project.try_write("src/app.js", "1"));
+    }
+}

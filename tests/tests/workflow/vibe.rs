@@ -19,7 +19,7 @@ fn executing(tasks: &str) -> Project {
     project
 }
 
-fn subagent(project: &Project, prompt: &str, result: &str) {
+fn subagent(project: &Project, prompt: &str, result: &str) -> Value {
     let (before, _) = project.call(
         json!({"tool_name": "Agent", "tool_input": {"prompt": prompt}}),
         || {},
@@ -32,13 +32,14 @@ fn subagent(project: &Project, prompt: &str, result: &str) {
         "SubagentStop",
         json!({"agent_id": id, "last_assistant_message": result}),
     );
+    id
 }
 
 fn review(project: &Project, task: u8) {
     subagent(
         project,
         &format!("You are the spec reviewer of Task {task}."),
-        "All there.",
+        "Verdict: PASS",
     );
     subagent(
         project,
@@ -112,7 +113,11 @@ fn a_box_is_ticked_only_after_both_reviews_passed_in_order() {
             "a spec review and then a quality review",
         ],
     );
-    subagent(&project, "You are the quality reviewer of Task 1.", "Fine.");
+    subagent(
+        &project,
+        "You are the quality reviewer of Task 1.",
+        "✅ Fine.",
+    );
     subagent(
         &project,
         "You are the spec reviewer of Task 1.",
@@ -273,4 +278,50 @@ fn an_existing_project_is_read_as_it_is() {
         r#"{"command": "cat .vibe/session-start-prompt.txt"}"#,
     );
     assert!(project.prompt("implement it").is_silent());
+}
+
+#[test]
+fn only_a_review_that_says_so_passes() {
+    let project = executing(TASKS_TEXT);
+    let prompt = "You are the spec reviewer of Task 1.";
+    let outcomes = || -> Vec<bool> {
+        let records = project.records(&[]).into_iter();
+        records
+            .filter(|record| record["action"] == "spec_review")
+            .map(|record| record["failed"] != true)
+            .collect()
+    };
+    let mut expected = Vec::new();
+    for (said, passes) in [
+        ("FAIL (src/a.ts:12 has no lockout)", false),
+        ("FAIL - tests: passed", false),
+        ("does not pass", false),
+        ("NON-COMPLIANT", false),
+        ("NEEDS CHANGES", false),
+        ("❌ Issues found", false),
+        ("**PASS** (14 passed, 0 failed)", true),
+    ] {
+        subagent(&project, prompt, &format!("Spec review of Task 1: {said}"));
+        expected.push(passes);
+        assert_eq!(outcomes(), expected, "{said}");
+    }
+    for (first, second, passes) in [
+        (
+            "API Error: 529 overloaded",
+            "API Error: 529 overloaded",
+            false,
+        ),
+        ("Issues found: no lockout.", "Tests pass, though.", false),
+        ("All there.", "Spec review of Task 1: PASS", true),
+    ] {
+        let id = subagent(&project, prompt, first);
+        assert_eq!(outcomes(), expected, "it is sent back: {first}");
+        passed(&project.event(
+            "subagent-stop",
+            "SubagentStop",
+            json!({"agent_id": id, "last_assistant_message": second, "stop_hook_active": true}),
+        ));
+        expected.push(passes);
+        assert_eq!(outcomes(), expected, "{second}");
+    }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::kinds;
 use crate::text::shorten;
 use crate::workflow::Workflow;
-use crate::workflow::checkbox::without_notes;
+use crate::workflow::checkbox::approved_part;
 use crate::workflow::layout::Style;
 use crate::workflow::markdown::{Kind, Line, Markdown, without_code};
 use crate::workflow::plan::Document;
@@ -179,11 +179,8 @@ impl Schema {
 
     /// The evidence of a box is filled in as it is ticked.
     fn leftover(&self, line: &Line) -> Option<String> {
-        let text = if line.tick == Some(false) {
-            without_notes(&line.text)
-        } else {
-            &line.text
-        };
+        let open_box = (line.tick == Some(false)).then(|| approved_part(line));
+        let text = open_box.as_deref().unwrap_or(&line.text);
         let listed = || {
             self.placeholders
                 .iter()

@@ -6,6 +6,7 @@ use crate::redact::excerpt;
 use crate::settings::workflow::Gate;
 use crate::text::stable_hash;
 use crate::workflow::Workflow;
+use crate::workflow::approval::Standing;
 use crate::workflow::audit::{Action, Record};
 use crate::workflow::checks::Check;
 use crate::workflow::plan::{Catalog, Plan, Position};
@@ -55,7 +56,7 @@ impl Workflow<'_> {
         if !stopping.waiting {
             self.settle_unreported(event, &session, outcome);
         }
-        let Some(mut work) = self.work(&session) else {
+        let Some(mut work) = self.work(&session).or_else(|| self.ticked_elsewhere()) else {
             return;
         };
         if self.is_paused() {
@@ -89,8 +90,15 @@ impl Workflow<'_> {
         }
         let mut verdict = self.judge(&plan, work.extent(), Vec::new());
         // Ticking a plan's last box ends it, even in a session that wrote no source.
-        let ends_plan =
-            verdict.has_all_boxes_ticked() && !verdict.audit.changed_sources().is_empty();
+        // One that was opened again is not closed before anything has been done.
+        let ends_plan = verdict.has_all_boxes_ticked()
+            && verdict
+                .audit
+                .records
+                .iter()
+                .rev()
+                .take_while(|record| record.action != Action::Accept || !work.changes.is_empty())
+                .any(Record::changed_source);
         if work.sources().next().is_none() && !ends_plan {
             return None;
         }
@@ -100,10 +108,33 @@ impl Workflow<'_> {
         if !verdict.passes() {
             return Some(self.objection(&plan, &verdict, work));
         }
-        if !stopping.waiting {
-            self.pass(&mut plan, &verdict, work, outcome);
+        if stopping.waiting {
+            return None;
         }
+        let untrusted = &self.settings.untrusted_checks;
+        if self.enforces() && verdict.has_all_boxes_ticked() && !untrusted.is_empty() {
+            let waits = |command: &String| format!("`{command}` waits for `tenter trust`");
+            return Some(Objection {
+                headline: format!(
+                    "Plan {} is not accepted until its checks have run",
+                    plan.name()
+                ),
+                items: untrusted.iter().map(waits).collect(),
+                advice: String::new(),
+                may_block: false,
+            });
+        }
+        self.pass(&mut plan, &verdict, work, outcome);
         None
+    }
+
+    /// No hook sees the user tick the last box in an editor.
+    fn ticked_elsewhere(&self) -> Option<Work> {
+        let active = self.enforces().then(|| self.active()).flatten()?;
+        (active.standing == Standing::Approved && active.open == 0).then(|| Work {
+            changes: Vec::new(),
+            plan: Some(Plan::load(&self.layout, &active.files)),
+        })
     }
 
     /// Records the verdict if no stop has seen the last change. Hosts leave no time for commands.

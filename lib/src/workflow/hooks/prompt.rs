@@ -27,7 +27,7 @@ impl Workflow<'_> {
             session.blocks().clear();
         }
         if let Some((name, code)) = typed.and_then(approval::request_in) {
-            self.approve_by_prompt(name, code, outcome);
+            self.approve_by_prompt(name.as_deref(), code, outcome);
             typed = None;
         }
         let active = self.active();

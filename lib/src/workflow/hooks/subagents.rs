@@ -2,7 +2,7 @@
 
 use super::briefing::PLAN_TOPIC;
 use super::tell;
-use crate::event::{Agent, Detail, Event};
+use crate::event::{Agent, Detail, Event, Stopping};
 use crate::outcome::{Decision, Outcome};
 use crate::workflow::approval::Standing;
 use crate::workflow::audit::{Action, Audit, Record};
@@ -12,6 +12,9 @@ use crate::workflow::reviews::{self, Assignment, Part};
 use crate::workflow::session::{Delegation, Session};
 use crate::workflow::words::{bullets, counted, distinct};
 use crate::workflow::{Active, Workflow};
+
+const VERDICT_LINE: &str =
+    "end with a line such as `Spec review of Task 2: PASS` or `Quality review of Task 2: FAIL`.";
 
 impl Workflow<'_> {
     /// Only here is a subagent's prompt seen, and it has no id yet: requests are queued, and each
@@ -75,10 +78,10 @@ impl Workflow<'_> {
             ]);
         }
         if self.layout.style == Style::Vibe {
-            text.push_str(
-                "\nIf you were asked to review a task, change nothing, and end with a line such as \
-                 `Spec review of Task 2: PASS` or `Quality review of Task 2: FAIL`.",
-            );
+            text.extend([
+                "\nIf you were asked to review a task, change nothing, and ",
+                VERDICT_LINE,
+            ]);
             self.assignment(&session, agent, outcome);
         }
         tell(outcome, PLAN_TOPIC, text);
@@ -136,7 +139,19 @@ impl Workflow<'_> {
         }
         if self.layout.style == Style::Vibe && self.enforces() && changed.is_empty() {
             let asked = self.assignment(&session, agent, outcome);
-            self.record_review(event, &active, asked, &stopping.last_message, outcome);
+            if let Some(review) = review_by(asked, stopping) {
+                let verdict = reviews::verdict(&stopping.last_message);
+                if verdict.is_none()
+                    && !stopping.blocked_before
+                    && self.blocks_first_time(&session, agent, outcome)
+                {
+                    let reason = format!(
+                        "Tenter: your review has no verdict. Give it again, and {VERDICT_LINE}"
+                    );
+                    return outcome.decide("workflow.subagent", Decision::BlockStop(reason));
+                }
+                self.record_review(event, &active, review, verdict == Some(true), outcome);
+            }
         }
         self.record_subagent(event, &active, Action::SubagentStop, detail, outcome);
     }
@@ -192,26 +207,15 @@ impl Workflow<'_> {
         }
     }
 
-    /// A verdict line names its review exactly, so it wins over the queue; but an implementer
-    /// cannot review itself. With no task named, the review is of the current one.
+    /// With no task named, the review is of the current one.
     fn record_review(
         &self,
         event: &Event,
         active: &Active,
-        asked: Option<Assignment>,
-        message: &str,
+        (action, task): (Action, Option<String>),
+        passed: bool,
         outcome: &mut Outcome,
     ) {
-        let is_implementer = asked
-            .as_ref()
-            .is_some_and(|asked| asked.part == Part::Implementer);
-        let review = Assignment::reported(message)
-            .filter(|_| !is_implementer)
-            .or(asked);
-        let Some((action, review)) = review.and_then(|review| Some((review.action()?, review)))
-        else {
-            return;
-        };
         let current = || {
             let completed = Audit::load(&self.layout, &active.files)
                 .ok()?
@@ -224,8 +228,8 @@ impl Workflow<'_> {
             )
         };
         let record = Record {
-            task: review.task.or_else(current).unwrap_or_default(),
-            failed: !reviews::passes(message),
+            task: task.or_else(current).unwrap_or_default(),
+            failed: !passed,
             ..self.record(&active.files, action).during(event)
         };
         outcome.attempt("recording a review", self.append(&active.files, record));
@@ -247,6 +251,18 @@ impl Workflow<'_> {
             );
         }
     }
+}
+
+/// The kind of review that a subagent gave, and its task. A verdict line names its review exactly,
+/// so it wins over the queue; but an implementer cannot review itself.
+fn review_by(asked: Option<Assignment>, stopping: &Stopping) -> Option<(Action, Option<String>)> {
+    let is_implementer = asked
+        .as_ref()
+        .is_some_and(|asked| asked.part == Part::Implementer);
+    let review = Assignment::reported(&stopping.last_message)
+        .filter(|_| !is_implementer)
+        .or(asked)?;
+    Some((review.action()?, review.task))
 }
 
 /// Not one of the host's own, such as the agent that compacts.

@@ -75,7 +75,8 @@ impl<'a> Catalog<'a> {
         })
     }
 
-    /// Of the plans that are not finished, the one that was written or approved last.
+    /// Of the plans that are not finished, the one that was approved last, or with none approved,
+    /// written last. So drafting a follow-up halts no work.
     pub fn active(&self) -> Option<&Files> {
         let open = self
             .plans
@@ -89,9 +90,10 @@ impl<'a> Catalog<'a> {
                 self.is_in_session(files) || approvals.latest().is_some()
             });
         }
-        let ranked = open
-            .iter()
-            .map(|(files, approvals)| (self.recency(files, approvals), *files));
+        let ranked = open.iter().map(|(files, approvals)| {
+            let was_approved = approvals.latest().is_some();
+            ((was_approved, self.recency(files, approvals)), *files)
+        });
         ranked.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, files)| files)
     }
 
