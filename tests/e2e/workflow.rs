@@ -128,7 +128,7 @@ fn a_vibe_feature_goes_the_whole_way(host: Host) {
         .prepare(&approval(turn.last(), "limit"), steps)
         .resuming()
         .lane("FIRST-REVIEW", [say("Spec review of Task 1: PASS")])
-        .lane("SECOND-REVIEW", [say("Nothing to fix.")])
+        .lane("SECOND-REVIEW", [say("Verdict: PASS")])
         .run()
         .finished();
     turn.after_step(1)
