@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::text::shorten;
+use crate::text::{pieces, shorten};
 
 const MASK: &str = "[redacted]";
 
@@ -27,8 +27,22 @@ const CHINESE_NAMES: [&str; 4] = ["密码", "密钥", "口令", "令牌"];
 const SECRET_NAME_PARTS: &str = "key pass pwd auth pat sig";
 
 /// A program, and its flag that takes a password.
-const PASSWORD_FLAGS: &str = "mysql:-p mysqldump:-p mysqladmin:-p mariadb:-p sshpass:-p mongosh:-p login:-p \
-    redis-cli:-a sqlcmd:-P openssl:-k secret:-b secret:--body curl:-u curl:--user";
+const PASSWORD_FLAGS: &[(&str, &str)] = &[
+    ("mysql", "-p"),
+    ("mysqldump", "-p"),
+    ("mysqladmin", "-p"),
+    ("mariadb", "-p"),
+    ("sshpass", "-p"),
+    ("mongosh", "-p"),
+    ("login", "-p"),
+    ("redis-cli", "-a"),
+    ("sqlcmd", "-P"),
+    ("openssl", "-k"),
+    ("secret", "-b"),
+    ("secret", "--body"),
+    ("curl", "-u"),
+    ("curl", "--user"),
+];
 
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut clean = String::new();
@@ -67,6 +81,9 @@ pub fn first_line(command: &str, limit: usize) -> String {
 }
 
 fn without_echoed_text(line: &str) -> String {
+    if !line.contains("echo ") && !line.contains("printf ") {
+        return line.into();
+    }
     let mut kept = String::with_capacity(line.len());
     let (mut start, mut quote) = (0, None);
     for (at, letter) in line.char_indices() {
@@ -110,7 +127,8 @@ impl Iterator for Secrets<'_> {
     fn next(&mut self) -> Option<Range<usize>> {
         loop {
             let start = self.past(self.at, |byte| !is_word_byte(byte));
-            if self.text[self.at..start].contains(['\n', ';', '|', '&']) {
+            if !self.program.is_empty() && self.text[self.at..start].contains(['\n', ';', '|', '&'])
+            {
                 self.program = "";
             }
             let word = start..self.past(start, is_word_byte);
@@ -150,10 +168,7 @@ impl<'a> Secrets<'a> {
         if rest.starts_with("://") {
             return self.url_password(place.end + "://".len());
         }
-        for (program, flag) in PASSWORD_FLAGS
-            .split(' ')
-            .filter_map(|pair| pair.split_once(':'))
-        {
+        for &(program, flag) in PASSWORD_FLAGS {
             if word == program {
                 self.program = word;
             } else if program == self.program
@@ -182,17 +197,22 @@ impl<'a> Secrets<'a> {
             &self.text[separator..after_separator],
             "=" | ":" | ":=" | "=>"
         );
-        if !(assigned || self.text[name_end..].starts_with(' ')) || !is_secret_name(name) {
-            return None;
-        }
         if !assigned {
+            if !self.text[name_end..].starts_with(' ') {
+                return None;
+            }
             let linked = self.text[separator..]
                 .strip_prefix("is ")
                 .map_or(separator, |_| separator + "is ".len());
-            let is_flag = name.starts_with('-') && name.contains("pass");
-            return self
+            let is_flag = name.starts_with("--pass") || name.ends_with("-password");
+            let value = self
                 .value(linked)
                 .filter(|value| is_flag || is_opaque(&self.text[value.clone()]));
+            // Last, since it costs the most and nearly every word comes here.
+            return value.filter(|_| is_secret_name(name));
+        }
+        if !is_secret_name(name) {
+            return None;
         }
         let start = spaces(after_separator);
         if name.eq_ignore_ascii_case("authorization") || name.eq_ignore_ascii_case("cookie") {
@@ -291,8 +311,7 @@ fn is_token(word: &str) -> bool {
             && count(u8::is_ascii_digit) >= 2
             && count(u8::is_ascii_lowercase).min(count(u8::is_ascii_uppercase)) * 4 >= run.len()
     };
-    TOKEN_PREFIXES
-        .split(' ')
+    pieces(TOKEN_PREFIXES, b' ')
         .any(|prefix| word.strip_prefix(prefix).is_some_and(|rest| !is_name(rest)))
         || word.split(['_', '-', '.']).any(is_random)
 }
@@ -325,11 +344,7 @@ fn is_secret_name(name: &str) -> bool {
     if name.len() > 64 {
         return false;
     }
-    let is_secret_part = |part| {
-        SECRET_VARIABLE_PARTS
-            .split(' ')
-            .any(|secret| part == secret)
-    };
+    let is_secret_part = |part| pieces(SECRET_VARIABLE_PARTS, b' ').any(|secret| part == secret);
     if name.contains('_') && name.split('_').any(is_secret_part) {
         return true;
     }
@@ -339,10 +354,9 @@ fn is_secret_name(name: &str) -> bool {
         .trim_start_matches('-')
         .rsplit_once(['_', '-', '.'])
         .map(|(_, part)| part);
-    SECRET_NAMES
-        .split(' ')
-        .any(|ending| joined.ends_with(ending))
-        || last_part.is_some_and(|part| SECRET_NAME_PARTS.split(' ').any(|secret| part == secret))
+    pieces(SECRET_NAMES, b' ').any(|ending| joined.ends_with(ending))
+        || last_part
+            .is_some_and(|part| pieces(SECRET_NAME_PARTS, b' ').any(|secret| part == secret))
 }
 
 #[cfg(test)]

@@ -28,6 +28,25 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// The pieces between an ASCII separator that are not empty. On short text it takes a fraction
+/// of the instructions of `str::split`.
+pub fn pieces(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let bytes = text.as_bytes();
+        let mut start = 0;
+        while start < bytes.len() && bytes[start] == separator {
+            start += 1;
+        }
+        let mut end = start;
+        while end < bytes.len() && bytes[end] != separator {
+            end += 1;
+        }
+        let piece;
+        (piece, text) = (&text[start..end], &text[end..]);
+        (start < end).then_some(piece)
+    })
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }

@@ -3,6 +3,7 @@
 //! (`C:`, which alone is that drive's root), or with a mark when its place is unknown.
 
 use super::text::{is_mark, matches, strip_prefix_any_case};
+use crate::text::pieces;
 
 pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\' | b'*', ..] if letter.is_ascii_alphabetic())
@@ -40,9 +41,9 @@ pub fn join(base: &str, path: &str) -> String {
         (base.trim_end_matches('/').into(), path)
     };
     let mut placed = !path.starts_with(is_mark);
-    for part in rest.split('/') {
+    for part in parts(rest) {
         match part {
-            "" | "." => {}
+            "." => {}
             ".." => joined.truncate(joined.rfind('/').unwrap_or(joined.len())),
             _ => {
                 joined.extend(std::mem::replace(&mut placed, true).then_some('/'));
@@ -67,8 +68,16 @@ pub fn normal(path: &str) -> String {
 }
 
 pub fn name(path: &str) -> &str {
-    let path = path.trim_end_matches(['/', '\\']);
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    let is_separator = |byte: u8| byte == b'/' || byte == b'\\';
+    let end = path
+        .bytes()
+        .rposition(|byte| !is_separator(byte))
+        .map_or(0, |last| last + 1);
+    let start = path[..end]
+        .bytes()
+        .rposition(is_separator)
+        .map_or(0, |separator| separator + 1);
+    &path[start..end]
 }
 
 pub fn parent(path: &str) -> &str {
@@ -87,7 +96,7 @@ pub fn extension(path: &str) -> &str {
 }
 
 pub fn parts(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|part| !part.is_empty())
+    pieces(path, b'/')
 }
 
 /// What of `path` lies below `folder`: empty for the folder itself.

@@ -60,7 +60,7 @@ pub fn listed(list: &str, word: &str) -> bool {
 
 /// Whether `word` matches a pattern in a space-separated list.
 pub fn fits(patterns: &str, word: &str) -> bool {
-    patterns.split(' ').any(|pattern| matches(pattern, word))
+    crate::text::pieces(patterns, b' ').any(|pattern| matches(pattern, word))
 }
 
 pub fn is_pattern(text: &str) -> bool {

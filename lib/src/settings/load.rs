@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{Section, Settings, trust};
+use super::{Section, Settings, document, trust};
 use crate::files;
 use crate::project::{Project, SETTINGS_FILE};
 use crate::state::Store;
@@ -80,11 +80,8 @@ pub fn read_file(file: &Path) -> Result<Option<Settings>, Problem> {
     else {
         return Ok(None);
     };
-    toml::from_str(&text).map(Some).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start));
-        problem(
-            before.map(|text| text.split('\n').count()),
-            &error.message(),
-        )
+    document::read(&text).map(Some).map_err(|error| {
+        let before = error.offset.and_then(|offset| text.get(..offset));
+        problem(before.map(|text| text.split('\n').count()), &error)
     })
 }

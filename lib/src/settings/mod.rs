@@ -1,5 +1,6 @@
 //! The user's and the project's `config.toml`.
 
+mod document;
 pub mod guard;
 mod load;
 pub mod memory;

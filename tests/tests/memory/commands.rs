@@ -52,7 +52,7 @@ fn a_write_in_doubt_is_not_repeated_and_is_called_doubtful() {
 #[test]
 fn text_that_is_blank_too_long_or_secret_is_refused_before_it_is_sent() {
     let setup = Setup::with("");
-    let secret = "The token: short-lived";
+    let secret = "The password: short-lived";
     assert_fails(&setup.memory(&["remember", " "]), "empty");
     assert_fails(
         &setup.memory(&["remember", &"包".repeat(2731)]),

@@ -73,6 +73,8 @@ fn is_about_start_up(case: &Case) -> bool {
 /// Callgrind's record of the row's second event: the first one also makes folders.
 fn trace(case: &Case, bin: &Path) -> Result<String> {
     let subject = Subject::new(case, bin);
+    // What a hook keeps about files holds only once they are no longer fresh.
+    std::thread::sleep(std::time::Duration::from_millis(50));
     subject.time_hook()?;
     let hook = (case.command)(&subject.sandbox);
     let file = subject.sandbox.path("~/callgrind.out");

@@ -135,12 +135,22 @@ pub fn check_change(walk: &mut Walk, path: &str, change: Change) {
     {
         return walk.flag(Rule::HookConfig, path);
     }
+    let rests = [&local.home, &local.project].map(|root| (root, path::below(path, root)));
+    // Hosts keep their files in hidden folders, or where a variable says under a telling name.
+    let may_be_a_config = matches!(change, Change::Remove)
+        || crate::guard::text::is_pattern(path)
+        || rests
+            .iter()
+            .any(|(_, rest)| rest.is_some_and(|rest| rest.starts_with('.')))
+        || fits("*.json *.toml *.yml *tenter*", path::name(path));
+    if !may_be_a_config {
+        return;
+    }
     let known = walk.hook_files.get_or_init(walk.scene.hook_files).clone();
     let entries = CONFIGS
         .split(' ')
         .chain([".claude/hooks"])
         .chain(known.iter().map(String::as_str));
-    let rests = [&local.home, &local.project].map(|root| (root, path::below(path, root)));
     for entry in entries {
         let is_named = |rest: &str| !rest.is_empty() && overlap(rest, entry) != Overlap::Apart;
         let roots = rests

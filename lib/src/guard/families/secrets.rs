@@ -47,6 +47,7 @@ pub fn is_secret(places: &Places, path: &str) -> bool {
     };
     is_secret_name(name) && !is_template(name)
         || (is_pattern(name)
+            && places.zone(path) != Zone::Temp
             && [".env", ".env.local", "id_rsa", "id_ed25519"]
                 .into_iter()
                 .any(selects))

@@ -22,7 +22,7 @@ use crate::transcript::{Item, Purpose, Usage};
 pub static FORMATS: [&Format; 2] = [&claude::FORMAT, &codex::FORMAT];
 
 /// How far from the end usage is looked for: nearly always the first is enough.
-const USAGE_REACH: [u64; 2] = [32 << 10, 2 << 20];
+const USAGE_REACH: [u64; 3] = [4 << 10, 32 << 10, 2 << 20];
 
 /// Takes each item with the offset at which its line ends.
 pub type Visit<'a> = &'a mut dyn FnMut(u64, Item);
