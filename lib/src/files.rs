@@ -53,21 +53,34 @@ pub fn open_regular(path: &Path) -> io::Result<Option<(File, u64)>> {
     Ok(Some((file, metadata.len())))
 }
 
+/// As [`open_regular`], for a file that is to be read whole.
+pub fn open_within(path: &Path, limit: u64) -> io::Result<Option<(File, u64)>> {
+    match open_regular(path)? {
+        Some((_, length)) if length > limit => Err(io::Error::other(format!(
+            "larger than the limit of {} KB",
+            limit / 1024
+        ))),
+        opened => Ok(opened),
+    }
+}
+
+/// Opens one of the user's files for adding lines; a new one gets the usual mode.
+pub fn open_users_log(path: &Path) -> io::Result<File> {
+    let mut options = options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o666);
+    options.append(true).create(true).open(path)
+}
+
 pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 /// A UTF-8 file of at most `limit` bytes, exactly as saved. `None` if there is no such file.
 pub fn read_exact_text(path: &Path, limit: u64) -> io::Result<Option<String>> {
-    let Some((file, length)) = open_regular(path)? else {
+    let Some((file, length)) = open_within(path, limit)? else {
         return Ok(None);
     };
-    if length > limit {
-        return Err(io::Error::other(format!(
-            "larger than the limit of {} KB",
-            limit / 1024
-        )));
-    }
     let mut text = String::with_capacity(usize::try_from(length).unwrap_or_default());
     file.take(length).read_to_string(&mut text)?;
     Ok(Some(text))

@@ -1,6 +1,5 @@
 //! What was done under a plan: one JSON line each in `NAME.audit.jsonl` beside it, never rotated.
 
-use std::fs::OpenOptions;
 use std::io::{self, BufRead, BufReader};
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +13,7 @@ use crate::text::{shorten, stable_hash, without_bom};
 
 const FORMAT_VERSION: u32 = 1;
 pub const ID_PREFIX: &str = "op-";
+const SIZE_LIMIT: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -120,7 +120,7 @@ pub struct Audit {
 impl Audit {
     pub fn load(layout: &Layout, files: &Files) -> io::Result<Self> {
         let mut audit = Self::default();
-        let Some((file, _)) = files::open_regular(&layout.path(&files.audit()))? else {
+        let Some((file, _)) = files::open_within(&layout.path(&files.audit()), SIZE_LIMIT)? else {
             return Ok(audit);
         };
         for line in BufReader::new(file).split(b'\n') {
@@ -173,7 +173,7 @@ impl Workflow<'_> {
         let hash = stable_hash(&[&moment, &serde_json::to_string(&record)?]);
         record.id = format!("{ID_PREFIX}{:010x}", hash >> 24);
         let path = self.layout.writable(&files.audit())?;
-        let mut file = OpenOptions::new().append(true).create(true).open(path)?;
+        let mut file = files::open_users_log(&path)?;
         files::append_line(&mut file, serde_json::to_vec(&record)?)?;
         Ok(record.id)
     }

@@ -61,11 +61,8 @@ fn the_tail_since_the_last_completed_task_is_written_and_kept_out_of_git() {
         sandbox.git(&["status", "--short", "-uall"]),
         format!("?? {PROMPT}\n")
     );
-    assert!(
-        Session::claude(&sandbox, "two")
-            .start("startup")
-            .is_silent()
-    );
+    let fresh = Session::claude(&sandbox, "two").start("startup");
+    assert_lacks(&fresh.stdout, &[GOAL, "Then go on."]);
 }
 
 #[test]

@@ -23,6 +23,8 @@ pub static FORMATS: [&Format; 2] = [&claude::FORMAT, &codex::FORMAT];
 
 /// How far from the end usage is looked for: nearly always the first is enough.
 const USAGE_REACH: [u64; 3] = [4 << 10, 32 << 10, 2 << 20];
+/// About the most that can be read within a hook's timeout.
+const SIZE_LIMIT: u64 = 2 << 30;
 
 /// Takes each item with the offset at which its line ends.
 pub type Visit<'a> = &'a mut dyn FnMut(u64, Item);
@@ -48,11 +50,13 @@ pub fn format_of(host: &str) -> Option<&'static Format> {
 impl Format {
     /// `None` if there is no such file.
     pub fn open(&'static self, path: &Path) -> io::Result<Option<Transcript>> {
-        Ok(files::open_regular(path)?.map(|(file, length)| Transcript {
-            format: self,
-            file,
-            length,
-        }))
+        Ok(
+            files::open_within(path, SIZE_LIMIT)?.map(|(file, length)| Transcript {
+                format: self,
+                file,
+                length,
+            }),
+        )
     }
 
     /// Every transcript that the host has kept for this user.
