@@ -33,6 +33,23 @@ enum Stage {
     Wine,
 }
 
+/// Each capability's main path and each host, in the time that CI has. `cargo xtask e2e` runs all.
+const MAIN_SCENARIOS: [&str; 13] = [
+    "guard::",
+    "one_command_is_stopped",
+    "at_the_start_of_a_session",
+    "work_goes_on_without_the_executables::pi",
+    "copilot_runs_entries",
+    "tasks_survive_two_compactions",
+    "handoff_from_claude",
+    "goes_the_whole_way",
+    "a_gated_skill_is_refused_and_then_runs::claude",
+    "the_real_server",
+    "a_fact_reaches_new_sessions",
+    "chromium::",
+    "shims::",
+];
+
 /// A failed stage does not hide the later ones.
 pub fn run(args: &Args) -> Result<()> {
     let stages = match args.stages[..] {
@@ -70,7 +87,7 @@ impl Stage {
             }
             Self::E2e => {
                 tools::install(&[Tool::RustSrc, Tool::Zig])?;
-                xtask(&["e2e"])
+                xtask(&[&["e2e"], &MAIN_SCENARIOS[..]].concat())
             }
             Self::Wine => {
                 tools::install(&[
