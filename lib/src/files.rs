@@ -187,6 +187,27 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
 }
 
+/// As `fs::canonicalize`, which would set up the C library's heap for its one allocation.
+#[cfg(target_os = "linux")]
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    use std::ffi::{CStr, CString, OsStr};
+    use std::os::unix::ffi::OsStrExt;
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    let mut buffer = std::mem::MaybeUninit::<[libc::c_char; libc::PATH_MAX as usize]>::uninit();
+    // SAFETY: the path is a C string, and the buffer has the `PATH_MAX` bytes that the call may fill.
+    let found = unsafe { libc::realpath(path.as_ptr(), buffer.as_mut_ptr().cast()) };
+    if found.is_null() {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: on success the buffer holds a C string.
+    Ok(OsStr::from_bytes(unsafe { CStr::from_ptr(found) }.to_bytes()).into())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path)
+}
+
 /// `path` with `.suffix` added to its name.
 pub fn sibling(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();

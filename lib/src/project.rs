@@ -67,7 +67,7 @@ impl Project {
     /// The same for every worktree of a repository, however its path is spelled.
     pub fn repository(&self) -> PathBuf {
         let path = self.git_dir.as_ref().unwrap_or(&self.root);
-        fs::canonicalize(path).unwrap_or_else(|_| path.clone())
+        files::real_path(path).unwrap_or_else(|_| path.clone())
     }
 }
 

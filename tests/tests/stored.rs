@@ -84,7 +84,7 @@ fn a_plans_approval_and_audit_records() {
         sandbox
             .tenter(&["log", "--plan", "login"])
             .stdout
-            .contains("op-41d3c9a201")
+            .contains("op-799b3b2eb6")
     );
 }
 

@@ -418,7 +418,11 @@ impl<'a> Walk<'a> {
         {
             return led;
         }
-        let real = |path: &str| Some(path::normal(std::fs::canonicalize(path).ok()?.to_str()?));
+        let real = |path: &str| {
+            Some(path::normal(
+                crate::files::real_path(path.as_ref()).ok()?.to_str()?,
+            ))
+        };
         let mut existing = path;
         while path.len() <= LONGEST_PATH
             && !existing.starts_with(is_mark)

@@ -44,7 +44,7 @@ impl<'a> Shelf<'a> {
         let root = world
             .project()
             .map_or(Path::new(""), |project| &project.root);
-        let root = fs::canonicalize(root).unwrap_or_else(|_| root.into());
+        let root = crate::files::real_path(root).unwrap_or_else(|_| root.into());
         let store = world
             .state()?
             .folder(PROJECTS)

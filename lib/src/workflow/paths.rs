@@ -1,6 +1,5 @@
 //! Which file of the project a path names, and whether that file is source.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use once_cell::unsync::OnceCell;
@@ -138,8 +137,12 @@ impl Workflow<'_> {
     /// A tool's path as the project knows it. `None` for one outside the project.
     pub fn relative(&self, path: &str) -> Option<String> {
         let full = without_dots(&Path::new(self.world.cwd()?).join(path));
-        below(&full, self.layout.root)
-            .or_else(|| below(&resolved(&full)?, &fs::canonicalize(self.layout.root).ok()?))
+        below(&full, self.layout.root).or_else(|| {
+            below(
+                &resolved(&full)?,
+                &crate::files::real_path(self.layout.root).ok()?,
+            )
+        })
     }
 }
 
@@ -158,7 +161,7 @@ fn resolved(path: &Path) -> Option<PathBuf> {
     path.ancestors()
         .find_map(|known| {
             Some(
-                fs::canonicalize(known)
+                crate::files::real_path(known)
                     .ok()?
                     .join(path.strip_prefix(known).ok()?),
             )

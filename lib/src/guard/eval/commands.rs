@@ -15,6 +15,7 @@ impl Walk<'_> {
     pub(super) fn script(&mut self, script: &Script, stdin: &str) -> String {
         self.nested(|walk| {
             let (mut output, mut may_strand) = (String::new(), None);
+            let mut first_way_moved = false;
             for pipeline in script {
                 match pipeline.link {
                     Link::Then => {
@@ -27,8 +28,13 @@ impl Walk<'_> {
                 output += &walk.pipeline(pipeline, stdin);
                 may_strand = walk.shell.may_strand.take().or(may_strand);
                 // What follows `||` is the fallback; later commands expect the first way to have worked.
-                if pipeline.link == Link::Or && walk.assigned("OLDPWD").is_some() {
+                if pipeline.link != Link::Or {
+                    first_way_moved = walk.shell.cwd != cwd;
+                } else if first_way_moved {
                     walk.shell.cwd = cwd;
+                } else if walk.shell.cwd != cwd {
+                    // The only `cd` may not have run.
+                    may_strand = Some(cwd);
                 }
             }
             walk.shell.may_strand = may_strand;
