@@ -2,9 +2,11 @@
 
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{DUMMY_KEY, Driver, Launch, Package, Source, call};
+
+const SETTINGS: &str = "~/.gemini/settings.json";
 
 pub(super) const DRIVER: Driver = Driver {
     package: Package {
@@ -34,15 +36,13 @@ pub(super) const DRIVER: Driver = Driver {
 };
 
 fn launch(launch: &Launch, command: &mut Command) {
-    // In a file of their own, so that the user's settings hold only what `tenter install` wrote.
-    let settings = json!({
-        "security": {"auth": {"selectedType": "gemini-api-key"}},
-        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
-        "privacy": {"usageStatisticsEnabled": false},
-    });
-    launch
-        .sandbox
-        .write("~/gemini-system.json", settings.to_string());
+    // Beside the hooks: Gemini ignores a system settings file under a folder that others can write.
+    let saved = std::fs::read(launch.sandbox.path(SETTINGS)).unwrap_or(b"{}".into());
+    let mut settings: Value = serde_json::from_slice(&saved).expect("the settings are JSON");
+    settings["security"] = json!({"auth": {"selectedType": "gemini-api-key"}});
+    settings["general"] = json!({"enableAutoUpdate": false, "enableAutoUpdateNotification": false});
+    settings["privacy"] = json!({"usageStatisticsEnabled": false});
+    launch.sandbox.write(SETTINGS, settings.to_string());
     command
         .args([
             "--model",
@@ -53,10 +53,6 @@ fn launch(launch: &Launch, command: &mut Command) {
         ])
         .args(launch.resumes.then_some("--resume=latest"))
         .args(launch.options)
-        .env(
-            "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
-            launch.sandbox.path("~/gemini-system.json"),
-        )
         .envs([
             ("GOOGLE_GEMINI_BASE_URL", launch.url),
             ("GEMINI_API_KEY", DUMMY_KEY),
