@@ -48,6 +48,10 @@ impl Config {
             return Ok(None);
         }
         let server = named_server(world, label)?;
+        // The file that was left out may be the one that keeps this project's prompts at home.
+        if let (Some(_), Some(problem)) = (&server, world.load_settings().problems.first()) {
+            return Err(Fault::Misconfigured(problem.to_string()));
+        }
         server
             .map(|url| Self::at(&url, None, settings, world, label))
             .transpose()

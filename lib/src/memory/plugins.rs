@@ -60,13 +60,16 @@ pub fn in_order(label: Option<&str>) -> impl Iterator<Item = &'static Plugin> {
 pub struct Variables<'a> {
     env: &'a Environment,
     prefixes: Vec<&'static str>,
+    /// The calling host's plugin, if it has one.
+    own: Option<&'static str>,
 }
 
 impl<'a> Variables<'a> {
     pub fn of(env: &'a Environment, label: Option<&str>) -> Self {
         let mut prefixes: Vec<_> = in_order(label).map(|plugin| plugin.prefix).collect();
         prefixes.insert(own(label).is_some().into(), SHARED_PREFIX);
-        Self { env, prefixes }
+        let own = own(label).map(|plugin| plugin.prefix);
+        Self { env, prefixes, own }
     }
 
     pub fn server(&self) -> Option<String> {
@@ -107,7 +110,13 @@ impl<'a> Variables<'a> {
 
     fn find(&self, suffix: &str) -> Option<(&'static str, String)> {
         let set = |&prefix| Some((prefix, variable(self.env, prefix, suffix)?));
-        self.prefixes.iter().find_map(set)
+        // Another host's plugin that names no server here may hold a token for one in its own file.
+        let may_give = |prefix: &&&'static str| {
+            suffix != "AUTHORIZATION"
+                || self.own.is_none_or(|own| **prefix == own)
+                || server_of(self.env, prefix).is_some()
+        };
+        self.prefixes.iter().filter(may_give).find_map(set)
     }
 }
 

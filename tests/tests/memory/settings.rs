@@ -193,3 +193,29 @@ fn a_wrong_value_is_named_once_and_nothing_is_sent() {
         assert_eq!(setup.server.requests().len(), 0);
     }
 }
+
+#[test]
+fn a_mistake_in_a_project_that_opted_out_sends_nothing() {
+    let setup = Setup::with("");
+    setup
+        .sandbox
+        .write(PROJECT, "memory.enabled = false\nguard.typo = true");
+    assert!(setup.prompt(PROMPT).notice().contains("config.toml:2"));
+    assert_eq!(setup.server.requests().len(), 0);
+}
+
+#[test]
+fn another_hosts_token_is_not_sent() {
+    let mut setup = Setup::with("");
+    set(
+        &mut setup.sandbox,
+        "POWERCONTEXT_CODEX_AUTHORIZATION",
+        "Bearer for-another-server",
+    );
+    setup.prompt(PROMPT);
+    let sent = format!("{:?}", setup.server.requests());
+    assert!(
+        sent.contains(PROMPT) && !sent.contains("for-another-server"),
+        "{sent}"
+    );
+}
