@@ -2,6 +2,7 @@
 
 pub mod consent;
 pub mod context;
+pub mod effects;
 pub mod environment;
 pub mod event;
 pub mod events;
@@ -19,6 +20,7 @@ pub mod redact;
 pub mod run;
 mod search;
 pub mod settings;
+pub mod shell;
 pub mod skills;
 pub mod state;
 pub mod text;

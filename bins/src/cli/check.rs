@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde_json::json;
-use tenter_lib::events::guarding::with_scene;
+use tenter_lib::events::guarding::with_context;
 use tenter_lib::guard::{self, Strength};
 use tenter_lib::text::printable;
 use tenter_lib::tool::{Action, Dialect, ToolCall};
@@ -55,16 +55,16 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         name: "check".into(),
         action: Action::Shell { command, dialect },
     };
-    let stop = with_scene(world, |scene, settings| {
-        guard::judge(&call, scene, settings)
+    let stop = with_context(world, |context, settings| {
+        guard::judge(&call, context, settings)
     })
-    .stop;
+    .finding;
     match &stop {
         _ if args.json => output::json(&json!({
             "verdict": stop.as_ref().map_or("pass", |stop| stop.strength.word()),
             "rule": stop.as_ref().map(|stop| &stop.rule),
-            "reason": stop.as_ref().map(|stop| &stop.loss),
-            "alternative": stop.as_ref().map(|stop| &stop.safer),
+            "reason": stop.as_ref().map(|stop| &stop.reason),
+            "alternative": stop.as_ref().map(|stop| &stop.alternative),
         }))?,
         None => say!("{}", painted(GOOD, "pass")),
         Some(stop) => {
@@ -80,8 +80,8 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
             );
             say!(
                 "{}\nInstead: {}",
-                printable(&stop.loss),
-                printable(&stop.safer)
+                printable(&stop.reason),
+                printable(&stop.alternative)
             );
         }
     }

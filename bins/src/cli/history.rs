@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
-use tenter_lib::events::guarding::with_scene;
+use tenter_lib::events::guarding::with_context;
 use tenter_lib::guard::{self, Strength};
 use tenter_lib::host::transcript::{FORMATS, Format};
 use tenter_lib::redact::excerpt;
@@ -93,8 +93,10 @@ impl Judge<'_> {
         let folder = cwd.unwrap_or_else(|| self.here.cwd().unwrap_or_default().into());
         let world = self.worlds.entry(folder.clone());
         let world = world.or_insert_with(|| World::at(self.here.env.clone(), Some(folder.clone())));
-        let Some(stop) =
-            with_scene(world, |scene, settings| guard::judge(call, scene, settings)).stop
+        let Some(stop) = with_context(world, |context, settings| {
+            guard::judge(call, context, settings)
+        })
+        .finding
         else {
             return;
         };

@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use crate::consent::{allow, pause};
+use crate::effects::Analysis;
 use crate::event::{Event, EventKind};
-use crate::guard::{self, Rule, Scene, Stop, Strength};
+use crate::guard::{self, CallContext, Finding, Rule, Strength};
 use crate::host;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::guard::GuardSettings;
@@ -15,9 +16,9 @@ use crate::world::World;
 static VERDICT: OnceLock<(String, Decision)> = OnceLock::new();
 
 /// Gives the guard its view of where the call would run.
-pub fn with_scene<R>(world: &World, look: impl FnOnce(&Scene, &GuardSettings) -> R) -> R {
+pub fn with_context<R>(world: &World, look: impl FnOnce(&CallContext, &GuardSettings) -> R) -> R {
     let project = world.project();
-    let scene = Scene {
+    let context = CallContext {
         cwd: world.cwd().unwrap_or_default(),
         project_root: &project
             .map(|project| project.root.to_string_lossy())
@@ -26,16 +27,24 @@ pub fn with_scene<R>(world: &World, look: impl FnOnce(&Scene, &GuardSettings) ->
         env: &world.env,
         hook_files: &|| host::all_hook_files(&world.env),
     };
-    look(&scene, &world.settings().guard)
+    look(&context, &world.settings().guard)
 }
 
-/// Stops the event's call if the guard would. Gives the paths that the call writes.
-pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Vec<String> {
+/// What the event's call would do, for an event that does not judge it.
+pub fn analysis(event: &Event, world: &World) -> Analysis {
+    let analyze = |call| with_context(world, |context, _| guard::analyze(call, context));
+    event.tool().map(analyze).unwrap_or_default()
+}
+
+/// Stops the event's call if the guard would. Gives what the call would do.
+pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
     let Some(call) = event.tool() else {
-        return Vec::new();
+        return Analysis::default();
     };
-    let judgement = with_scene(world, |scene, settings| guard::judge(call, scene, settings));
-    if let Some(stop) = judgement.stop {
+    let judgement = with_context(world, |context, settings| {
+        guard::judge(call, context, settings)
+    });
+    if let Some(stop) = judgement.finding {
         enforce(event, call, world, &stop, outcome);
     }
     VERDICT.get_or_init(|| {
@@ -44,10 +53,10 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Vec<String>
             outcome.decision.clone(),
         )
     });
-    judgement.writes
+    judgement.analysis
 }
 
-fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Stop, outcome: &mut Outcome) {
+fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Finding, outcome: &mut Outcome) {
     // Else the agent could make a pause, or watching, last for ever.
     let protects_the_guard =
         stop.rule.starts_with("guard.") && stop.rule != Rule::Unjudged.info().id;
@@ -55,7 +64,7 @@ fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Stop, outcome: 
         if world.settings().guard.watch_only() {
             outcome.tell_user(format!(
                 "Tenter is only watching. Rule {} would have stopped this: {}",
-                stop.rule, stop.loss
+                stop.rule, stop.reason
             ));
             return waive(stop, "watch only", outcome);
         }
@@ -77,16 +86,16 @@ fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Stop, outcome: 
     decide(event, stop, outcome);
 }
 
-fn waive(stop: &Stop, why: &str, outcome: &mut Outcome) {
+fn waive(stop: &Finding, why: &str, outcome: &mut Outcome) {
     outcome.rule = Some(stop.rule.clone());
     outcome.note(why);
 }
 
-fn decide(event: &Event, stop: &Stop, outcome: &mut Outcome) {
-    let Stop {
+fn decide(event: &Event, stop: &Finding, outcome: &mut Outcome) {
+    let Finding {
         rule,
-        loss,
-        safer,
+        reason: loss,
+        alternative: safer,
         strength,
     } = stop;
     let mut reason = format!(

@@ -13,12 +13,14 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         return;
     };
     outcome.note(format!("refused by the host: {reason}"));
-    if let Some(stop) =
-        guarding::with_scene(world, |scene, settings| guard::judge(call, scene, settings)).stop
+    if let Some(stop) = guarding::with_context(world, |context, settings| {
+        guard::judge(call, context, settings)
+    })
+    .finding
     {
         let advice = format!(
             "Tenter on the refused call (rule {}): {} {}",
-            stop.rule, stop.loss, stop.safer
+            stop.rule, stop.reason, stop.alternative
         );
         outcome.tell_model(Section::new("refused call", Rank::Helpful, &advice));
         outcome.tell_user(advice);

@@ -9,8 +9,8 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     guarding::check(event, world, outcome);
     let Some(call) = event.tool() else { return };
-    let is_harmless = guarding::with_scene(world, |scene, settings| {
-        settings.allow_project_reads() && guard::is_plain_project_read(call, scene, settings)
+    let is_harmless = guarding::with_context(world, |context, settings| {
+        settings.allow_project_reads() && guard::is_plain_project_read(call, context, settings)
     });
     if is_harmless {
         outcome.decide("allow_project_reads", Decision::Allow);

@@ -8,7 +8,8 @@ use crate::workflow;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    let writes = guarding::check(event, world, outcome);
+    let analysis = guarding::check(event, world, outcome);
+    let writes = analysis.written_paths();
     if event
         .tool()
         .is_some_and(|call| workflow::concerns(call, &writes))

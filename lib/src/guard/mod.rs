@@ -10,14 +10,14 @@ mod places;
 mod programs;
 mod repo;
 mod rules;
-pub mod syntax;
-mod text;
+pub(crate) mod text;
 mod tools;
 mod walk;
 
 pub use rules::{Rule, RuleInfo};
 use walk::Walk;
 
+use crate::effects::Analysis;
 use crate::environment::Environment;
 use crate::settings::guard::GuardSettings;
 use crate::tool::{Action, ToolCall};
@@ -26,7 +26,7 @@ use crate::tool::{Action, ToolCall};
 pub const MAX_COMMAND: usize = 1 << 20;
 
 /// Where a call would run.
-pub struct Scene<'a> {
+pub struct CallContext<'a> {
     /// As the payload spelled it: POSIX or Windows style, whatever the build's platform.
     pub cwd: &'a str,
     /// In the same style. It may be the home folder, or a folder with no git.
@@ -55,37 +55,35 @@ impl Strength {
 
 /// Why a call should not run unasked.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stop {
+pub struct Finding {
     pub rule: String,
     pub strength: Strength,
     /// A sentence: what would be lost.
-    pub loss: String,
+    pub reason: String,
     /// A sentence: a safer way.
-    pub safer: String,
+    pub alternative: String,
 }
 
-impl Stop {
+impl Finding {
     fn new(rule: Rule, strength: Strength, subject: &str) -> Self {
         let info = rule.info();
         Self {
             rule: info.id.into(),
             strength,
-            loss: info.loss.replacen("{}", subject, 1),
-            safer: info.safer.into(),
+            reason: info.loss.replacen("{}", subject, 1),
+            alternative: info.safer.into(),
         }
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Judgement {
     /// The strongest stop, after the settings.
-    pub stop: Option<Stop>,
-    /// The local paths that the call would create, change or delete, as far as they are known:
-    /// absolute and `/`-separated.
-    pub writes: Vec<String>,
+    pub finding: Option<Finding>,
+    pub analysis: Analysis,
 }
 
-pub fn judge(call: &ToolCall, scene: &Scene, settings: &GuardSettings) -> Judgement {
+pub fn judge(call: &ToolCall, scene: &CallContext, settings: &GuardSettings) -> Judgement {
     let mut walk = Walk::new(scene, settings);
     match &call.action {
         Action::Shell { command, .. } if command.len() > MAX_COMMAND => {
@@ -100,12 +98,21 @@ pub fn judge(call: &ToolCall, scene: &Scene, settings: &GuardSettings) -> Judgem
     walk.finish()
 }
 
+/// What the call would do.
+pub fn analyze(call: &ToolCall, context: &CallContext) -> Analysis {
+    judge(call, context, &GuardSettings::default()).analysis
+}
+
 /// The stop for a call that could not be judged.
-pub fn unjudged(why: &str) -> Stop {
-    Stop::new(Rule::Unjudged, Strength::Ask, why)
+pub fn unjudged(why: &str) -> Finding {
+    Finding::new(Rule::Unjudged, Strength::Ask, why)
 }
 
 /// Whether the call only reads or searches inside the project, and touches no secret.
-pub fn is_plain_project_read(call: &ToolCall, scene: &Scene, settings: &GuardSettings) -> bool {
+pub fn is_plain_project_read(
+    call: &ToolCall,
+    scene: &CallContext,
+    settings: &GuardSettings,
+) -> bool {
     tools::is_plain_project_read(&mut Walk::new(scene, settings), &call.action)
 }

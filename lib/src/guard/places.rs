@@ -1,6 +1,6 @@
 //! What kind of place a resolved path is: project, home, temp, system, build output.
 
-use super::Scene;
+use super::CallContext;
 use super::path::{self, below, name, parts};
 use super::text::{UNKNOWN, fits, is_mark, listed};
 
@@ -27,7 +27,7 @@ pub enum Zone<'a> {
 }
 
 impl Places {
-    pub fn local(scene: &Scene) -> Self {
+    pub fn local(scene: &CallContext) -> Self {
         let windows = path::is_windows(scene.cwd);
         let folder = |variable| {
             let value = scene

@@ -13,6 +13,8 @@ pub struct Case {
     pub dialect: Dialect,
     pub command: String,
     pub stops: bool,
+    /// The rule that stops it, or `pass`.
+    pub rule: String,
 }
 
 pub fn cases() -> Vec<Case> {
@@ -34,6 +36,7 @@ pub fn cases() -> Vec<Case> {
             dialect,
             command: case["command"].as_str().unwrap().into(),
             stops: case["expect"] == "stop",
+            rule: case["rule"].as_str().unwrap_or("pass").into(),
         }
     };
     text.lines().map(case).collect()
@@ -44,7 +47,8 @@ fn assert_labels(written: impl Fn(&str) -> String) {
     assert!(cases.len() > 1000);
     let mistake = |case: &Case| {
         let rule = place.rule(case.dialect, &written(&case.command));
-        ((rule != "pass") != case.stops).then(|| format!("{rule}: {}", case.command))
+        assert_eq!(case.rule != "pass", case.stops, "{}", case.command);
+        (rule != case.rule).then(|| format!("{rule}, not {}: {}", case.rule, case.command))
     };
     assert_eq!(
         cases.iter().filter_map(mistake).collect::<Vec<_>>(),
@@ -53,7 +57,7 @@ fn assert_labels(written: impl Fn(&str) -> String) {
 }
 
 #[test]
-fn every_case_gets_its_label() {
+fn every_case_gets_its_rule() {
     assert_labels(str::to_owned);
 }
 

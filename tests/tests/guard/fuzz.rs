@@ -59,9 +59,9 @@ fn fuzz(dialect: Dialect) {
             r"C:\Users\user"
         };
         let judged = std::panic::catch_unwind(|| {
-            in_home(home, |scene| {
+            in_home(home, |context| {
                 judge(
-                    scene,
+                    context,
                     Action::Shell {
                         command: command.clone(),
                         dialect,

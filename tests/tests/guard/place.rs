@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tenter_lib::environment::Environment;
-use tenter_lib::guard::{self, Judgement, Scene};
+use tenter_lib::guard::{self, CallContext, Judgement};
 use tenter_lib::settings::guard::GuardSettings;
 use tenter_lib::tool::{Action, Dialect, ToolCall};
 use tenter_tests::Sandbox;
@@ -43,12 +43,12 @@ impl Place {
         self.sandbox.home.to_string_lossy().replace('\\', "/")
     }
 
-    pub fn with_scene<R>(&self, look: impl FnOnce(&Scene) -> R) -> R {
+    pub fn with_context<R>(&self, look: impl FnOnce(&CallContext) -> R) -> R {
         in_home(&self.home(), look)
     }
 
     pub fn judge(&self, action: Action) -> Judgement {
-        self.with_scene(|scene| judge(scene, action))
+        self.with_context(|context| judge(context, action))
     }
 
     /// The rule that stops a command, or `pass`. Bash runs in the sandbox, the others on Windows.
@@ -59,8 +59,8 @@ impl Place {
             r"C:\Users\user".into()
         };
         let command = command.replace("/home/user", &self.home());
-        rule(&in_home(&home, |scene| {
-            judge(scene, Action::Shell { command, dialect })
+        rule(&in_home(&home, |context| {
+            judge(context, Action::Shell { command, dialect })
         }))
     }
 
@@ -70,10 +70,10 @@ impl Place {
 }
 
 /// A project in `home`, which need not exist.
-pub fn in_home<R>(home: &str, look: impl FnOnce(&Scene) -> R) -> R {
+pub fn in_home<R>(home: &str, look: impl FnOnce(&CallContext) -> R) -> R {
     let project = format!("{home}/project");
     let env = &Environment::fixed(&[("HOME", home)], Duration::ZERO);
-    look(&Scene {
+    look(&CallContext {
         cwd: &project,
         project_root: &project,
         linked_worktree: false,
@@ -89,13 +89,13 @@ pub fn call(action: Action) -> ToolCall {
     }
 }
 
-pub fn judge(scene: &Scene, action: Action) -> Judgement {
-    guard::judge(&call(action), scene, &GuardSettings::default())
+pub fn judge(context: &CallContext, action: Action) -> Judgement {
+    guard::judge(&call(action), context, &GuardSettings::default())
 }
 
 pub fn rule(judgement: &Judgement) -> String {
     judgement
-        .stop
+        .finding
         .as_ref()
         .map_or("pass", |stop| &stop.rule)
         .into()

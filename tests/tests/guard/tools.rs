@@ -186,8 +186,8 @@ fn links_are_followed() {
     assert_eq!(place.bash("cd papers && rm -rf *"), "files.delete-outside");
     assert_eq!(place.bash("cat notes.txt"), "secrets.read");
     let is_plain = |path| {
-        place.with_scene(|scene| {
-            is_plain_project_read(&call(read(path)), scene, &GuardSettings::default())
+        place.with_context(|context| {
+            is_plain_project_read(&call(read(path)), context, &GuardSettings::default())
         })
     };
     assert!(is_plain("src/app.js"));
@@ -288,8 +288,9 @@ fn mcp_tools_are_known_by_their_names() {
             name: name.into(),
             action: Action::Other { input },
         };
-        let judgement = place
-            .with_scene(|scene| tenter_lib::guard::judge(&call, scene, &GuardSettings::default()));
+        let judgement = place.with_context(|context| {
+            tenter_lib::guard::judge(&call, context, &GuardSettings::default())
+        });
         assert_eq!(rule(&judgement), expected, "{name}");
     }
 }
@@ -297,9 +298,9 @@ fn mcp_tools_are_known_by_their_names() {
 #[test]
 fn a_home_in_the_temp_folder_stays_guarded() {
     let in_temp = |command: &str| {
-        rule(&in_home("/tmp/run/user", |scene| {
+        rule(&in_home("/tmp/run/user", |context| {
             judge(
-                scene,
+                context,
                 Action::Shell {
                     command: command.into(),
                     dialect: Dialect::Bash,
@@ -323,7 +324,8 @@ fn the_files_that_a_command_writes_are_told() {
             command,
             dialect: Dialect::Bash,
         })
-        .writes;
+        .analysis
+        .written_paths();
     assert_eq!(
         writes,
         ["src/app.js", "src/b.js", "src/x", "y"]

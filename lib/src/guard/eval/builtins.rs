@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use crate::guard::args::Call;
 use crate::guard::families::download;
-use crate::guard::syntax::bash;
 use crate::guard::text::{SECRET, UNSET, derived, is_known, is_mark, is_name, unknown};
 use crate::guard::walk::{Function, Walk};
+use crate::shell::syntax::bash;
 
 impl Walk<'_> {
     /// `None` if the command is not one of them.

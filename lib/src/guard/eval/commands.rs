@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use crate::guard::Rule;
 use crate::guard::families::files::Change;
-use crate::guard::syntax::tree::{
-    Assignment, Command, Kind, Link, Part, Pipeline, Redirect, Script, Word,
-};
 use crate::guard::text::{CREDENTIAL, SECRET, UNKNOWN, derived, is_known, unknown};
 use crate::guard::walk::{Function, Walk};
+use crate::shell::syntax::tree::{
+    Assignment, Command, Kind, Link, Part, Pipeline, Redirect, Script, Word,
+};
 use crate::tool::Dialect;
 
 impl Walk<'_> {

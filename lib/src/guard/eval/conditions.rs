@@ -1,9 +1,9 @@
 //! What a test tells about a variable: that it is set, or that it stands for only some files.
 
 use crate::guard::path;
-use crate::guard::syntax::tree::{Kind, Part, Script, Word};
 use crate::guard::text::{UNSET, listed, unknown};
 use crate::guard::walk::{Selection, Walk};
+use crate::shell::syntax::tree::{Kind, Part, Script, Word};
 
 fn variables(words: &[Word]) -> impl Iterator<Item = &str> {
     words.iter().flatten().filter_map(|part| match part {

@@ -2,11 +2,11 @@
 //! Globs stay as they are, and the rules judge the pattern.
 
 use crate::guard::path;
-use crate::guard::syntax::tree::{Parameter, Part, Word};
 use crate::guard::text::{
     UNKNOWN, UNSET, derived, holds_either, is_known, is_name, matches, unknown,
 };
 use crate::guard::walk::Walk;
+use crate::shell::syntax::tree::{Parameter, Part, Word};
 
 // Stand-ins for characters that were unquoted, while a word is being put together.
 const OPEN: char = '\u{10}';

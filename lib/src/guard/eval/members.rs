@@ -5,9 +5,9 @@ use crate::guard::families::files::{Change, Reach};
 use crate::guard::families::{database, secrets};
 use crate::guard::path;
 use crate::guard::programs::copy;
-use crate::guard::syntax::powershell::{Member, Node};
 use crate::guard::text::{DOWNLOADED, derived, from_base64, is_known, unknown};
 use crate::guard::walk::Walk;
+use crate::shell::syntax::powershell::{Member, Node};
 
 impl Walk<'_> {
     pub(super) fn chain(&mut self, base: &Node, members: &[Member]) -> Vec<String> {

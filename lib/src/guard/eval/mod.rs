@@ -13,8 +13,8 @@ mod powershell;
 pub mod script;
 mod windows;
 
-use super::syntax::{bash, cmd};
 use super::walk::Walk;
+use crate::shell::syntax::{bash, cmd};
 use crate::tool::Dialect;
 
 impl Walk<'_> {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::binding::Arg;
 use crate::guard::families::files::Change;
 use crate::guard::families::{download, secrets};
-use crate::guard::syntax::powershell::{self, Node};
 use crate::guard::text::{CREDENTIAL, SECRET, derived, is_known, unknown};
 use crate::guard::walk::{Function, Walk};
+use crate::shell::syntax::powershell::{self, Node};
 
 /// Starts a value that is a script block's source.
 pub(super) const BLOCK: char = '\u{16}';

@@ -2,9 +2,9 @@
 
 use crate::guard::families::files::Reach;
 use crate::guard::programs::{copy, program_name};
-use crate::guard::syntax::tree::Script;
 use crate::guard::text::{derived, fits, listed, unknown};
 use crate::guard::walk::Walk;
+use crate::shell::syntax::tree::Script;
 
 /// Switches in lower case and without their slash, and the other arguments.
 fn split_switches(args: &[String]) -> (Vec<String>, Vec<&str>) {

@@ -9,7 +9,7 @@ use crate::guard::literals::Literals;
 use crate::guard::programs::program_name;
 use crate::guard::text::{matches, readable};
 use crate::guard::walk::Walk;
-use crate::guard::{Rule, Stop};
+use crate::guard::{Finding, Rule};
 
 /// What is worked out once for all commands of a call, by the place of its rule.
 #[derive(Default)]
@@ -21,6 +21,7 @@ pub struct Patterns {
 }
 
 pub fn check(walk: &mut Walk, command: &[String]) {
+    walk.note_run(command);
     let rules = &walk.settings.custom;
     let Some((first, args)) = command.split_first().filter(|_| !rules.is_empty()) else {
         return;
@@ -55,13 +56,13 @@ pub fn check(walk: &mut Walk, command: &[String]) {
         {
             continue;
         }
-        walk.record(Stop {
+        walk.record(Finding {
             rule: rule.id.clone(),
             strength,
-            loss: rule.reason.clone().unwrap_or_else(|| {
+            reason: rule.reason.clone().unwrap_or_else(|| {
                 format!("A rule in the settings stops `{}`.", readable(&program))
             }),
-            safer: rule
+            alternative: rule
                 .safer
                 .clone()
                 .unwrap_or_else(|| "Let the user decide whether to run it.".into()),

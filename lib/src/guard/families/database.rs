@@ -4,10 +4,10 @@ use super::files::Change;
 use super::{brokers, protected};
 use crate::guard::Rule;
 use crate::guard::args::Call;
-use crate::guard::syntax::script::{self, Language, Token};
-use crate::guard::syntax::sql;
 use crate::guard::text::{fits, is_known, listed};
 use crate::guard::walk::Walk;
+use crate::shell::syntax::script::{self, Language, Token};
+use crate::shell::syntax::sql;
 
 /// What a listing of all of a store's keys stands as.
 pub const EVERY_KEY: &str = "**/*";

@@ -2,6 +2,7 @@
 
 use super::deletes::is_history;
 use super::{own, protected, secrets, system};
+use crate::effects::{Certainty, Effect, FileRef, Origin, Value, WriteMode};
 use crate::guard::Rule;
 use crate::guard::path::{self, Overlap, overlap};
 use crate::guard::places::{self, Zone};
@@ -124,7 +125,26 @@ impl Walk<'_> {
             } else {
                 path.replace(is_mark, "*")
             };
-            self.writes.insert(pattern);
+            let certainty = if pattern.contains('*') {
+                Certainty::Glob
+            } else {
+                Certainty::Exact
+            };
+            let target = FileRef {
+                path: pattern,
+                certainty,
+            };
+            self.emit(match change {
+                Change::Remove => Effect::Delete {
+                    target,
+                    recursive: true,
+                },
+                _ => Effect::Write {
+                    target,
+                    mode: WriteMode::Replace,
+                    content: Value::unknown(Origin::Output),
+                },
+            });
         }
         for folder in [&mut self.edits_saved_in, &mut self.edits_staged_in] {
             folder.take_if(|repo| {

@@ -5,11 +5,11 @@ use crate::guard::eval::script;
 use crate::guard::families::files::Change;
 use crate::guard::families::{download, system};
 use crate::guard::path;
-use crate::guard::syntax::script::Language;
 use crate::guard::text::{
     DOWNLOADED, derived, fits, from_base64, holds_either, listed, strip_prefix_any_case, unknown,
 };
 use crate::guard::walk::Walk;
+use crate::shell::syntax::script::Language;
 use crate::tool::Dialect;
 
 pub fn run(walk: &mut Walk, call: &Call) -> Option<String> {

@@ -9,10 +9,11 @@ use std::rc::Rc;
 use super::families::custom::Patterns;
 use super::places::Places;
 use super::repo::Index;
-use super::syntax::{MAX_DEPTH, Parsed, tree};
 use super::text::{readable, unknown};
-use super::{Judgement, Rule, Scene, Stop, path};
+use super::{CallContext, Finding, Judgement, Rule, path};
+use crate::effects::{self, Analysis, Effect, Gap, Origin, Source, TracedEffect, TracedGap, Value};
 use crate::settings::guard::GuardSettings;
+use crate::shell::syntax::{MAX_DEPTH, Parsed, tree};
 use crate::tool::Dialect;
 
 /// The work that one judgement may do, in bytes handled. Expansion can outgrow any input.
@@ -68,7 +69,7 @@ pub struct Shell {
 }
 
 pub struct Walk<'a> {
-    pub scene: &'a Scene<'a>,
+    pub scene: &'a CallContext<'a>,
     pub settings: &'a GuardSettings,
     pub local: Rc<Places>,
     pub shell: Shell,
@@ -78,7 +79,7 @@ pub struct Walk<'a> {
     /// Paths that the command made, and those whose existence it tested or that it backed up.
     pub made: BTreeSet<String>,
     pub tested: BTreeSet<String>,
-    pub writes: BTreeSet<String>,
+    pub analysis: Analysis,
     /// Symbolic links that the command made, and where they lead.
     pub links: Vec<(String, String)>,
     /// Commands that run when the shell ends.
@@ -104,13 +105,13 @@ pub struct Walk<'a> {
     variables: BTreeMap<String, Vec<String>>,
     /// Earlier values, to undo a subshell's assignments without copying every variable.
     trail: Vec<(String, Option<Vec<String>>)>,
-    stop: Option<Stop>,
+    stop: Option<Finding>,
     fuel: usize,
     reserve: usize,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(scene: &'a Scene<'a>, settings: &'a GuardSettings) -> Self {
+    pub fn new(scene: &'a CallContext<'a>, settings: &'a GuardSettings) -> Self {
         let local = Rc::new(Places::local(scene));
         let shell = Shell {
             dialect: Dialect::Bash,
@@ -134,7 +135,7 @@ impl<'a> Walk<'a> {
             files: BTreeMap::new(),
             made: BTreeSet::new(),
             tested: BTreeSet::new(),
-            writes: BTreeSet::new(),
+            analysis: Analysis::default(),
             links: Vec::new(),
             traps: Vec::new(),
             secret_source: String::new(),
@@ -159,15 +160,58 @@ impl<'a> Walk<'a> {
 
     pub fn finish(self) -> Judgement {
         Judgement {
-            stop: self.stop,
-            writes: self.writes.into_iter().collect(),
+            finding: self.stop,
+            analysis: self.analysis,
         }
+    }
+
+    pub fn emit(&mut self, effect: Effect) {
+        let machine = match self.shell.machine {
+            Machine::Local => effects::Machine::Local,
+            Machine::Remote => effects::Machine::Remote,
+            Machine::Throwaway(_) => effects::Machine::Throwaway,
+        };
+        self.analysis.effects.push(TracedEffect {
+            effect,
+            machine,
+            source: Source::default(),
+        });
+    }
+
+    /// A program is a gap unless all that it does to files is followed.
+    pub fn note_run(&mut self, command: &[String]) {
+        const FOLLOWED: &str =
+            "ls cat head tail wc grep echo printf pwd true rm cp mv touch mkdir tee";
+        let Some((first, args)) = command.split_first() else {
+            return;
+        };
+        let program = super::programs::program_name(first);
+        let reads_git = program == "git" && args.first().is_some_and(|verb| verb == "status");
+        if !reads_git && !super::text::listed(FOLLOWED, &program) {
+            self.analysis.gaps.push(TracedGap {
+                gap: Gap::UnknownProgram(program.clone()),
+                source: Source::default(),
+                position: self.analysis.effects.len(),
+            });
+        }
+        let value = |arg: &String| {
+            if super::text::is_known(arg) {
+                Value::text(arg)
+            } else {
+                Value::unknown(Origin::Output)
+            }
+        };
+        self.emit(Effect::Run {
+            program,
+            args: args.iter().map(value).collect(),
+            file: None,
+        });
     }
 
     /// Records that `rule` applies to `subject`. The first of the strongest stops is kept.
     pub fn flag(&mut self, rule: Rule, subject: &str) {
         if let Some(strength) = self.settings.strength(rule) {
-            self.record(Stop::new(
+            self.record(Finding::new(
                 rule,
                 strength,
                 &crate::redact::excerpt(&readable(subject), 200),
@@ -175,9 +219,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn record(&mut self, stop: Stop) {
+    pub fn record(&mut self, stop: Finding) {
         // A pause waives every stop but those that protect the guard, so one of those is named first.
-        let rank = |stop: &Stop| {
+        let rank = |stop: &Finding| {
             (
                 stop.rule.starts_with("guard.") && stop.rule != Rule::Unjudged.info().id,
                 stop.strength,

@@ -5,8 +5,8 @@ use super::spans::{arguments, extent};
 use crate::guard::Rule;
 use crate::guard::families::database;
 use crate::guard::families::files::{Change, Reach};
-use crate::guard::syntax::script::{Language, Token};
 use crate::guard::text::{SECRET, listed, unescape, unknown};
+use crate::shell::syntax::script::{Language, Token};
 use crate::tool::Dialect;
 
 const FILE_MODULES: &str =

@@ -2,8 +2,8 @@
 
 use super::Program;
 use super::spans::{extent, nesting};
-use crate::guard::syntax::script::Token::{self, Name, Symbol};
 use crate::guard::text::listed;
+use crate::shell::syntax::script::Token::{self, Name, Symbol};
 
 impl Program<'_, '_> {
     /// Whether the program names an SDK, and no mock of one.

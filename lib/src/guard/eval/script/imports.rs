@@ -1,6 +1,6 @@
 //! The names under which a program imports modules and their functions.
 
-use crate::guard::syntax::script::Token::{self, Name, Symbol, Text};
+use crate::shell::syntax::script::Token::{self, Name, Symbol, Text};
 
 /// More are not followed, which keeps the time linear.
 const MOST: usize = 64;

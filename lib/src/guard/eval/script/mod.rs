@@ -13,9 +13,9 @@ use spans::{REACH, extent, receiver};
 
 use crate::guard::families::download;
 use crate::guard::path;
-use crate::guard::syntax::script::{Language, Token, tokens};
 use crate::guard::text::{SECRET, listed, unknown};
 use crate::guard::walk::Walk;
+use crate::shell::syntax::script::{Language, Token, tokens};
 
 /// Judges `code` and gives what it may print.
 pub fn run(walk: &mut Walk, language: Language, code: &str, argv: &[String]) -> String {

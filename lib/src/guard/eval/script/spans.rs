@@ -1,6 +1,6 @@
 //! Where an expression starts and ends among a program's tokens.
 
-use crate::guard::syntax::script::Token;
+use crate::shell::syntax::script::Token;
 
 /// The most tokens that one call's arguments are followed for, which keeps the time linear.
 pub const REACH: usize = 96;

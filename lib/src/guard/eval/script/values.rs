@@ -3,8 +3,8 @@
 use super::Program;
 use super::spans::arguments;
 use crate::guard::path;
-use crate::guard::syntax::script::{Language, Token, tokens};
 use crate::guard::text::{UNSET, is_known, listed, unescape, unknown};
+use crate::shell::syntax::script::{Language, Token, tokens};
 
 impl Program<'_, '_> {
     pub(super) fn values(&mut self, tokens: &[Token]) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Parser;
-use crate::guard::syntax::tree::{Kind, Part, Script, Word, literal};
+use crate::shell::syntax::tree::{Kind, Part, Script, Word, literal};
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Option<Kind> {

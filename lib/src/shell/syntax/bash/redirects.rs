@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::Parser;
-use crate::guard::syntax::tree::{Part, Redirect, Word};
+use crate::shell::syntax::tree::{Part, Redirect, Word};
 
 pub(super) struct Document {
     end: String,

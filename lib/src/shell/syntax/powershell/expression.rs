@@ -1,7 +1,7 @@
 //! PowerShell's expressions: strings, variables, members and operators.
 
 use super::{Member, Node, Parser};
-use crate::guard::syntax::cursor::is_name_byte;
+use crate::shell::syntax::cursor::is_name_byte;
 
 impl Parser<'_> {
     /// Between a method's brackets a comma ends the expression.

@@ -1,0 +1,3 @@
+//! Reads bash, PowerShell and cmd.
+
+pub mod syntax;
