@@ -12,6 +12,10 @@ pub const SETTINGS_FILE: &str = ".tenter/config.toml";
 pub struct Project {
     /// In the payload's style, which need not be this platform's.
     pub root: PathBuf,
+    /// The root of the work tree, which is above `root` for a package with settings of its own.
+    pub checkout: Option<PathBuf>,
+    /// The folders above `root` whose settings also hold, outermost first. Some may have none.
+    pub outer_folders: Vec<PathBuf>,
     /// Git's folder that all worktrees of the repository share.
     pub git_dir: Option<PathBuf>,
     pub linked_worktree: bool,
@@ -32,36 +36,45 @@ impl Project {
     /// The nearest folder with settings or a checkout; else `start` itself.
     /// The home is passed over: its `.tenter` is the user's, and its `.git` is for dotfiles.
     fn around(start: &Path, home: Option<&Path>) -> Self {
-        let mut with_settings = None;
-        let mut submodule = None;
+        // Innermost first.
+        let mut folders = Vec::new();
+        let (mut checkout, mut linked_worktree) = (None, false);
         for folder in start
             .ancestors()
             .take_while(|folder| folder.is_absolute() && Some(*folder) != home)
         {
             match Checkout::at(folder) {
+                Some(Checkout::Submodule(git_dir)) => checkout = Some((folder, git_dir)),
                 Some(Checkout::Main(git_dir)) => {
-                    return Self::new(with_settings.unwrap_or(folder), Some(git_dir), false);
+                    checkout = Some((folder, git_dir));
+                    folders.push(folder);
+                    break;
                 }
                 Some(Checkout::Linked(git_dir)) => {
-                    return Self::new(with_settings.unwrap_or(folder), Some(git_dir), true);
+                    (checkout, linked_worktree) = (Some((folder, git_dir)), true);
+                    folders.push(folder);
+                    break;
                 }
-                Some(Checkout::Submodule(git_dir)) => submodule = Some((folder, git_dir)),
                 None => {}
             }
-            if with_settings.is_none() && folder.join(SETTINGS_FILE).exists() {
-                with_settings = Some(folder);
+            if folder.join(SETTINGS_FILE).exists() {
+                folders.push(folder);
             }
         }
-        let (folder, git_dir) = submodule.unzip();
-        Self::new(with_settings.or(folder).unwrap_or(start), git_dir, false)
-    }
-
-    fn new(root: &Path, git_dir: Option<PathBuf>, linked_worktree: bool) -> Self {
+        let (checkout, git_dir) = checkout.unzip();
         Self {
-            root: root.into(),
+            root: folders.first().copied().or(checkout).unwrap_or(start).into(),
+            checkout: checkout.map(Into::into),
+            outer_folders: folders.iter().skip(1).rev().map(Into::into).collect(),
             git_dir,
             linked_worktree,
         }
+    }
+
+    /// The folders whose settings hold, outermost first.
+    pub fn settings_folders(&self) -> impl Iterator<Item = &Path> {
+        let folders = self.outer_folders.iter().chain([&self.root]);
+        folders.map(PathBuf::as_path)
     }
 
     /// The same for every worktree of a repository, however its path is spelled.

@@ -47,8 +47,9 @@ pub fn pieces(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Each program that text passes through on Windows may add one.
 pub fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+    text.trim_start_matches('\u{feff}')
 }
 
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {

@@ -10,6 +10,7 @@ use once_cell::unsync::OnceCell;
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::project::Project;
+use crate::redact::Redactor;
 use crate::settings::{self, Loaded, Settings};
 use crate::state::{Seen, Store};
 
@@ -22,6 +23,7 @@ pub struct World {
     home: Option<PathBuf>,
     project: OnceCell<Option<Project>>,
     settings: OnceCell<Loaded>,
+    redactor: OnceCell<Redactor>,
 }
 
 impl World {
@@ -43,6 +45,7 @@ impl World {
             home,
             project: OnceCell::new(),
             settings: OnceCell::new(),
+            redactor: OnceCell::new(),
         }
     }
 
@@ -80,6 +83,11 @@ impl World {
     /// `None` if nothing in this run has needed the settings.
     pub fn settings_in_use(&self) -> Option<&Loaded> {
         self.settings.get()
+    }
+
+    /// For all that is stored or sent.
+    pub fn redactor(&self) -> &Redactor {
+        self.redactor.get_or_init(Redactor::default)
     }
 
     pub fn state(&self) -> io::Result<Store> {

@@ -11,6 +11,7 @@ fn keys_taken(heading: &str) -> Vec<String> {
         .split('`')
         .skip(3)
         .step_by(2)
+        .filter(|key| !key.starts_with('$'))
         .map(String::from)
         .collect();
     keys.sort();

@@ -9,19 +9,21 @@ use tenter_lib::world::World;
 
 use super::output::{self, say};
 
-/// Fails if a file is left out for a mistake.
+/// Fails for a mistake in a file, but not for a key that a newer release may know.
 pub fn ensure_readable(world: &World) -> Result<()> {
-    fail_with(&file_problems(world))
+    warn_of_unknown_keys(world);
+    fail_with(&mistakes(world))
 }
 
 /// Fails also for a rule whose pattern does not compile.
 pub fn ensure_sound(world: &World) -> Result<()> {
-    fail_with(&[file_problems(world), world.settings().guard.problems()].concat())
+    warn_of_unknown_keys(world);
+    fail_with(&[mistakes(world), world.settings().guard.problems()].concat())
 }
 
 pub fn warn_of_ignored(world: &World) {
-    for problem in file_problems(world) {
-        output::warn(format!("ignored settings: {problem}"));
+    for problem in &world.load_settings().problems {
+        output::warn(format!("left out of the settings: {problem}"));
     }
 }
 
@@ -53,9 +55,17 @@ pub fn trust_awaiting(world: &World, project: &Project) -> Result<()> {
     trust::accept(&world.state()?, project, waiting).context("cannot record the trust")
 }
 
-fn file_problems(world: &World) -> Vec<String> {
-    let problems = &world.load_settings().problems;
-    problems.iter().map(ToString::to_string).collect()
+fn warn_of_unknown_keys(world: &World) {
+    let problems = world.load_settings().problems.iter();
+    for problem in problems.filter(|problem| problem.may_be_newer) {
+        output::warn(format!("left out of the settings: {problem}"));
+    }
+}
+
+fn mistakes(world: &World) -> Vec<String> {
+    let problems = world.load_settings().problems.iter();
+    let mistakes = problems.filter(|problem| !problem.may_be_newer);
+    mistakes.map(ToString::to_string).collect()
 }
 
 fn fail_with(problems: &[String]) -> Result<()> {

@@ -1,6 +1,7 @@
 //! What the tool events share: the guard's judgement, weighed against the user's consent.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use crate::consent::{allow, pause};
 use crate::effects::Analysis;
@@ -9,7 +10,7 @@ use crate::guard::{self, CallContext, Finding, Rule, Strength};
 use crate::host;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::guard::GuardSettings;
-use crate::tool::ToolCall;
+use crate::tool::{Action, ToolCall};
 use crate::world::World;
 
 /// The rule and decision once the guard has spoken, for the reply after a later panic.
@@ -47,6 +48,9 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
     if let Some(stop) = judgement.finding {
         enforce(event, call, world, &stop, outcome);
     }
+    if !outcome.is_stopped() && may_change_something(call, &judgement.analysis) {
+        stop_for_lost_protection(event, world, outcome);
+    }
     VERDICT.get_or_init(|| {
         (
             outcome.rule.clone().unwrap_or_default(),
@@ -54,6 +58,34 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
         )
     });
     judgement.analysis
+}
+
+fn may_change_something(call: &ToolCall, analysis: &Analysis) -> bool {
+    match call.action {
+        Action::Write { .. } => true,
+        Action::Shell { .. } | Action::Other { .. } => !analysis.is_read_only(),
+        _ => false,
+    }
+}
+
+/// Once in a session, so that the user learns of it before anything is lost.
+fn stop_for_lost_protection(event: &Event, world: &World, outcome: &mut Outcome) {
+    let mut problems = world.load_settings().problems.iter();
+    let Some(problem) = problems.find(|problem| problem.loses_protection) else {
+        return;
+    };
+    let key = ["lost protection", &event.session, &problem.to_string()];
+    if world.settings().guard.watch_only()
+        || pause::remaining(world).is_some()
+        || !world.is_news(&key, Duration::from_hours(24))
+    {
+        return;
+    }
+    let reason = format!(
+        "Tenter stopped this because it cannot read a protection in its settings: {} Tell the user, who must correct the file.",
+        problem.for_model()
+    );
+    outcome.decide("settings", Decision::Deny(reason));
 }
 
 fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Finding, outcome: &mut Outcome) {

@@ -96,6 +96,18 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<Option<String>> {
     Ok(text)
 }
 
+/// A file as people save it: UTF-8, or UTF-16 with its byte-order mark. Bytes that are neither
+/// become U+FFFD. `None` if there is no such file.
+pub fn read_decoded(path: &Path, limit: u64) -> io::Result<Option<String>> {
+    let Some((file, length)) = open_within(path, limit)? else {
+        return Ok(None);
+    };
+    let mut bytes = Vec::with_capacity(usize::try_from(length).unwrap_or_default());
+    file.take(length).read_to_end(&mut bytes)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(Some(crate::text::without_bom(&text).into()))
+}
+
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

@@ -48,8 +48,8 @@ impl Config {
             return Ok(None);
         }
         let server = named_server(world, label)?;
-        // The file that was left out may be the one that keeps this project's prompts at home.
-        if let (Some(_), Some(problem)) = (&server, world.load_settings().problems.first()) {
+        // What was left out may be what keeps this project's prompts at home.
+        if let (Some(_), Some(problem)) = (&server, world.load_settings().problem_with("memory")) {
             return Err(Fault::Misconfigured(problem.to_string()));
         }
         server

@@ -50,6 +50,32 @@ fn password_flags(program: &str) -> &'static [&'static str] {
     }
 }
 
+/// Takes the secrets out of whatever is stored or sent.
+#[derive(Debug, Default)]
+pub struct Redactor {}
+
+#[allow(clippy::unused_self)]
+impl Redactor {
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        redact(text)
+    }
+
+    /// The start of the text, in at most `limit` bytes.
+    pub fn excerpt(&self, text: &str, limit: usize) -> String {
+        excerpt(text, limit)
+    }
+
+    /// What a record may keep of a shell command, in at most `limit` bytes.
+    pub fn command(&self, command: &str, limit: usize) -> String {
+        first_line(command, limit)
+    }
+}
+
+/// Whether a line of a file that sets `name` to `value` holds a secret.
+pub fn is_secret_assignment(name: &str, value: &str) -> bool {
+    holds_secret(&format!("{name}={value}"))
+}
+
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut clean = String::new();
     let mut copied = 0;
@@ -315,7 +341,7 @@ fn follows_a_secrets_name(before: &str) -> bool {
         || (tail[name.len()..].contains('：') && last_word.is_some_and(is_secret_name))
 }
 
-fn is_secret_name(name: &str) -> bool {
+pub fn is_secret_name(name: &str) -> bool {
     if name.len() > 64 {
         return false;
     }

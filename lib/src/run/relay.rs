@@ -64,7 +64,7 @@ pub fn pass_on(notice: &str, host: &Host, event: &Event, world: &World, outcome:
 }
 
 /// A subagent does not talk to the user.
-fn goes_out_now(host: &Host, event: &Event) -> bool {
+pub fn goes_out_now(host: &Host, event: &Event) -> bool {
     event.agent.is_none() && host.injects.contains(&event.kind)
 }
 

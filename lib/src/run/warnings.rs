@@ -3,13 +3,17 @@
 use std::time::Duration;
 
 use super::relay;
+use crate::context::{Rank, Section};
 use crate::event::{Event, EventKind};
 use crate::host::Host;
 use crate::outcome::Outcome;
 use crate::settings::Problem;
+use crate::text::shorten;
 use crate::world::World;
 
 const QUIET_FOR: Duration = Duration::from_hours(24);
+const LEFT_OUT: &str = "Tenter leaves out part of its settings; the rest, and its built-in rules, stay on.";
+const MOST_LISTED: usize = 3;
 
 pub fn about_payload(
     host: &Host,
@@ -35,21 +39,21 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
     };
     let is_relayed = relay::is_needed(host, event);
     let can_show = !event.repeat && (is_relayed || host.notifies.contains(&event.kind));
-    for problem in &loaded.problems {
-        let whole = problem.to_string();
-        // A stop may come from a rule that the broken file was meant to change.
-        if can_show && (world.is_news(&[&event.session, &whole], QUIET_FOR) || outcome.is_stopped())
-        {
-            let told = if is_relayed {
-                for_model(problem, world)
-            } else {
-                problem.clone()
-            };
-            let text =
-                format!("Tenter ignores a settings file, and its built-in rules stay on. {told}");
-            warn(&text, host, event, world, outcome);
+    if !loaded.problems.is_empty() {
+        let all = listed(&loaded.problems, ToString::to_string);
+        let for_model = || listed(&loaded.problems, Problem::for_model);
+        let is_first = |to| world.is_news(&[to, &event.session, &all], QUIET_FOR);
+        // A stop may come from a rule that the faulty key was meant to change.
+        if can_show && (is_first("user") || outcome.is_stopped()) {
+            let told = if is_relayed { for_model() } else { all.clone() };
+            warn(&format!("{LEFT_OUT}{told}"), host, event, world, outcome);
         }
-        outcome.degrade(whole);
+        // Without a screen, as in `claude -p`, a notice reaches nobody.
+        if !is_relayed && !event.repeat && relay::goes_out_now(host, event) && is_first("model") {
+            let text = format!("{LEFT_OUT}{}\nTell the user.", for_model());
+            outcome.tell_model(Section::new("settings", Rank::Important, text));
+        }
+        outcome.degrade(for_model().trim_start());
     }
     if let [first, ..] = loaded.awaiting_trust.as_slice()
         && can_show
@@ -60,13 +64,18 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
     }
 }
 
-/// A cause quotes its file, and a cloned repository must not speak to the model through Tenter.
-fn for_model(problem: &Problem, world: &World) -> Problem {
-    let mut told = problem.clone();
-    if told.file.parent() != world.tenter_home().ok() {
-        told.cause = "`tenter doctor` names the cause".into();
+/// The first few, a line each, and those that cost a protection before the others.
+fn listed(problems: &[Problem], show: fn(&Problem) -> String) -> String {
+    let mut problems: Vec<_> = problems.iter().collect();
+    problems.sort_by_key(|problem| !problem.loses_protection);
+    let mut text = String::new();
+    for problem in problems.iter().take(MOST_LISTED) {
+        text.extend(["\n", &shorten(&show(problem), 400)]);
     }
-    told
+    if problems.len() > MOST_LISTED {
+        text.push_str("\n`tenter doctor` lists the rest.");
+    }
+    text
 }
 
 /// Each is said so rarely that the relay's limits must not take it.

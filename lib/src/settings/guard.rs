@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
 
-use super::Section;
+use super::paths::{Bases, PathMatcher, PathPatterns, Purpose};
+use super::{Origin, Section};
 use crate::guard::{Rule, Strength};
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -14,8 +15,8 @@ pub struct GuardSettings {
     watch_only: Option<bool>,
     allow_project_reads: Option<bool>,
     discard_in_worktrees: Option<bool>,
-    pub protected_paths: Vec<String>,
-    pub free_paths: Vec<String>,
+    pub protected_paths: PathPatterns,
+    pub free_paths: PathPatterns,
     rules: Levels,
     pub custom: Vec<CustomRule>,
 }
@@ -32,6 +33,14 @@ impl GuardSettings {
 
     pub fn discard_in_worktrees(&self) -> bool {
         self.discard_in_worktrees == Some(true)
+    }
+
+    pub fn protected(&self, bases: &Bases) -> PathMatcher {
+        self.protected_paths.matcher(bases, Purpose::Protect)
+    }
+
+    pub fn free(&self, bases: &Bases) -> PathMatcher {
+        self.free_paths.matcher(bases, Purpose::Free)
     }
 
     /// The strength of a built-in rule under these settings; `None` when it is off.
@@ -70,6 +79,11 @@ impl GuardSettings {
 }
 
 impl Section for GuardSettings {
+    fn set_origin(&mut self, origin: &Origin) {
+        self.protected_paths.set_folder(origin.folder);
+        self.free_paths.set_folder(origin.folder);
+    }
+
     fn needing_trust(&self, user: &Self) -> Vec<String> {
         let switches = self.switches().into_iter().zip(user.switches());
         let switches = switches
@@ -181,18 +195,17 @@ impl<'de> Visitor<'de> for LevelsAt<'_> {
     }
 
     fn visit_str<E: de::Error>(self, word: &str) -> Result<(), E> {
-        let name = self.name;
+        let name = self.name.to_ascii_lowercase();
         // A rule's id is its family, a dot and its own name.
         let names_it = |rule: &Rule| {
             let rest = rule.info().id.strip_prefix(&name);
             rest.is_some_and(|rest| matches!(rest.as_bytes(), [] | [b'.', ..]))
         };
         if !Rule::ALL.iter().any(names_it) {
-            return Err(E::custom(format!(
-                "unknown rule `{name}`; `tenter rules` lists them"
-            )));
+            return Err(E::unknown_field(&name, &[]));
         }
-        let level = Level::deserialize(de::value::StrDeserializer::new(word))?;
+        let word = word.to_ascii_lowercase();
+        let level = Level::deserialize(de::value::StrDeserializer::new(&word))?;
         self.levels.0.push((name, level));
         Ok(())
     }

@@ -1,9 +1,8 @@
-//! Reads the two settings files and joins them.
+//! Reads the settings files and joins them.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{Section, Settings, document, trust};
+use super::{Origin, Problem, Section, Settings, document, trust};
 use crate::files;
 use crate::project::{Project, SETTINGS_FILE};
 use crate::state::Store;
@@ -15,73 +14,75 @@ const SIZE_LIMIT: u64 = 256 << 10;
 #[derive(Default)]
 pub struct Loaded {
     pub settings: Settings,
-    /// Files that were left out, whole.
+    /// What was left out.
     pub problems: Vec<Problem>,
     /// Project values that have no effect until `tenter trust`.
     pub awaiting_trust: Vec<String>,
+    /// The innermost project folder whose file names a workflow layout.
+    pub workflow_folder: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Problem {
-    pub file: PathBuf,
-    pub line: Option<usize>,
-    pub cause: String,
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", self.file.display())?;
-        if let Some(line) = self.line {
-            write!(out, ":{line}")?;
-        }
-        write!(out, ": {}", self.cause)
+impl Loaded {
+    /// The first thing left out that may have belonged to this table.
+    pub fn problem_with(&self, table: &str) -> Option<&Problem> {
+        let mut problems = self.problems.iter();
+        problems.find(|problem| problem.may_concern(table))
     }
 }
 
+/// The user's file, and on top of it the project's: in a monorepo the root's, then the package's.
 pub fn load(tenter_home: Option<&Path>, project: Option<&Project>) -> Loaded {
-    let mut problems = Vec::new();
-    let mut read = |file: &Path| {
-        read_file(file).unwrap_or_else(|problem| {
-            problems.push(problem);
-            None
-        })
-    };
+    let mut loaded = Loaded::default();
     let user_file = tenter_home.map(|home| home.join(USER_FILE));
-    let mut settings = user_file.as_deref().and_then(&mut read).unwrap_or_default();
-    let mut awaiting_trust = Vec::new();
-    if let Some(project) = project
-        && let file = project.root.join(SETTINGS_FILE)
-        && file.is_absolute()
-        && Some(&file) != user_file.as_ref()
-        && let Some(own) = read(&file)
+    if let Some(file) = &user_file
+        && let Some(settings) = read(&Origin { file, folder: None }, &mut loaded.problems)
     {
-        awaiting_trust = own.needing_trust(&settings);
-        if let Some(home) = tenter_home.filter(|_| !awaiting_trust.is_empty()) {
-            let accepted = trust::accepted(&Store::in_home(home), project);
-            awaiting_trust.retain(|line| !accepted.contains(line));
+        loaded.settings = settings;
+    }
+    let Some(project) = project else {
+        return loaded;
+    };
+    for folder in project.settings_folders() {
+        let file = folder.join(SETTINGS_FILE);
+        let origin = Origin {
+            file: &file,
+            folder: Some(folder),
+        };
+        if file.is_absolute()
+            && Some(&file) != user_file.as_ref()
+            && let Some(own) = read(&origin, &mut loaded.problems)
+        {
+            let mut waiting = own.needing_trust(&loaded.settings);
+            if let Some(home) = tenter_home.filter(|_| !waiting.is_empty()) {
+                let accepted = trust::accepted(&Store::in_home(home), project);
+                waiting.retain(|line| !accepted.contains(line));
+            }
+            if own.workflow.layout.is_some() {
+                loaded.workflow_folder = Some(folder.into());
+            }
+            loaded.settings = loaded.settings.with_project(own, waiting.is_empty());
+            loaded.awaiting_trust.extend(waiting);
         }
-        settings = settings.with_project(own, awaiting_trust.is_empty());
     }
-    Loaded {
-        settings,
-        problems,
-        awaiting_trust,
-    }
+    loaded
 }
 
-/// One settings file by itself. `None` if there is no such file.
+/// One settings file by itself, or its first mistake. `None` if there is no such file.
 pub fn read_file(file: &Path) -> Result<Option<Settings>, Problem> {
-    let problem = |line, cause: &dyn fmt::Display| Problem {
-        file: file.into(),
-        line,
-        cause: cause.to_string(),
-    };
-    let Some(text) = files::read_text(file, SIZE_LIMIT).map_err(|error| problem(None, &error))?
-    else {
-        return Ok(None);
-    };
-    document::read(&text).map(Some).map_err(|error| {
-        let before = error.offset.and_then(|offset| text.get(..offset));
-        problem(before.map(|text| text.split('\n').count()), &error)
-    })
+    let mut problems = Vec::new();
+    let settings = read(&Origin { file, folder: None }, &mut problems);
+    let mistake = problems.into_iter().find(|problem| !problem.may_be_newer);
+    mistake.map_or(Ok(settings), Err)
+}
+
+pub(super) fn read(origin: &Origin, problems: &mut Vec<Problem>) -> Option<Settings> {
+    let text = files::read_decoded(origin.file, SIZE_LIMIT)
+        .map_err(|error| problems.push(Problem::of_file(origin.file, &error)))
+        .ok()??;
+    let (mut settings, mistakes) = document::read::<Settings>(&text);
+    for mistake in mistakes {
+        problems.push(Problem::of_mistake(origin.file, mistake));
+    }
+    settings.set_origin(origin);
+    Some(settings)
 }

@@ -4,15 +4,20 @@ mod document;
 pub mod guard;
 mod load;
 pub mod memory;
+pub mod paths;
+mod problem;
 pub mod recovery;
 pub mod skills;
 pub mod trust;
 pub mod workflow;
 
+use std::path::Path;
+
 use serde::Deserialize;
 
 use self::guard::GuardSettings;
-pub use self::load::{Loaded, Problem, USER_FILE, load, read_file};
+pub use self::load::{Loaded, USER_FILE, load, read_file};
+pub use self::problem::Problem;
 use self::memory::MemorySettings;
 use self::recovery::RecoverySettings;
 use self::skills::SkillSettings;
@@ -29,8 +34,18 @@ pub struct Settings {
     pub skills: SkillSettings,
 }
 
+/// Where a copy of the settings was read.
+pub struct Origin<'a> {
+    pub file: &'a Path,
+    /// The project folder whose file it is; `None` for the user's.
+    pub folder: Option<&'a Path>,
+}
+
 /// One table of the settings file, and how a project's copy of it joins the user's.
 pub trait Section: Default {
+    /// Called on each file's copy, before it is joined with any other.
+    fn set_origin(&mut self, _: &Origin) {}
+
     /// What in a project's copy waits for `tenter trust`, one readable line per value
     /// (`guard.free_paths = "scratch"`). Trust is bound to these lines.
     fn needing_trust(&self, user: &Self) -> Vec<String>;
@@ -41,6 +56,10 @@ pub trait Section: Default {
 }
 
 impl Section for Settings {
+    fn set_origin(&mut self, origin: &Origin) {
+        self.guard.set_origin(origin);
+    }
+
     #[inline(never)]
     fn needing_trust(&self, user: &Self) -> Vec<String> {
         [

@@ -126,10 +126,6 @@ fn a_project_tightens_at_once_and_loosens_only_when_trusted() {
 #[test]
 fn a_bad_value_is_named() {
     for (text, cause) in [
-        (
-            "[guard.rules]\n'git.nothing' = 'off'\n",
-            "unknown rule `git.nothing`",
-        ),
         ("[guard.rules]\ngit = 'maybe'\n", "maybe"),
         (
             "[[guard.custom]]\nname = 'a'\n",

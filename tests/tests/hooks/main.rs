@@ -5,6 +5,7 @@ mod bad_machine;
 mod consent;
 mod dialects;
 mod journal;
+mod mistakes;
 mod repeats;
 mod settings;
 

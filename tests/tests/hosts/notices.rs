@@ -94,7 +94,7 @@ fn a_notice_never_holds_a_stop_back() {
         let mut session = Session::new(wiring.host.name, "[guard");
         assert_eq!(session.event(Stop, ""), "", "{}", wiring.host.name);
         let said = session.event(PromptSubmit, "go on");
-        assert_eq!(said.matches("ignores a settings file").count(), 1, "{said}");
+        assert_eq!(said.matches("leaves out part of its settings").count(), 1, "{said}");
     }
 }
 
@@ -134,7 +134,7 @@ fn a_warning_is_not_spent_on_a_call_for_attention() {
     assert!(
         session
             .event(PreToolUse, "ls")
-            .contains("ignores a settings file")
+            .contains("leaves out part of its settings")
     );
 }
 
@@ -146,7 +146,7 @@ fn a_flood_does_not_crowd_out_a_warning() {
     }
     session.sandbox.write(SETTINGS, "[guard");
     let said = session.event(PreToolUse, "ls") + &session.event(PromptSubmit, "go on");
-    assert_eq!(said.matches("ignores a settings file").count(), 1, "{said}");
+    assert_eq!(said.matches("leaves out part of its settings").count(), 1, "{said}");
 }
 
 #[test]

@@ -119,7 +119,7 @@ impl fmt::Display for Finding {
 
 /// Asks the server, for at most five seconds, and changes nothing on it.
 pub fn finding(target: &Target, world: &World) -> Finding {
-    if let Some(problem) = world.load_settings().problems.first() {
+    if let Some(problem) = world.load_settings().problem_with("memory") {
         return Finding::new(State::Misconfigured, problem.to_string());
     }
     let config = match Config::of(world, target.host.as_deref()) {

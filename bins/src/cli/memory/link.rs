@@ -69,7 +69,7 @@ pub struct Link<'a> {
 impl<'a> Link<'a> {
     pub fn open(target: &Target, world: &'a World) -> Result<Self> {
         // A file that was left out may be the one that names the server or the scope.
-        if let Some(problem) = world.load_settings().problems.first() {
+        if let Some(problem) = world.load_settings().problem_with("memory") {
             bail!("{problem}");
         }
         let Some(config) = Config::of(world, target.host.as_deref())? else {

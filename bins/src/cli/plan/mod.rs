@@ -67,7 +67,7 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
 
 /// A broken settings file is an error here: a check that ignored it could pass by mistake.
 pub fn workflow(world: &World) -> Result<Workflow<'_>> {
-    if let Some(problem) = world.load_settings().problems.first() {
+    if let Some(problem) = world.load_settings().problem_with("workflow") {
         bail!("{problem}");
     }
     Workflow::of(world).context("this project has no workflow; `tenter init` turns one on")

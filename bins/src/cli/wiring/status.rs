@@ -46,7 +46,7 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
             .load_settings()
             .problems
             .iter()
-            .map(|problem| format!("Ignored settings: {problem}")),
+            .map(|problem| format!("Left out of the settings: {problem}")),
     );
     obstacles.extend(world.settings().guard.problems());
     let is_unhindered = obstacles.is_empty();

@@ -1,0 +1,83 @@
+//! Answers what lists of patterns say about a path.
+
+use super::Purpose;
+use super::glob::{Glob, has_wildcard};
+
+/// Takes absolute, `/`-separated paths without `.` or `..`.
+#[derive(Debug, Clone)]
+pub struct PathMatcher {
+    lists: Vec<List>,
+    purpose: Purpose,
+}
+
+/// One file's patterns, of which a later one wins.
+#[derive(Debug, Clone)]
+pub struct List(pub Vec<Line>);
+
+#[derive(Debug, Clone)]
+pub struct Line {
+    pub glob: Glob,
+    /// It began with `!`.
+    pub is_exception: bool,
+}
+
+impl PathMatcher {
+    pub(super) fn new(lists: Vec<List>, purpose: Purpose) -> Self {
+        Self { lists, purpose }
+    }
+
+    /// Whether the path, or a folder above it, matches.
+    pub fn covers(&self, path: &str) -> bool {
+        let mut lists = self.lists.iter();
+        lists.any(|list| {
+            list.covers(path, self.purpose)
+                && (self.purpose == Purpose::Protect || !list.may_except_below(path))
+        })
+    }
+
+    /// Whether something inside the folder could match, if it exists.
+    pub fn may_match_below(&self, folder: &str) -> bool {
+        self.included().any(|glob| glob.follow(folder).goes_on)
+    }
+
+    /// An entry without wildcards that lies inside the folder, whether or not it exists.
+    pub fn fixed_below(&self, folder: &str) -> Option<&str> {
+        self.included()
+            .find(|glob| !has_wildcard(&glob.text) && glob.follow(folder).goes_on)
+            .map(|glob| glob.text.as_str())
+    }
+
+    /// The patterns, made absolute, such as `/p/**/ledger`. Exceptions are left out.
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        self.included().map(|glob| glob.text.as_str())
+    }
+
+    fn included(&self) -> impl Iterator<Item = &Glob> {
+        let lines = self.lists.iter().flat_map(|list| &list.0);
+        lines.filter(|line| !line.is_exception).map(|line| &line.glob)
+    }
+}
+
+impl List {
+    /// A folder is not free to delete while it may hold an exception.
+    fn may_except_below(&self, path: &str) -> bool {
+        let mut exceptions = self.0.iter().filter(|line| line.is_exception);
+        exceptions.any(|line| line.glob.follow(path).goes_on)
+            && !std::path::Path::new(path).is_file()
+    }
+
+    /// As in git, no exception reaches into a protected folder. In other lists it does.
+    pub fn covers(&self, path: &str, purpose: Purpose) -> bool {
+        // By depth: whether the last line that matches there includes it.
+        let mut verdicts = std::collections::BTreeMap::new();
+        for line in &self.0 {
+            for depth in line.glob.follow(path).matched_depths {
+                verdicts.insert(depth, !line.is_exception);
+            }
+        }
+        match purpose {
+            Purpose::Protect => verdicts.into_values().any(|is_included| is_included),
+            Purpose::Free => verdicts.into_values().next_back() == Some(true),
+        }
+    }
+}

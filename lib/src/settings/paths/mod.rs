@@ -1,0 +1,146 @@
+//! Lists of paths, written as in `.gitignore`.
+
+mod glob;
+mod matcher;
+mod spelling;
+
+use std::fmt;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+
+pub use self::matcher::PathMatcher;
+use self::matcher::List;
+use crate::environment::Environment;
+
+/// What a list's entries are relative to. Paths are absolute and `/`-separated, in the
+/// payload's style.
+pub struct Bases<'a> {
+    pub project: &'a str,
+    pub home: &'a str,
+    pub env: &'a Environment,
+}
+
+/// Where an entry can be read in two ways, the list's purpose picks the safe one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Protect,
+    Free,
+}
+
+/// One key's entries, from every file that sets it.
+#[derive(Debug, Clone, Default)]
+pub struct PathPatterns(Vec<Written>);
+
+/// Kept apart, so that one file's `!` cannot take back another's entry.
+#[derive(Debug, Clone)]
+struct Written {
+    entries: Vec<String>,
+    /// The project folder whose file it is.
+    folder: Option<String>,
+}
+
+impl PathPatterns {
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|written| written.entries.is_empty())
+    }
+
+    /// The entries as they were written.
+    pub fn iter(&self) -> Box<dyn Iterator<Item = &String> + '_> {
+        Box::new(self.0.iter().flat_map(|written| &written.entries))
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn set_folder(&mut self, folder: Option<&Path>) {
+        for written in &mut self.0 {
+            written.folder = folder.map(|folder| folder.to_string_lossy().into_owned());
+        }
+    }
+
+    pub fn matcher(&self, bases: &Bases, purpose: Purpose) -> PathMatcher {
+        let list = |written: &Written| {
+            let folder = written.folder.as_deref().unwrap_or(bases.project);
+            List(spelling::lines(&written.entries, folder, bases, purpose))
+        };
+        PathMatcher::new(self.0.iter().map(list).collect(), purpose)
+    }
+
+    /// Each entry that is no exception, with a matcher for it alone.
+    pub fn each(&self, bases: &Bases, purpose: Purpose) -> Vec<(&str, PathMatcher)> {
+        let mut matchers = Vec::new();
+        for written in &self.0 {
+            let folder = written.folder.as_deref().unwrap_or(bases.project);
+            for entry in written.entries.iter().filter(|it| !it.starts_with('!')) {
+                let list = List(spelling::lines(std::slice::from_ref(entry), folder, bases, purpose));
+                matchers.push((entry.as_str(), PathMatcher::new(vec![list], purpose)));
+            }
+        }
+        matchers
+    }
+}
+
+impl<'a> IntoIterator for &'a PathPatterns {
+    type Item = &'a String;
+    type IntoIter = Box<dyn Iterator<Item = &'a String> + 'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'de> Deserialize<'de> for PathPatterns {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entries = deserializer.deserialize_any(OneOrMany)?;
+        let folder = None;
+        Ok(Self(vec![Written { entries, folder }]))
+    }
+}
+
+struct OneOrMany;
+
+impl<'de> Visitor<'de> for OneOrMany {
+    type Value = Vec<String>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a list of paths in quotes")
+    }
+
+    fn visit_str<E: Error>(self, path: &str) -> Result<Vec<String>, E> {
+        let entry = Entry::try_from(path.to_owned()).map_err(E::custom)?;
+        Ok(vec![entry.0])
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<String>, A::Error> {
+        let entries = std::iter::from_fn(|| items.next_element::<Entry>().transpose());
+        entries.map(|entry| Ok(entry?.0)).collect()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Entry(String);
+
+impl TryFrom<String> for Entry {
+    type Error = &'static str;
+
+    /// `"D:\backups\new"` is valid TOML, and holds a backspace and a line break.
+    fn try_from(path: String) -> Result<Self, Self::Error> {
+        if path.bytes().any(|byte| byte.is_ascii_control()) {
+            return Err("`\\` is an escape in double quotes; write the path in single quotes");
+        }
+        Ok(Self(path))
+    }
+}
+
+/// Whether a list matches `path` or a folder above it. Both are relative to one folder.
+pub fn matches(patterns: &[String], path: &str) -> bool {
+    let lines = patterns.iter().flat_map(|entry| spelling::relative_lines(entry));
+    !patterns.is_empty() && List(lines.collect()).covers(path, Purpose::Free)
+}
+
+#[cfg(test)]
+mod tests;
