@@ -63,7 +63,12 @@ impl Project {
         }
         let (checkout, git_dir) = checkout.unzip();
         Self {
-            root: folders.first().copied().or(checkout).unwrap_or(start).into(),
+            root: folders
+                .first()
+                .copied()
+                .or(checkout)
+                .unwrap_or(start)
+                .into(),
             checkout: checkout.map(Into::into),
             outer_folders: folders.iter().skip(1).rev().map(Into::into).collect(),
             git_dir,

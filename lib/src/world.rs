@@ -108,4 +108,10 @@ impl World {
         let first = self.seen().and_then(|seen| seen.first_time(key, quiet_for));
         first.unwrap_or(true)
     }
+
+    /// For a refusal that is meant to come once: with no state it would come for ever.
+    pub(crate) fn is_surely_first(&self, key: &[&str], quiet_for: Duration) -> bool {
+        let first = self.seen().and_then(|seen| seen.first_time(key, quiet_for));
+        first.unwrap_or(false)
+    }
 }

@@ -77,7 +77,7 @@ fn stop_for_lost_protection(event: &Event, world: &World, outcome: &mut Outcome)
     let key = ["lost protection", &event.session, &problem.to_string()];
     if world.settings().guard.watch_only()
         || pause::remaining(world).is_some()
-        || !world.is_news(&key, Duration::from_hours(24))
+        || !world.is_surely_first(&key, Duration::from_hours(24))
     {
         return;
     }

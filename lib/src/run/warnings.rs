@@ -12,7 +12,8 @@ use crate::text::shorten;
 use crate::world::World;
 
 const QUIET_FOR: Duration = Duration::from_hours(24);
-const LEFT_OUT: &str = "Tenter leaves out part of its settings; the rest, and its built-in rules, stay on.";
+const LEFT_OUT: &str =
+    "Tenter leaves out part of its settings; the rest, and its built-in rules, stay on.";
 const MOST_LISTED: usize = 3;
 
 pub fn about_payload(

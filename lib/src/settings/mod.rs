@@ -17,8 +17,8 @@ use serde::Deserialize;
 
 use self::guard::GuardSettings;
 pub use self::load::{Loaded, USER_FILE, load, read_file};
-pub use self::problem::Problem;
 use self::memory::MemorySettings;
+pub use self::problem::Problem;
 use self::recovery::RecoverySettings;
 use self::skills::SkillSettings;
 use self::workflow::WorkflowSettings;

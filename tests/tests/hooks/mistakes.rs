@@ -66,13 +66,19 @@ fn a_file_as_people_save_it_reads_as_a_clean_one() {
         utf16(u16::to_be_bytes),
         format!("\u{feff}{marked}").into(),
         [b"# caf\xe9 \xd5\xcb\xb1\xbe\n", clean.as_bytes()].concat(),
-        clean.replace("[guard]\nprotected_", "[Guard]\nProtected-").replace("[guard.", "[Guard.").into(),
-        format!("[guard]\nprotected_paths = ['a']\n{RULE}{PATHS}").into(),
+        clean
+            .replace("[guard]\nprotected_", "[Guard]\nProtected-")
+            .replace("[guard.", "[Guard.")
+            .into(),
+        format!("[guard]\nprotected_paths = ['b']\n{RULE}{PATHS}").into(),
         format!("[guard]\nprotected_paths = 'ledger'\n{RULE}").into(),
     ];
     for file in files {
         let (sandbox, case) = (with_settings(&file), String::from_utf8_lossy(&file));
-        assert!(sandbox.before_shell("claude", "touch a").is_silent(), "{case}");
+        assert!(
+            sandbox.before_shell("claude", "touch a").is_silent(),
+            "{case}"
+        );
         assert_protects(&sandbox, &case);
     }
 }
@@ -80,25 +86,49 @@ fn a_file_as_people_save_it_reads_as_a_clean_one() {
 #[test]
 fn a_protection_that_cannot_be_read_stops_the_first_change_of_each_session() {
     for (text, cause) in [
-        ("[guard]\nprotected_paths = ['ledger'\n", ":2: guard.protected_paths: unclosed"),
+        (
+            "[guard]\nprotected_paths = ['ledger'\n",
+            ":2: guard.protected_paths: unclosed",
+        ),
         ("[guard]\nprotected_paths = [ledger]\n", "text in quotes"),
-        ("[guard]\nprotected_paths = [\"C:\\data\"]\n", "single quotes"),
-        ("[guard]\nprotected_path = ['ledger']\n", "did you mean `protected_paths`?"),
-        ("[gaurd]\nprotected_paths = ['ledger']\n", "did you mean `guard`?"),
+        (
+            "[guard]\nprotected_paths = [\"C:\\data\"]\n",
+            "single quotes",
+        ),
+        (
+            "[guard]\nprotected_path = ['ledger']\n",
+            "did you mean `protected_paths`?",
+        ),
+        (
+            "[gaurd]\nprotected_paths = ['ledger']\n",
+            "did you mean `guard`?",
+        ),
         ("[guard\nprotected_paths = ['ledger']\n", ":1: guard: "),
-        ("protected_paths = ['ledger']\n", ":1: protected_paths: unknown key"),
-        ("[[guard.custom]]\nprogram = 'x'\nstrength = 'never'\n", ":3: guard.custom.strength"),
+        (
+            "protected_paths = ['ledger']\n",
+            ":1: protected_paths: unknown key",
+        ),
+        (
+            "[[guard.custom]]\nprogram = 'x'\nstrength = 'never'\n",
+            ":3: guard.custom.strength",
+        ),
         ("[guard.rules]\ngit = 'denied'\n", "denied"),
     ] {
         let sandbox = with_settings(text);
         assert_eq!(sandbox.before_shell("claude", "ls").decision(), "pass");
         let ran = sandbox.before_shell("claude", "rm ledger/2024.csv");
-        assert!(ran.decision() == "deny" && ran.reason().contains(cause), "{text}\n{ran}");
+        assert!(
+            ran.decision() == "deny" && ran.reason().contains(cause),
+            "{text}\n{ran}"
+        );
         assert_eq!(sandbox.before_shell("claude", "touch a").decision(), "pass");
 
         let mut payload = sandbox.shell_payload("codex", "touch a");
         payload["session_id"] = "another".into();
-        assert_eq!(sandbox.hook("pre-tool-use", "codex", &payload).decision(), "deny");
+        assert_eq!(
+            sandbox.hook("pre-tool-use", "codex", &payload).decision(),
+            "deny"
+        );
     }
 }
 

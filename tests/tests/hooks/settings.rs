@@ -47,7 +47,10 @@ fn a_broken_file_is_named_with_line_and_cause_and_the_guard_stays_on() {
             b"[guard]\nfree_paths = ['a',\n\n# The end\n",
             "config.toml:2: guard.free_paths: the value is not finished",
         ),
-        (b"[guard]\nfree_paths = ['caf\xe9']", "save the file as UTF-8"),
+        (
+            b"[guard]\nfree_paths = ['caf\xe9']",
+            "save the file as UTF-8",
+        ),
         (too_large.as_bytes(), "limit of 256 KB"),
     ] {
         sandbox.write(USER, text);

@@ -94,7 +94,11 @@ fn a_notice_never_holds_a_stop_back() {
         let mut session = Session::new(wiring.host.name, "[guard");
         assert_eq!(session.event(Stop, ""), "", "{}", wiring.host.name);
         let said = session.event(PromptSubmit, "go on");
-        assert_eq!(said.matches("leaves out part of its settings").count(), 1, "{said}");
+        assert_eq!(
+            said.matches("leaves out part of its settings").count(),
+            1,
+            "{said}"
+        );
     }
 }
 
@@ -146,7 +150,11 @@ fn a_flood_does_not_crowd_out_a_warning() {
     }
     session.sandbox.write(SETTINGS, "[guard");
     let said = session.event(PreToolUse, "ls") + &session.event(PromptSubmit, "go on");
-    assert_eq!(said.matches("leaves out part of its settings").count(), 1, "{said}");
+    assert_eq!(
+        said.matches("leaves out part of its settings").count(),
+        1,
+        "{said}"
+    );
 }
 
 #[test]

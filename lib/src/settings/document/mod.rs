@@ -57,7 +57,7 @@ pub fn read<T: DeserializeOwned + Default>(text: &str) -> (T, Vec<Mistake>) {
                 mistakes.push(Mistake {
                     line: 1,
                     keys: Vec::new(),
- inner_keys: Vec::new(),
+                    inner_keys: Vec::new(),
                     kind: Kind::Invalid,
                     cause: format!("the file has over {MOST_MISTAKES} mistakes"),
                     quotes_text: false,
@@ -111,7 +111,7 @@ fn leave_out<'text>(
         }
     };
     let is_word = spelling::is_word;
- let inner = removed.as_table().into_iter().flatten();
+    let inner = removed.as_table().into_iter().flatten();
     let quotes_value = rejection.kind == Kind::Invalid
         && (removed.as_table().is_some()
             || removed.as_array().is_some()
@@ -120,7 +120,7 @@ fn leave_out<'text>(
         line: lines.number_at(offset),
         quotes_text: quotes_value || !keys.iter().all(|key| is_word(key)),
         keys,
- inner_keys: inner.map(|(key, _)| key.name.to_owned()).collect(),
+        inner_keys: inner.map(|(key, _)| key.name.to_owned()).collect(),
         kind: rejection.kind,
         cause: rejection.cause,
     }

@@ -44,11 +44,18 @@ impl de::Error for Rejection {
 
     /// With no `known` keys, the name is a rule's.
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        let known: Vec<_> = known.iter().copied().filter(|key| !key.starts_with('$')).collect();
+        let known: Vec<_> = known
+            .iter()
+            .copied()
+            .filter(|key| !key.starts_with('$'))
+            .collect();
         let cause = match known.iter().find(|key| spelling::is_near(name, key)) {
             Some(key) => format!("unknown key `{name}`; did you mean `{key}`?"),
             None if known.is_empty() => format!("unknown rule `{name}`; `tenter rules` lists them"),
-            None => format!("unknown key `{name}`; this release knows {}", known.join(", ")),
+            None => format!(
+                "unknown key `{name}`; this release knows {}",
+                known.join(", ")
+            ),
         };
         Self {
             kind: Kind::Unknown,
@@ -78,7 +85,10 @@ impl<'de> de::Deserializer<'de> for Node<'_, '_> {
                 Some(number) => visitor.visit_i64(number),
                 None => Err(de::Error::custom("the number is too large")),
             },
-            Value::Array(items) => visitor.visit_seq(Items { list: self, rest: items.iter().enumerate() }),
+            Value::Array(items) => visitor.visit_seq(Items {
+                list: self,
+                rest: items.iter().enumerate(),
+            }),
             Value::Table(table) => visitor.visit_map(Entries::of(self, table, &[])),
             Value::Float(_) | Value::DateTime(_) => Err(self.unexpected(&visitor)),
         }
@@ -171,7 +181,12 @@ struct Entries<'a, 'text> {
 
 impl<'a, 'text> Entries<'a, 'text> {
     fn of(node: Node<'a, 'text>, table: &'a Table<'text>, fields: &'static [&'static str]) -> Self {
-        Self { node, table, fields, taken: 0 }
+        Self {
+            node,
+            table,
+            fields,
+            taken: 0,
+        }
     }
 
     #[inline(never)]
@@ -195,7 +210,9 @@ impl<'a, 'text> Entries<'a, 'text> {
         // Serde would blame the whole table for a field that comes twice.
         let mut others = self.table.iter().enumerate();
         if *field == LINE
-            || others.any(|(at, (other, _))| other.name == *field || (at < index && is_meant(other.name)))
+            || others.any(|(at, (other, _))| {
+                other.name == *field || (at < index && is_meant(other.name))
+            })
         {
             return Err(de::Error::custom("the key is set twice"));
         }

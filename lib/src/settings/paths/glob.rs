@@ -52,7 +52,11 @@ impl Glob {
 
     /// A part also matches itself, as in `app/[id]/page.tsx`.
     fn is_match(&self, part: &str, name: &str) -> bool {
-        let mode = if self.ignores_case { Mode::IGNORE_CASE } else { Mode::empty() };
+        let mode = if self.ignores_case {
+            Mode::IGNORE_CASE
+        } else {
+            Mode::empty()
+        };
         part == name
             || (self.ignores_case && part.to_lowercase() == name.to_lowercase())
             || (has_wildcard(part) && gix_glob::wildmatch(part.into(), name.into(), mode))

@@ -54,7 +54,9 @@ impl PathMatcher {
 
     fn included(&self) -> impl Iterator<Item = &Glob> {
         let lines = self.lists.iter().flat_map(|list| &list.0);
-        lines.filter(|line| !line.is_exception).map(|line| &line.glob)
+        lines
+            .filter(|line| !line.is_exception)
+            .map(|line| &line.glob)
     }
 }
 

@@ -10,8 +10,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
-pub use self::matcher::PathMatcher;
 use self::matcher::List;
+pub use self::matcher::PathMatcher;
 use crate::environment::Environment;
 
 /// What a list's entries are relative to. Paths are absolute and `/`-separated, in the
@@ -75,7 +75,12 @@ impl PathPatterns {
         for written in &self.0 {
             let folder = written.folder.as_deref().unwrap_or(bases.project);
             for entry in written.entries.iter().filter(|it| !it.starts_with('!')) {
-                let list = List(spelling::lines(std::slice::from_ref(entry), folder, bases, purpose));
+                let list = List(spelling::lines(
+                    std::slice::from_ref(entry),
+                    folder,
+                    bases,
+                    purpose,
+                ));
                 matchers.push((entry.as_str(), PathMatcher::new(vec![list], purpose)));
             }
         }
@@ -138,7 +143,9 @@ impl TryFrom<String> for Entry {
 
 /// Whether a list matches `path` or a folder above it. Both are relative to one folder.
 pub fn matches(patterns: &[String], path: &str) -> bool {
-    let lines = patterns.iter().flat_map(|entry| spelling::relative_lines(entry));
+    let lines = patterns
+        .iter()
+        .flat_map(|entry| spelling::relative_lines(entry));
     !patterns.is_empty() && List(lines.collect()).covers(path, Purpose::Free)
 }
 

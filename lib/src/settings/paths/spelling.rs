@@ -9,7 +9,9 @@ use crate::text::pieces;
 
 /// The absolute patterns for the entries of a list in the settings of `folder`.
 pub fn lines(entries: &[String], folder: &str, bases: &Bases, purpose: Purpose) -> Vec<Line> {
-    let lines = entries.iter().flat_map(|entry| lines_of(entry, folder, bases, purpose));
+    let lines = entries
+        .iter()
+        .flat_map(|entry| lines_of(entry, folder, bases, purpose));
     let mut lines: Vec<_> = lines.collect();
     if !entries.iter().any(|entry| entry.starts_with('!')) {
         // `data/**` is about all of `data`, also where a command names the folder as a whole.
@@ -38,7 +40,9 @@ fn lines_of(entry: &str, folder: &str, bases: &Bases, purpose: Purpose) -> Vec<L
         if has_drive(&spelled) || spelled.starts_with("//") {
             texts.push(joined("", &spelled));
         } else if let Some(rest) = spelled.strip_prefix('/') {
-            let absolute = Some(&spelled).filter(|_| on_windows).and_then(|it| from_git_bash(it));
+            let absolute = Some(&spelled)
+                .filter(|_| on_windows)
+                .and_then(|it| from_git_bash(it));
             let absolute = absolute.unwrap_or_else(|| joined("", &spelled));
             let is_absolute = || has_drive(&absolute) || starts_at_a_real_folder(rest);
             if takes_every_reading || !is_absolute() {
@@ -59,7 +63,10 @@ fn lines_of(entry: &str, folder: &str, bases: &Bases, purpose: Purpose) -> Vec<L
         },
         is_exception,
     };
-    let mut lines: Vec<_> = texts.into_iter().map(|text| line(text, is_exception)).collect();
+    let mut lines: Vec<_> = texts
+        .into_iter()
+        .map(|text| line(text, is_exception))
+        .collect();
     if is_exception && purpose == Purpose::Protect {
         // A file whose name really starts with `!`.
         lines.push(line(joined(&folder, &slashed(entry)), false));
@@ -84,7 +91,9 @@ pub fn relative_lines(entry: &str) -> Vec<Line> {
 }
 
 fn split_exception(entry: &str) -> (bool, &str) {
-    entry.strip_prefix('!').map_or((false, entry), |rest| (true, rest))
+    entry
+        .strip_prefix('!')
+        .map_or((false, entry), |rest| (true, rest))
 }
 
 /// A `\` separates folders on Windows, and in `.gitignore` escapes the character after it.
@@ -95,7 +104,9 @@ fn spellings(pattern: &str, keeps_spaces_too: bool) -> Vec<String> {
     }
     let mut spellings = vec![slashed(trimmed)];
     let mut escaped = pattern.split('\\').skip(1).peekable();
-    if escaped.peek().is_some() && escaped.all(|rest| rest.starts_with(['#', '!', ' ', '[', ']', '?'])) {
+    if escaped.peek().is_some()
+        && escaped.all(|rest| rest.starts_with(['#', '!', ' ', '[', ']', '?']))
+    {
         spellings.push(pattern.into());
     } else if keeps_spaces_too && trimmed != pattern {
         spellings.push(slashed(pattern));

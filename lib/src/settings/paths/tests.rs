@@ -84,5 +84,8 @@ fn a_folder_tells_whether_a_match_may_lie_inside() {
 fn a_relative_list_matches_as_gitignore_does() {
     let list = ["*.md", "/docs", "src/**/gen/", "!README.md"].map(String::from);
     let paths = ["a/b.md", "docs/a", "a/docs/b", "src/gen/a", "README.md"];
-    assert_eq!(paths.map(|path| matches(&list, path)), [true, true, false, true, false]);
+    assert_eq!(
+        paths.map(|path| matches(&list, path)),
+        [true, true, false, true, false]
+    );
 }
