@@ -17,6 +17,7 @@ pub mod process;
 pub mod project;
 pub mod recovery;
 pub mod redact;
+pub mod repo;
 pub mod run;
 mod search;
 pub mod settings;

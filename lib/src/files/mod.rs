@@ -77,6 +77,16 @@ pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
+/// A file of at most `limit` bytes. `None` if there is no such file.
+pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let Some((file, length)) = open_within(path, limit)? else {
+        return Ok(None);
+    };
+    let mut bytes = Vec::with_capacity(usize::try_from(length).unwrap_or_default());
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
 /// A UTF-8 file of at most `limit` bytes, exactly as saved. `None` if there is no such file.
 pub fn read_exact_text(path: &Path, limit: u64) -> io::Result<Option<String>> {
     let Some((file, length)) = open_within(path, limit)? else {

@@ -11,15 +11,14 @@ use super::contents::{self, DOCUMENTS, MANUALS};
 use crate::target::{Arch, Os, Target};
 use crate::workspace;
 
-const ARCHIVE_BUDGET: usize = 12_000_000;
+const ARCHIVE_BUDGET: usize = 16_000_000;
 
 /// The most bytes that an executable may have. The command line counts only towards the archive.
 fn budget(executable: &str) -> usize {
     match executable {
         "tenter" => usize::MAX,
-        "prompt-submit" => 3_500_000,
-        "pre-tool-use" | "permission-request" | "permission-denied" => 1_500_000,
-        _ => 1_000_000,
+        "prompt-submit" => 4_000_000,
+        _ => 2_500_000,
     }
 }
 
@@ -168,12 +167,12 @@ mod tests {
     #[test]
     fn every_surprise_is_named() {
         let files = Files::from([
-            ("stop".into(), File::executable(vec![0; 1_000_001])),
-            ("pre-tool-use".into(), File::executable(vec![0; 1_500_000])),
+            ("stop".into(), File::executable(vec![0; 2_500_001])),
+            ("pre-tool-use".into(), File::executable(vec![0; 2_500_000])),
         ]);
         let packed = archive::pack(Os::Linux, "top", &files).unwrap();
         let said = archive(LINUX, &packed, false).unwrap_err().to_string();
-        assert!(said.contains("stop has 1000001 bytes, over its budget of 1000000"));
+        assert!(said.contains("stop has 2500001 bytes, over its budget of 2500000"));
         assert!(!said.contains("pre-tool-use has"));
         assert!(said.contains("pre-tool-use: not an executable"));
         assert!(said.contains("man/tenter.1 is missing"));

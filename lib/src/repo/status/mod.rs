@@ -1,0 +1,173 @@
+//! Which files are not as `HEAD` has them, as `git status --untracked-files=all` would say.
+
+mod queue;
+mod scan;
+mod scope;
+mod tracked;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use bstr::BString;
+
+use self::scan::Scan;
+use self::scope::Scope;
+use super::ignore::IgnoreRules;
+use super::{FileKind, Index, Pathspecs, Repo, Stat, staged};
+
+/// Called with a path below the root, and whether it is a folder.
+pub type Filter<'a> = &'a (dyn Fn(&[u8], bool) -> bool + Sync);
+
+/// The default asks about everything in the whole tree.
+#[derive(Default, Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a choice of its own")]
+pub struct Query<'a> {
+    /// Only these folders and files.
+    pub within: &'a [PathBuf],
+    pub pathspecs: Option<&'a Pathspecs>,
+    /// False drops a file, or a folder with all that is in it.
+    pub filter: Option<Filter<'a>>,
+    /// Leaves out ignored files too.
+    pub skip_untracked: bool,
+    pub skip_staged: bool,
+    /// Reports a file that was only touched as edited, without reading it.
+    pub skip_content: bool,
+    /// Leaves out what is surely regenerable even where git does not ignore it.
+    pub skip_tools_files: bool,
+    pub ignored: Ignored,
+    /// Folders, sorted, in which to look at tracked files only.
+    pub tracked_only_in: &'a [BString],
+    /// Gives up on an untracked folder with more files than this: see [`Status::crowded`].
+    pub most_untracked_in_folder: Option<usize>,
+    pub max_entries: Option<usize>,
+    pub deadline: Option<Instant>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Ignored {
+    /// A folder that a rule names is one entry.
+    #[default]
+    List,
+    Omit,
+    /// File by file.
+    Enter,
+    /// File by file, without build output, dependencies and caches.
+    EnterUnlessRegenerable,
+}
+
+#[derive(Debug, Default)]
+pub struct Status {
+    /// Sorted by path.
+    pub entries: Vec<Entry>,
+    /// The limit or the deadline was reached, so entries may be missing.
+    pub is_cut_short: bool,
+    /// Files and folders that could not be looked at.
+    pub unreadable: Vec<BString>,
+    /// Folders with too many untracked files, of which only some are listed.
+    pub crowded: Vec<BString>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub path: BString,
+    pub state: State,
+    pub kind: Kind,
+    /// The index differs from `HEAD` here, whatever is on disk.
+    pub is_staged: bool,
+    /// `git status` would not show this edit: the file is assumed unchanged, or skipped.
+    pub is_hidden: bool,
+    /// `None` if nothing is on disk, and for a folder.
+    pub stat: Option<Stat>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    /// Not as the index has it.
+    Edited,
+    /// As the index has it, which is not as `HEAD` has it.
+    Staged,
+    Deleted,
+    Conflicted,
+    Untracked,
+    Ignored,
+    /// Each one that is checked out is listed. Open it to learn more.
+    Submodule,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Link,
+    /// An ignored one that was not entered.
+    Folder,
+    /// A submodule or another clone, which is never entered.
+    Repository,
+}
+
+impl Entry {
+    fn new(path: impl Into<BString>, state: State, stat: Option<Stat>) -> Self {
+        let is_link = stat.is_some_and(|stat| stat.kind == FileKind::Link);
+        Self {
+            path: path.into(),
+            state,
+            kind: if is_link { Kind::Link } else { Kind::File },
+            is_staged: false,
+            is_hidden: false,
+            stat,
+        }
+    }
+
+    fn folder(path: impl Into<BString>, state: State, kind: Kind) -> Self {
+        Self {
+            kind,
+            ..Self::new(path, state, None)
+        }
+    }
+}
+
+pub(super) fn of_repo(repo: &Repo, query: &Query) -> io::Result<Status> {
+    let (index, config) = (repo.index()?, repo.settings()?);
+    let scope = Scope::in_repo(repo, index, query);
+    let mut scan = Scan::new(repo.root(), Some(repo), index, &scope, query);
+    scan.precomposes = cfg!(target_os = "macos") && config.flag("core.precomposeUnicode", false);
+    let mut status = scan.run(Some(IgnoreRules::of(repo, config)));
+    if !query.skip_staged {
+        let staged = staged::staged_paths(repo, &|path, is_dir| scope.wants(path, is_dir))?;
+        mark_staged(&mut status.entries, staged, repo, index);
+    }
+    if let Some(most) = query.max_entries {
+        status.is_cut_short |= status.entries.len() > most;
+        status.entries.truncate(most);
+    }
+    Ok(status)
+}
+
+pub(super) fn of_plain_folder(root: &Path, query: &Query) -> Status {
+    let (index, scope) = (Index::empty(), Scope::in_plain_folder(root, query));
+    Scan::new(root, None, &index, &scope, query).run(None)
+}
+
+fn mark_staged(entries: &mut Vec<Entry>, mut staged: Vec<BString>, repo: &Repo, index: &Index) {
+    staged.sort_unstable();
+    staged.dedup();
+    let listed = entries.len();
+    for path in staged {
+        if let Ok(at) = entries[..listed].binary_search_by(|entry| entry.path.cmp(&path)) {
+            entries[at].is_staged = true;
+            continue;
+        }
+        let mut entry = if index.find(&path).is_some() {
+            let stat = Stat::of(&repo.absolute(&path)).ok();
+            let stat = stat.filter(|stat| stat.kind != FileKind::Folder);
+            Entry::new(path, State::Staged, stat)
+        } else {
+            Entry::new(path, State::Deleted, None)
+        };
+        entry.is_staged = true;
+        entries.push(entry);
+    }
+    if entries.len() > listed {
+        entries.sort_by(|one, other| one.path.cmp(&other.path));
+    }
+}

@@ -1,0 +1,444 @@
+//! The walk behind a status. Each folder is opened once, for its tracked and its other names.
+
+use std::ops::{ControlFlow, Range};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Instant;
+
+use bstr::{BString, ByteSlice};
+
+use super::scope::Scope;
+use super::tracked::{self, Children};
+use super::{Entry, Ignored, Kind, Query, State, Status, queue};
+use crate::files;
+use crate::repo::folder::Folder;
+use crate::repo::ignore::IgnoreRules;
+use crate::repo::{FileKind, Index, Repo, child, git_dirs, join, regenerable};
+
+/// A folder with more tracked files than this is shared among threads.
+const FILES_PER_JOB: usize = 1024;
+
+pub(super) struct Scan<'a> {
+    root: &'a Path,
+    repo: Option<&'a Repo>,
+    index: &'a Index,
+    scope: &'a Scope<'a>,
+    query: &'a Query<'a>,
+    /// macOS may list a name with its accents apart, where the index has them joined.
+    pub precomposes: bool,
+    entries: AtomicUsize,
+    is_cut_short: AtomicBool,
+}
+
+/// A folder to look at.
+struct Job {
+    path: BString,
+    /// The index entries below it.
+    tracked: Range<usize>,
+    /// `None` if only tracked files are looked at.
+    untracked: Option<Untracked>,
+}
+
+/// What a folder inherits for the names that the index does not have.
+#[derive(Clone)]
+struct Untracked {
+    rules: Option<Arc<IgnoreRules>>,
+    is_ignored: bool,
+    /// The outermost untracked folder that this one lies in, and the names seen in it so far.
+    crowd: Option<Arc<(BString, AtomicUsize)>>,
+}
+
+/// The names in a folder that the index does not have.
+#[derive(Default)]
+struct Listing {
+    others: Vec<(BString, FileKind)>,
+    /// For each tracked folder, whether it is there in the index's own letters.
+    has_folder: Vec<bool>,
+    may_have_git: bool,
+    may_have_ignore_file: bool,
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(
+        root: &'a Path,
+        repo: Option<&'a Repo>,
+        index: &'a Index,
+        scope: &'a Scope,
+        query: &'a Query,
+    ) -> Self {
+        Self {
+            root,
+            repo,
+            index,
+            scope,
+            query,
+            precomposes: false,
+            entries: AtomicUsize::new(0),
+            is_cut_short: AtomicBool::new(false),
+        }
+    }
+
+    pub fn run(&self, rules: Option<Arc<IgnoreRules>>) -> Status {
+        let mut all = Status::default();
+        let Ok(root) = Folder::open(self.root) else {
+            all.unreadable.push(BString::default());
+            return all;
+        };
+        let first = Job {
+            path: BString::default(),
+            tracked: 0..self.index.len(),
+            untracked: (!self.query.skip_untracked).then_some(Untracked {
+                rules,
+                is_ignored: false,
+                crowd: None,
+            }),
+        };
+        let parts = queue::run_all(first, |job, found: &mut Status, more| {
+            let before = found.entries.len();
+            let work = self.visit(&root, job, found, more);
+            self.entries
+                .fetch_add(found.entries.len() - before, Relaxed);
+            work
+        });
+        for mut part in parts {
+            all.entries.append(&mut part.entries);
+            all.unreadable.append(&mut part.unreadable);
+            all.crowded.append(&mut part.crowded);
+        }
+        (all.entries)
+            .retain(|it| it.kind != Kind::Repository || self.scope.wants_repository(&it.path));
+        (all.entries).sort_by(|one, other| one.path.cmp(&other.path));
+        all.unreadable.sort_unstable();
+        all.crowded.sort_unstable();
+        all.crowded.dedup();
+        all.is_cut_short = self.is_cut_short.load(Relaxed);
+        all
+    }
+
+    /// `more` are entries that are found but not yet counted.
+    fn must_stop(&self, more: usize) -> bool {
+        let Query {
+            max_entries,
+            deadline,
+            ..
+        } = self.query;
+        if max_entries.is_some_and(|most| self.entries.load(Relaxed) + more > most)
+            || deadline.is_some_and(|deadline| Instant::now() > deadline)
+        {
+            self.is_cut_short.store(true, Relaxed);
+        }
+        self.is_cut_short.load(Relaxed)
+    }
+
+    /// Gives the number of names that it looked at.
+    fn visit(&self, root: &Folder, job: Job, found: &mut Status, more: &mut Vec<Job>) -> usize {
+        if self.must_stop(0) {
+            return 0;
+        }
+        let mut folder = match root.open_below(&job.path) {
+            Ok(folder) => folder,
+            Err(error) if files::is_absent(&error) => {
+                self.check_files(None, job.tracked, found);
+                return 1;
+            }
+            Err(_) => {
+                found.unreadable.push(job.path);
+                return 1;
+            }
+        };
+        let base = job.path.len() + usize::from(!job.path.is_empty());
+        let children = Children::of(self.index, job.tracked.clone(), base);
+        let mut untracked = job.untracked.clone();
+        untracked.take_if(|_| self.query.tracked_only_in.binary_search(&job.path).is_ok());
+        let mut listing = Listing::default();
+        if let Some(inherited) = &mut untracked {
+            match self.list(&mut folder, &job.path, &children) {
+                Ok(listed) => listing = listed,
+                Err(_) => found.unreadable.push(job.path.clone()),
+            }
+            if self.is_left_whole(&job, inherited, &listing, found) {
+                listing.others.clear();
+            }
+            if listing.may_have_ignore_file && !job.path.is_empty() {
+                let rules = inherited.rules.as_ref();
+                inherited.rules = rules.map(|rules| rules.enter(self.root, &job.path));
+            }
+            self.check_others(&folder, &job.path, inherited, &listing, found, more);
+        }
+
+        for (nth, (name, tracked)) in children.folders.iter().enumerate() {
+            let path = child(&job.path, name);
+            if self.scope.wants(&path, true) {
+                let is_there = listing.has_folder.get(nth) == Some(&true);
+                let outer = untracked.as_ref().filter(|_| is_there);
+                more.push(Job {
+                    untracked: outer.and_then(|outer| self.inherit(outer, &path)),
+                    path,
+                    tracked: tracked.clone(),
+                });
+            }
+        }
+        // Only a run of files can be handed on, since the folders have jobs of their own.
+        for files in children.files.chunk_by(|one, next| one.1 + 1 == next.1) {
+            for files in files.chunks(FILES_PER_JOB) {
+                let tracked = files[0].1..files[0].1 + files.len();
+                if files.len() == FILES_PER_JOB && job.tracked.len() > FILES_PER_JOB && cfg!(unix) {
+                    more.push(Job {
+                        path: job.path.clone(),
+                        tracked,
+                        untracked: None,
+                    });
+                } else {
+                    self.check_files(Some((&folder, base)), tracked, found);
+                }
+            }
+        }
+        1 + children.files.len() + listing.others.len()
+    }
+
+    /// Tracked files that lie directly in `folder`, or all those of a folder that is gone.
+    fn check_files(&self, folder: Option<(&Folder, usize)>, at: Range<usize>, found: &mut Status) {
+        let (Some(repo), index) = (self.repo, self.index) else {
+            return;
+        };
+        for at in at {
+            let path = index.path(at);
+            let is_other_side = folder.is_none() && at > 0 && index.path(at - 1) == path;
+            if is_other_side || !self.scope.wants(path, index.entry(at).mode.is_submodule()) {
+                continue;
+            }
+            let stat = match folder.map(|(folder, base)| folder.stat(&path[base..])) {
+                Some(Err(error)) if !files::is_absent(&error) => {
+                    found.unreadable.push(path.into());
+                    continue;
+                }
+                stat => stat.and_then(Result::ok),
+            };
+            let skip_content = self.query.skip_content;
+            (found.entries).extend(tracked::check(repo, index, at, stat, skip_content));
+            if at % 64 == 63 && self.must_stop(0) {
+                break;
+            }
+        }
+    }
+
+    fn list(&self, folder: &mut Folder, path: &[u8], known: &Children) -> std::io::Result<Listing> {
+        let mut listing = Listing {
+            has_folder: vec![false; known.folders.len()],
+            ..Listing::default()
+        };
+        let most = self.query.most_untracked_in_folder.unwrap_or(usize::MAX);
+        let mut add = |name: &[u8], kind| {
+            let composed;
+            let mut name = name;
+            if self.precomposes && !name.is_ascii() {
+                composed = gix_utils::str::precompose_bstr(name.as_bstr().into());
+                name = &composed;
+            }
+            listing.may_have_ignore_file |= name == b".gitignore";
+            if name == b".git" {
+                listing.may_have_git = true;
+            } else if kind != FileKind::Folder {
+                if kind != FileKind::Special && known.file(name).is_none() {
+                    listing.others.push((name.into(), kind));
+                }
+            } else if let Some(nth) = known.folder(name) {
+                listing.has_folder[nth] = true;
+            } else if !self.is_submodule(known.file(name), path, name) {
+                listing.others.push((name.into(), kind));
+            }
+            if listing.others.len() > most {
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(())
+        };
+        let Some(names) = self.scope.names_in(path) else {
+            folder.list(add)?;
+            return Ok(listing);
+        };
+        for name in names {
+            match folder.stat(name) {
+                Ok(stat) => drop(add(name, stat.kind)),
+                Err(error) if files::is_absent(&error) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        (listing.may_have_git, listing.may_have_ignore_file) = (true, true);
+        Ok(listing)
+    }
+
+    /// Git does not look into the folder of a submodule that is not checked out. Files that were
+    /// put there exist nowhere else, so here they are untracked.
+    fn is_submodule(&self, at: Option<usize>, folder: &[u8], name: &[u8]) -> bool {
+        at.is_some_and(|at| self.index.entry(at).mode.is_submodule())
+            && self.is_repository(&child(folder, name))
+    }
+
+    fn is_repository(&self, path: &[u8]) -> bool {
+        git_dirs(&join(self.root, path)).is_some()
+    }
+
+    /// Whether the folder's untracked names are not to be listed: it is another repository, a
+    /// tool's own, or too crowded.
+    fn is_left_whole(
+        &self,
+        job: &Job,
+        inherited: &Untracked,
+        listing: &Listing,
+        found: &mut Status,
+    ) -> bool {
+        if job.tracked.is_empty() && !job.path.is_empty() {
+            if listing.may_have_git && self.is_repository(&job.path) {
+                let state = untracked_state(inherited.is_ignored);
+                (found.entries).push(Entry::folder(job.path.clone(), state, Kind::Repository));
+                return true;
+            }
+            let mut names = listing.others.iter();
+            if self.query.skip_tools_files && names.any(|it| regenerable::is_marker(&it.0)) {
+                return true;
+            }
+        }
+        let Some(most) = self.query.most_untracked_in_folder else {
+            return false;
+        };
+        let count = listing.others.len();
+        let (folder, seen) = match inherited.crowd.as_deref() {
+            Some((folder, seen)) if count <= most => (folder, seen.fetch_add(count, Relaxed)),
+            _ => (&job.path, 0),
+        };
+        if seen + count > most {
+            found.crowded.push(folder.clone());
+        }
+        seen + count > most
+    }
+
+    fn check_others(
+        &self,
+        folder: &Folder,
+        folder_path: &[u8],
+        inherited: &Untracked,
+        listing: &Listing,
+        found: &mut Status,
+        more: &mut Vec<Job>,
+    ) {
+        let Query {
+            ignored,
+            skip_tools_files,
+            ..
+        } = *self.query;
+        let before = found.entries.len();
+        for (nth, (name, kind)) in listing.others.iter().enumerate() {
+            let (path, is_dir) = (child(folder_path, name), *kind == FileKind::Folder);
+            if nth % 64 == 63 && self.must_stop(found.entries.len() - before) {
+                break;
+            }
+            if !self.scope.wants(&path, is_dir) {
+                continue;
+            }
+            if is_dir {
+                self.check_other_folder(path, name, inherited, found, more);
+                continue;
+            }
+            let is_ignored = inherited.ignores(&path, false);
+            let is_left_out = match ignored {
+                _ if skip_tools_files && regenerable::is_tools_file(name) => true,
+                Ignored::Omit => is_ignored,
+                Ignored::EnterUnlessRegenerable => {
+                    is_ignored && regenerable::is_regenerable(&name.to_path_lossy(), false)
+                }
+                Ignored::List | Ignored::Enter => false,
+            };
+            if is_left_out || self.index.has_in_other_case(&path) {
+                continue;
+            }
+            match folder.stat(name) {
+                Ok(stat) => {
+                    let state = untracked_state(is_ignored);
+                    found.entries.push(Entry::new(path, state, Some(stat)));
+                }
+                Err(error) if files::is_absent(&error) => {}
+                Err(_) => found.unreadable.push(path),
+            }
+        }
+    }
+
+    fn check_other_folder(
+        &self,
+        path: BString,
+        name: &[u8],
+        outer: &Untracked,
+        found: &mut Status,
+        more: &mut Vec<Job>,
+    ) {
+        if self.query.skip_tools_files && regenerable::is_tools_folder(name) {
+            return;
+        }
+        let Some(mut inner) = self.inherit(outer, &path) else {
+            // A clone is somebody's work, whatever its folder is called.
+            if self.query.ignored != Ignored::Omit && self.is_repository(&path) {
+                let state = untracked_state(outer.ignores(&path, true));
+                (found.entries).push(Entry::folder(path, state, Kind::Repository));
+            }
+            return;
+        };
+        if inner.is_ignored
+            && self.query.ignored == Ignored::List
+            && self.scope.wants_as_a_whole(&path)
+        {
+            let is_repository = self.is_repository(&path);
+            let kind = if is_repository {
+                Kind::Repository
+            } else {
+                Kind::Folder
+            };
+            (found.entries).push(Entry::folder(path, State::Ignored, kind));
+            return;
+        }
+        if self.query.most_untracked_in_folder.is_some() && inner.crowd.is_none() {
+            inner.crowd = Some(Arc::new((path.clone(), AtomicUsize::new(0))));
+        }
+        more.push(Job {
+            path,
+            tracked: 0..0,
+            untracked: Some(inner),
+        });
+    }
+
+    /// `None` if the query leaves out all that is untracked in this folder.
+    fn inherit(&self, outer: &Untracked, path: &[u8]) -> Option<Untracked> {
+        let is_ignored = outer.ignores(path, true);
+        let is_left_out = match self.query.ignored {
+            Ignored::Omit => is_ignored,
+            Ignored::EnterUnlessRegenerable => {
+                (is_ignored || outer.ignores_all_in(path))
+                    && regenerable::is_regenerable(&join(self.root, path), true)
+            }
+            Ignored::List | Ignored::Enter => false,
+        };
+        (!is_left_out).then(|| Untracked {
+            is_ignored,
+            ..outer.clone()
+        })
+    }
+}
+
+impl Untracked {
+    fn ignores(&self, path: &[u8], is_dir: bool) -> bool {
+        self.is_ignored || (self.rules.as_ref()).is_some_and(|rules| rules.ignores(path, is_dir))
+    }
+
+    /// Whether a rule such as `tmp/*` ignores a folder's content, though not the folder.
+    fn ignores_all_in(&self, folder: &[u8]) -> bool {
+        self.ignores(&child(folder, b"\x01"), false)
+    }
+}
+
+fn untracked_state(is_ignored: bool) -> State {
+    if is_ignored {
+        State::Ignored
+    } else {
+        State::Untracked
+    }
+}
