@@ -1,5 +1,6 @@
 //! The process's variables and clock, behind one value that tests can fake.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -38,6 +39,16 @@ impl Environment {
             None => std::env::var_os(name)?.to_string_lossy().into_owned(),
         };
         (!value.is_empty()).then_some(value)
+    }
+
+    /// Every variable that is text.
+    pub fn vars(&self) -> Vec<(String, String)> {
+        self.fixed.clone().unwrap_or_else(|| {
+            let as_text = |(name, value): (OsString, OsString)| {
+                Some((name.into_string().ok()?, value.into_string().ok()?))
+            };
+            std::env::vars_os().filter_map(as_text).collect()
+        })
     }
 
     /// When this run began, as time since the Unix epoch.

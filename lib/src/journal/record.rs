@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Detail, Event};
 use crate::outcome::{Outcome, Status};
-use crate::redact::{excerpt, first_line};
+use crate::redact::Redactor;
 use crate::text::shorten;
 use crate::time::stamp;
 use crate::tool::Action;
@@ -57,7 +57,7 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// What the event and its outcome tell; the run adds times, host and project.
-    pub fn of_hook(event: &'a Event, outcome: &'a Outcome) -> Self {
+    pub fn of_hook(event: &'a Event, outcome: &'a Outcome, redactor: &Redactor) -> Self {
         let text = |field: &'a Option<String>| field.as_deref().unwrap_or_default().into();
         let mut record = Self {
             v: FORMAT_VERSION,
@@ -72,14 +72,14 @@ impl<'a> Record<'a> {
                 .unwrap_or_default(),
             rule: text(&outcome.rule),
             fingerprint: text(&outcome.fingerprint),
-            detail: excerpt(&outcome.notes.join("; "), DETAIL_LIMIT).into(),
+            detail: redactor.excerpt(&outcome.notes.join("; "), DETAIL_LIMIT).into(),
             ..Self::default()
         };
         if let Some(call) = event.tool() {
             record.tool = shorten(&call.name, NAME_LIMIT);
             match &call.action {
                 Action::Shell { command, .. } => {
-                    record.command = first_line(command, COMMAND_LIMIT).into()
+                    record.command = redactor.command(command, COMMAND_LIMIT).into()
                 }
                 Action::Skill { name } => record.skill = shorten(name, NAME_LIMIT),
                 other => {

@@ -162,7 +162,7 @@ impl Delivery<'_> {
             host: self.job.caller.label.as_deref().unwrap_or_default().into(),
             us: took.as_micros().try_into().unwrap_or(u64::MAX),
             project: self.job.project.as_str().into(),
-            ..Record::of_hook(&event, &outcome)
+            ..Record::of_hook(&event, &outcome, self.world.redactor())
         })
     }
 }

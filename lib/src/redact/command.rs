@@ -1,48 +1,44 @@
-//! What a record may keep of a shell command.
+//! Leaves out of a command's line what is data rather than command.
 
-use super::excerpt;
-use crate::text::shorten;
+use std::borrow::Cow;
 
-/// A shell command for a record: as [`excerpt`], of its first line, and without the text that
-/// it echoes into a file or a pipe. Both that and later lines are often a file's content.
-pub fn first_line(command: &str, limit: usize) -> String {
-    let command = command.trim();
-    let (line, more) = command
-        .split_once('\n')
-        .map_or((command, ""), |(line, _)| (line.trim_end(), " …"));
-    let line = without_echoed_text(&shorten(line, limit + 1024));
-    excerpt(&line, limit.saturating_sub(more.len())) + more
-}
+use crate::shell::syntax::bash::tokens;
 
-fn without_echoed_text(line: &str) -> String {
+/// `echo 'text' > file` becomes `echo … > file`.
+pub fn without_echoed_text(line: &str) -> Cow<'_, str> {
     if !line.contains("echo ") && !line.contains("printf ") {
         return line.into();
     }
-    let mut kept = String::with_capacity(line.len());
-    let (mut start, mut quote) = (0, None);
-    for (at, letter) in line.char_indices() {
-        match (quote, letter) {
-            (None, '"' | '\'') => quote = Some(letter),
-            (Some(open), _) if open == letter => quote = None,
-            (None, ';' | '&' | '|' | '>' | '(') => {
-                let sends = letter == '>' || (letter == '|' && !line[at..].starts_with("||"));
-                push_command(&mut kept, &line[start..at], sends);
-                kept.push(letter);
-                start = at + 1;
+    without_echoes(line, 0).into()
+}
+
+fn without_echoes(line: &str, depth: usize) -> String {
+    let (mut kept, mut copied) = (String::with_capacity(line.len()), 0);
+    // Where the arguments of an `echo` start.
+    let mut echoed = None;
+    for token in tokens(line) {
+        let text = &line[token.clone()];
+        let sends = text == ">" || (text == "|" && !line[token.end..].starts_with('|'));
+        // An open quote means that the text goes on, to wherever the later lines send it.
+        let is_open = token.end == line.len() && crate::shell::syntax::bash::parse(text, 0).malformed;
+        match (text, echoed) {
+            (_, Some(start)) if sends || is_open => {
+                kept.extend([&line[copied..start], " … "]);
+                (copied, echoed) = (if sends { token.start } else { token.end }, None);
+            }
+            (";" | "&" | "|" | ")", _) => echoed = None,
+            ("echo" | "printf", None) => echoed = Some(token.end),
+            // A command inside `$(…)` or quotes.
+            (_, None) if depth < 3 && text.contains("echo ") => {
+                if let Some(open) = text.find("$(").map(|at| at + 1).or(text.find(['"', '\''])) {
+                    let inner = token.start + open + 1..token.end;
+                    kept.push_str(&line[copied..inner.start]);
+                    kept.push_str(&without_echoes(&line[inner], depth + 1));
+                    copied = token.end;
+                }
             }
             _ => {}
         }
     }
-    // An open quote means that the text goes on, to wherever the later lines send it.
-    push_command(&mut kept, &line[start..], quote.is_some());
-    kept
-}
-
-fn push_command(kept: &mut String, command: &str, sends_output: bool) {
-    match command.trim_start().split_once(' ') {
-        Some(("echo" | "printf", text)) if sends_output => {
-            kept.extend([&command[..command.len() - text.len()], "… "])
-        }
-        _ => kept.push_str(command),
-    }
+    kept + &line[copied..]
 }

@@ -5,6 +5,7 @@ use super::*;
 #[test]
 fn secrets_are_masked_and_their_surroundings_kept() {
     let token = ["ghp", "a1B2c3D4e5F6g7H8i9J0"].join("_");
+    let mut wrong = Vec::new();
     for (before, secret, after) in [
         ("git clone https://", token.as_str(), "@example.com/r"),
         ("export API_KEY=", "hunter2", " && make"),
@@ -32,7 +33,7 @@ fn secrets_are_masked_and_their_surroundings_kept() {
         ),
         ("my API key: ", "abc123def", " works"),
         ("the secret key is ", "abc123def", ""),
-        ("curl -u ", "me:hunter2", " example.com"),
+        ("curl -u me:", "hunter2", " example.com"),
         ("psql postgres://app:", "p@ss", "@db/shop"),
         ("mysql -uroot -p", "hunter2", " shop"),
         ("send Bearer ", "abc123def", " along"),
@@ -43,12 +44,47 @@ fn secrets_are_masked_and_their_surroundings_kept() {
             "\nnext",
         ),
         ("echo ", "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz", ""),
+        ("curl -d client_secret=", "a/bQ7xk2Lp", "&scope=all"),
+        ("DB_PASSWORD='", "$ecReT9876zz", "' make"),
+        ("Server=x;Pwd=", "k8;Jd", ";User Id=sa"),
+        ("user=ann pass=", "Kd83hhQp", ""),
+        ("mongodump -u ann -p ", "sunshine", " --db shop"),
+        ("curl -su admin:", "sunshine", " example.com"),
+        ("CREATE USER a IDENTIFIED BY '", "sunshine", "';"),
+        ("ALTER ROLE a WITH PASSWORD '", "sunshine", "';"),
+        ("mysql \\\n  -p", "sunshine", " shop"),
+        ("sqlcmd -S db `\n  -P ", "sunshine", ""),
+        ("ssh db \"mysql -p", "sunshine", "\" && ls"),
+        ("Command '['mysql', '-p", "sunshine", "']' failed"),
+        ("密码是 ", "Admin@Qz2024", "，别外传"),
+        ("密码改成", "850214", "了"),
+        ("测试账号 admin/", "qwe12345", " 登录一下"),
+        ("**Password:** ", "sunshine", "\nnext"),
+        ("\x1b[1mapi_key\x1b[0m=\x1b[31m", "k3j4h5g6f7", "\x1b[0m"),
+        (r"line\n", token.as_str(), r"\nline"),
+        ("expect Password:\nsend \"", "Blue7horse", "\\r\""),
+        ("a passphrase, which is \"", "two old boats", "\"."),
+        ("sign in as ann with ", "Blue7-horse", ", please"),
+        ("the recovery key is ", "123456-654321-112233-445566-778899", ""),
+        ("Config { password: Some(\"", "sunshine", "\") }"),
+        ("PDO->__construct('mysql:', 'ann', '", "m0nkey77", "')"),
+        ("db:5432:shop:ann:", "sunshine", ""),
+        ("<password>", "sunshine", "</password>"),
+        ("- name: DB_PASSWORD\n  value: ", "sunshine", "\n"),
+        ("I changed the password of the staging box to ", "m0nkey77", " today"),
+        ("use ", "m0nkey77", " as the password"),
+        ("log in as ann / ", "m0nkey77", " and look"),
+        ("root:", "sunshine", "@tcp(db:3306)/shop"),
+        ("sqlplus scott/", "tiger", "@orcl"),
+        ("redis://:", "a/b#c", "@cache:6379/0"),
+        ("echo '", "sunshine", "' | sudo -S ls"),
+        ("htpasswd -b users ann ", "sunshine", ""),
+        ("the app password is ", "qwhd zkrt mnbv plsa", "."),
     ] {
-        assert_eq!(
-            redact(&format!("{before}{secret}{after}")),
-            format!("{before}{MASK}{after}")
-        );
+        let clean = redact(&format!("{before}{secret}{after}")).into_owned();
+        wrong.extend((clean != format!("{before}{MASK}{after}")).then_some(clean));
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
@@ -64,6 +100,14 @@ fn ordinary_text_is_left_alone() {
         "the API key is missing, and the cache key: abc123def",
         "npm pkg set dependencies.js-cookie=3.0.5 && git status",
         "sort --key=2 && TOKEN= make",
+        "docker run -p 8080:80 mysql:8 && ssh -p 2222 ann@Web01",
+        "grep -rn 'TOKEN=' src && grep \"password:\" config.yml",
+        "const token = getToken(); password: process.env.DB_PASSWORD,",
+        "--- PASS: TestLogin2 (0.01s)",
+        "the password is wrong, and the token is missing",
+        "TOKEN_FILE=/run/token MAX_TOKENS=4096 PWD=/home/ann make",
+        "hash the password with sha256 or argon2id",
+        "密码错误，请检查 src/auth/login2.ts",
         "cargo test AbstractSingletonProxyFactoryBeanV22Test",
     ] {
         assert_eq!(redact(text), text);
@@ -87,18 +131,40 @@ fn text_that_is_echoed_onward_is_not_recorded() {
             "cd a && echo … | docker login",
         ),
         ("printf '%s' private >> notes.txt", "printf … >> notes.txt"),
-        ("echo \"first\nsecond\" > f", "echo …  …"),
+        ("echo \"first\nsecond\" > f", "echo … …"),
         ("echo done || exit", "echo done || exit"),
     ] {
         assert_eq!(first_line(command, 80), recorded);
     }
 }
 
+#[test]
+fn values_that_are_really_set_are_found_with_no_name_near() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
+    write(".env.local", "DB_PASSWORD=blue7horse\nDB_USER=shop2app\nPGPASSWORD=postgres\n");
+    write(".env.example", "DB_PASSWORD=example1\n");
+    let vars = [("API_TOKEN", "green8frog"), ("DB", "pg://a:red9fish@db"), ("USER", "ann1234")];
+    let env = Environment::fixed(&vars, std::time::Duration::ZERO);
+    let redactor = Redactor::knowing(env, vec![folder.path().into()]);
+    assert_eq!(
+        redactor.text("run blue7horse green8frog red9fish shop2app postgres example1 ann1234"),
+        "run [redacted] [redacted] [redacted] shop2app postgres example1 ann1234"
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn text_changes_only_where_it_holds_a_secret(text in "(token|curl|-u|-p|mysql|a://|[ =:@'\"\\\\\n$é密x1]|is |Bearer |cookie){0,24}") {
+    fn no_aws_key_is_kept(key in "[A-Za-z0-9+/]{40}") {
+        let command = format!("aws configure set aws_secret_access_key {key}");
+        prop_assert_eq!(first_line(&command, 200), "aws configure set aws_secret_access_key [redacted]");
+    }
+
+    #[test]
+    fn text_changes_only_where_it_holds_a_secret(text in "(token|curl|-u|-p|mysql|a://|[ =:@'\"\\\\\n$é密x1]|is |Bearer |cookie|password|密码|“|echo |[|>`(*/]|\u{1b}\\[1m|value|sqlplus ){0,24}") {
         prop_assert_eq!(redact(&text) != text, holds_secret(&text));
+        prop_assert!(first_line(&text, 20).len() <= 20);
     }
 }

@@ -55,7 +55,7 @@ pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) 
                 .as_micros()
                 .try_into()
                 .unwrap_or(u64::MAX),
-            ..Record::of_hook(event, &outcome)
+            ..Record::of_hook(event, &outcome, world.redactor())
         };
         // With the journal unwritable there is nowhere left to say so.
         let _ = Journal::in_home(home).append(&record);

@@ -2,9 +2,11 @@
 
 mod compound;
 mod redirects;
+mod tokens;
 mod words;
 
 use redirects::Document;
+pub use tokens::tokens;
 
 use super::Parsed;
 use super::cursor::{Cursor, is_name_byte};

@@ -1,0 +1,254 @@
+//! Secrets in sentences, where a word such as "password" or "密码" is near and not next to them.
+
+use std::ops::Range;
+
+use super::assigned::{Value, value_at};
+use super::looks::{is_hex, is_issued, is_mixed, is_name, is_opaque, is_place, is_placeholder, is_strong_password};
+use super::names::Secrecy;
+use super::scan::Found;
+use super::{after, before, in_list, past};
+
+/// How far from its cue a secret is looked for, in bytes.
+const AHEAD: usize = 240;
+const BEHIND: usize = 100;
+
+/// What a word announces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cue {
+    Password,
+    Token,
+    /// `admin / hunter22`.
+    Login,
+}
+
+const CHINESE_CUES: [(Cue, &str); 3] = [
+    (Cue::Password, "密码 密碼 口令 授权码 提取码 验证码 助记词 暗号 パスワード"),
+    (Cue::Token, "密钥 秘钥 密鑰 金鑰 私钥 令牌 凭证 凭据 激活码 序列号 许可证 恢复码 签名 加签 鉴权 盐值"),
+    (Cue::Login, "账号 帐号 账户 帐户 帳號 账密 用户 登录 登陆 登入 管理员 解压 解锁 解密 加密 认证"),
+];
+/// These tie a value to the word for it.
+const LINKS: &str = "is was to be as now = : 是 为 為 成 用 ：";
+/// What a sentence says of a password, other than what it is.
+const REMARKS: &str = "wrong incorrect invalid expired correct valid changed stored hashed encrypted weak strong \
+    short long blank needed provided rejected accepted visible plaintext different unchanged saved updated \
+    working broken reset logged exposed leaked ignored hardcoded unknown secure insecure sent used shown \
+    mandatory disabled enabled supplied specified configured there here right login work continue authenticate";
+
+#[derive(Default)]
+pub struct Reader {
+    /// By cue: how far the text has been searched.
+    searched: [usize; 3],
+}
+
+impl Reader {
+    pub fn read_word(&mut self, text: &str, word: Range<usize>, secrecy: Option<Secrecy>, found: &mut Found) {
+        let name = text[word.clone()].trim_end_matches('.');
+        if text[word.end..].trim_start_matches('=').starts_with('(') && takes_a_login(name) {
+            call_arguments(text, word.end, found);
+        }
+        let cue = match (secrecy, name) {
+            (Some(_), "pass" | "PASS" | "Pass" | "pwd" | "PWD" | "creds" | "credentials" | "Credentials" | "auth" | "Auth")
+            | (None, "login" | "Login" | "account" | "Account" | "user" | "admin" | "root" | "authenticate" | "logins" | "logon" | "signin" | "username" | "unlock" | "unlocks" | "decrypt" | "encrypted" | "wifi" | "WiFi" | "Wi-Fi") => Cue::Login,
+            (None, "log" | "Log" | "sign" | "Sign") if after(text, word.end, 12).contains(" in") => Cue::Login,
+            (None, "IDENTIFIED" | "identified") => return identified_by(text, word.end, found),
+            (None, "Basic") | (Some(Secrecy::Token), _) => Cue::Token,
+            (Some(Secrecy::Password), _) => Cue::Password,
+            (Some(Secrecy::Possible), _) if in_list("key keys seed sk ak license salt", name) => Cue::Token,
+            _ => return,
+        };
+        // Part of a path, as in `src/auth/token`.
+        if !before(text, word.start, 1).ends_with('/') || cue == Cue::Password {
+            self.search(text, word, cue, found);
+        }
+    }
+
+    fn search(&mut self, text: &str, cue_place: Range<usize>, cue: Cue, found: &mut Found) {
+        let ahead = after(text, cue_place.end, AHEAD);
+        if cue != Cue::Login {
+            found.extend(stated(text, cue_place.end, cue));
+            found.extend(word_list(text, &cue_place));
+        }
+        let behind = before(text, cue_place.start, BEHIND).rsplit('\n').next();
+        let start = cue_place.start - behind.unwrap_or_default().len();
+        let near_end = cue_place.end + sentence(ahead).len();
+        let end = if cue == Cue::Password { cue_place.end + ahead.len() } else { near_end };
+        let searched = &mut self.searched[cue as usize];
+        let mut at = start.max(*searched);
+        // A word that the window cuts is not judged.
+        if at == start && before(text, at, 1).bytes().any(is_in_token) {
+            at = past(text, at, is_in_token);
+        }
+        while let Some(token) = next_token(text, &mut at).filter(|token| token.start < end) {
+            *searched = at;
+            // Further off, as in the next lines of a script or a log, it takes a plainer case.
+            let is_near = token.start < near_end;
+            let is_plain = |secret: &Range<usize>| is_near || is_mixed(&text[secret.clone()]);
+            found.extend(secret_in(text, token, cue).filter(is_plain));
+        }
+    }
+}
+
+pub fn read_chinese(text: &str, found: &mut Found) {
+    let mut reader = Reader::default();
+    for (cue, words) in CHINESE_CUES {
+        let words = words.split(' ');
+        let mut places: Vec<_> = words.flat_map(|word| text.match_indices(word)).collect();
+        places.sort_unstable();
+        for (start, word) in places {
+            reader.search(text, start..start + word.len(), cue, found);
+        }
+    }
+}
+
+/// Passwords that need no cue, being so plainly made to pass a rule.
+pub fn read_unnamed(text: &str, found: &mut Found) {
+    let mut at = 0;
+    while let Some(token) = next_token(text, &mut at) {
+        let word = &text[token.clone()];
+        if word.len() >= 8 && word.contains(['!', '@', '#', '^', '&']) {
+            let last = word.rsplit([':', '=', '/']).next().unwrap_or(word);
+            // `user@Host1` and `Org/Repo#12` have the form too.
+            let is_place = word.contains('/') && last.contains(['#', '@']) || last.starts_with(char::is_lowercase) && last.contains('@');
+            if is_strong_password(last) && !is_place {
+                found.push(token.end - last.len()..token.end);
+            }
+        }
+    }
+}
+
+/// The rest of the line, and the lines after it if it only leads up to them: a label, a fence,
+/// the head of a table.
+fn sentence(ahead: &str) -> &str {
+    let mut length = 0;
+    for line in ahead.split_inclusive('\n') {
+        length += line.len();
+        let line = line.trim();
+        let leads_on = line.is_empty() || line.ends_with([':', '：', '|', '\\', '是', '+']) || line.starts_with("```");
+        if !leads_on {
+            break;
+        }
+    }
+    &ahead[..length]
+}
+
+fn is_in_token(byte: u8) -> bool {
+    byte.is_ascii_graphic() && !b"\"'`,;()<>[]{}|".contains(&byte)
+}
+
+/// Without the punctuation of the sentence around it.
+fn next_token(text: &str, at: &mut usize) -> Option<Range<usize>> {
+    let start = past(text, *at, |byte| !is_in_token(byte));
+    *at = past(text, start, is_in_token);
+    let whole = &text[start..*at];
+    let word = whole.trim_start_matches("**").trim_start_matches(':');
+    let start = *at - word.len();
+    let word = word.trim_end_matches("\\n").trim_end_matches("\\r").trim_end_matches(['.', ':', '?', '\\']).trim_end_matches("**");
+    (!whole.is_empty()).then_some(start..start + word.len())
+}
+
+fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> {
+    let word = &text[token.clone()];
+    if word.len() < 6 || word.starts_with('-') || word.contains("://") || word.ends_with("@tcp") {
+        return None;
+    }
+    // Another name's value is for that name to judge.
+    if word.trim_end_matches('=').contains('=') && !is_strong_password(&word.replace('=', "")) {
+        return None;
+    }
+    let lead = before(text, token.start, 16).trim_end_matches([' ', '"', '\'', '`', ':', '=']);
+    let label = lead.rsplit(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
+    let is_commit = matches!(word.len(), 7..=12 | 40) && is_hex(word) && in_list("commit show diff log checkout at in sha head", label);
+    if is_commit || in_list("user username id host branch", label) || lead.ends_with("Id") {
+        return None;
+    }
+    let pair = word.split_once(['/', ':']).filter(|(user, password)| {
+        !user.is_empty() && !password.contains('/') && is_opaque(password) && !is_name(password)
+    });
+    let password = pair.map(|(_, password)| token.end - password.len()..token.end);
+    let follows_user = lead.ends_with(" /") || (in_list("with using", label) && !is_name(word)) || (lead.ends_with(',') && !text[..token.start].ends_with(' '));
+    match cue {
+        _ if is_issued(word) && !is_name(word) && (cue != Cue::Login || in_list("with using", label)) => Some(token),
+        Cue::Password if is_opaque(word) && !is_name(word) && !word.contains(':') => Some(token),
+        Cue::Login if (is_mixed(word) && !word.contains([':', '/'])) || (follows_user && is_opaque(word)) => Some(token),
+        Cue::Token => (is_mixed(word) && !word.contains([':', '/'])).then_some(token),
+        Cue::Password | Cue::Login => password,
+    }
+}
+
+/// "the password is sunshine", "密码改成 123456": here even a plain word or number counts.
+fn stated(text: &str, from: usize, cue: Cue) -> Option<Range<usize>> {
+    let line = after(text, from, BEHIND).split('\n').next()?;
+    let is_link = |lead: &str| {
+        let last = lead.trim_end().rsplit(' ').next().unwrap_or_default();
+        in_list(LINKS, last) || LINKS.split(' ').any(|link| !link.is_ascii() && last.ends_with(link))
+    };
+    let starts = line.char_indices().filter(|&(at, letter)| {
+        let lead = &line[..at];
+        let starts_value = letter.is_ascii_graphic() || "“‘「【".contains(letter);
+        starts_value && !lead.ends_with(|last: char| last.is_ascii_graphic()) && !lead.contains(". ") && !lead.contains(['。', ';'])
+            && (is_link(lead) || lead.trim().is_empty())
+    });
+    starts.take(3).find_map(|(at, _)| {
+        let Value { place, is_quoted } = value_at(text, from + at)?;
+        let (value, is_linked) = (&text[place.clone()], !line[..at].trim().is_empty());
+        let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
+        let ends_clause = !text[place.end..].trim_start_matches(' ').starts_with(|c: char| c.is_ascii_alphanumeric());
+        let is_chinese = !before(text, from, 3).is_ascii();
+        let is_word = (is_linked || is_chinese) && (ends_clause || value.matches('-').count() > 1) && !in_list(REMARKS, value) && !value.ends_with("ed") && !value.ends_with("ing");
+        let is_secret = match cue {
+            Cue::Password => is_number || (is_quoted && (is_linked || is_chinese)) || (is_word && !super::looks::is_code(value)),
+            _ => is_linked && (is_opaque(value) || (is_quoted && value.len() >= 12 && !value.contains(' '))),
+        };
+        let is_far = (line[..at].split_whitespace().count() > 2 || line[..at].contains('，')) && !is_quoted && !is_number && !is_opaque(value) && !line[..at].trim_end().ends_with(" is");
+        (is_secret && !is_far && value.len() >= 6 && !is_placeholder(value) && !is_place(value) && !super::is_secret_name(value)).then_some(place)
+    })
+}
+
+/// A wallet's twelve words, or the four groups of four letters of a mail service's app password.
+fn word_list(text: &str, cue: &Range<usize>) -> Option<Range<usize>> {
+    let is_phrase = in_list("mnemonic seed 助记词", &text[cue.clone()]);
+    let rest = after(text, cue.end, 320);
+    let is_part = |letter: char| letter.is_ascii_lowercase() || letter == ' ';
+    let mut at = cue.end;
+    for piece in rest.split_inclusive(|letter| !is_part(letter)).take(8) {
+        let run = piece.trim_end_matches(|letter| !is_part(letter));
+        let words: Vec<_> = run.split(' ').filter(|word| !word.is_empty()).collect();
+        let is_group = |word: &&str| word.len() == 4;
+        let has_no_vowel = |word: &&str| !word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+        let groups = words.windows(4).find(|four| four.iter().all(is_group) && (words.len() <= 5 || four.iter().any(has_no_vowel)));
+        if let Some(groups) = groups.map(|groups| groups.join(" ")) {
+            return run.find(&groups).map(|start| at + start..at + start + groups.len());
+        }
+        if is_phrase && words.iter().filter(|word| word.len() > 2).count() >= 12 && !words.contains(&"the") {
+            return Some(at + run.len() - run.trim_start().len()..at + run.trim_end().len());
+        }
+        at += piece.len();
+    }
+    None
+}
+
+/// SQL's `IDENTIFIED BY 'x'` and `IDENTIFIED WITH plugin BY 'x'`.
+fn identified_by(text: &str, from: usize, found: &mut Found) {
+    let clause = after(text, from, 60).to_ascii_lowercase();
+    let Some(by) = clause.find(" by ") else { return };
+    let is_sql = text[..from].ends_with('D');
+    let value = value_at(text, from + by + " by ".len()).filter(|value| {
+        let written = &text[value.place.clone()];
+        !is_placeholder(written) && (is_sql || value.is_quoted || is_opaque(written))
+    });
+    found.extend(value.map(|value| value.place));
+}
+
+fn takes_a_login(function: &str) -> bool {
+    let name = function.to_ascii_lowercase();
+    let signs = ["connect", "login", "logon", "signin", "auth", "credential", "construct", "client", "bind", "pdo", "mysqli", "ftp", "encrypt", "decrypt", "sign", "hmac"];
+    signs.iter().any(|sign| name.contains(sign))
+}
+
+/// `connect(host, 'ann', 'hunter22')`, as code and stack traces have it.
+fn call_arguments(text: &str, from: usize, found: &mut Found) {
+    let call = after(text, from, AHEAD).split(')').next().unwrap_or_default();
+    let later = call.match_indices(',').map(|(comma, _)| past(text, from + comma + 1, |byte| byte.is_ascii_whitespace()));
+    let values = later.filter_map(|start| value_at(text, start).filter(|value| value.is_quoted));
+    found.extend(values.map(|value| value.place).filter(|place| is_opaque(&text[place.clone()])));
+}
