@@ -88,8 +88,14 @@ impl World {
     /// For all that is stored or sent.
     pub fn redactor(&self) -> &Redactor {
         self.redactor.get_or_init(|| {
-            let in_project = self.project().into_iter().flat_map(Project::settings_folders);
-            let mut folders: Vec<PathBuf> = in_project.chain(self.cwd().map(Path::new)).map(Into::into).collect();
+            let in_project = self
+                .project()
+                .into_iter()
+                .flat_map(Project::settings_folders);
+            let mut folders: Vec<PathBuf> = in_project
+                .chain(self.cwd().map(Path::new))
+                .map(Into::into)
+                .collect();
             folders.dedup();
             Redactor::knowing(self.env.clone(), folders)
         })

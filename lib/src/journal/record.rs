@@ -72,7 +72,9 @@ impl<'a> Record<'a> {
                 .unwrap_or_default(),
             rule: text(&outcome.rule),
             fingerprint: text(&outcome.fingerprint),
-            detail: redactor.excerpt(&outcome.notes.join("; "), DETAIL_LIMIT).into(),
+            detail: redactor
+                .excerpt(&outcome.notes.join("; "), DETAIL_LIMIT)
+                .into(),
             ..Self::default()
         };
         if let Some(call) = event.tool() {

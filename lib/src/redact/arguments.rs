@@ -33,8 +33,12 @@ impl Reader {
         let line = as_shell_text(rest, before(text, name.start, 200));
         let mut tokens = tokens(&line);
         // The text after `<<<` counts as an argument.
-        let is_operator = |token: &Range<usize>| token.len() == 1 && ";&|()>\n".contains(&line[token.clone()]);
-        let words: Vec<_> = tokens.by_ref().take_while(|token| !is_operator(token)).collect();
+        let is_operator =
+            |token: &Range<usize>| token.len() == 1 && ";&|()>\n".contains(&line[token.clone()]);
+        let words: Vec<_> = tokens
+            .by_ref()
+            .take_while(|token| !is_operator(token))
+            .collect();
         let end = words.last().map_or(0, |word| word.end);
         (self.last, self.read_to) = (name.clone(), name.end + end);
         let has = |word: &Range<usize>| in_list(program.only_with, &line[word.clone()]);
@@ -47,21 +51,32 @@ impl Reader {
         } else if line[end..].trim_start().starts_with('|') {
             let reader = tokens.take_while(|token| !is_operator(token));
             let reader: Vec<_> = reader.map(|word| &line[word]).collect();
-            let encodes_login = reader.first() == Some(&"base64") && (reader.len() == 1 || !reader[1].contains('d'));
+            let encodes_login = reader.first() == Some(&"base64")
+                && (reader.len() == 1 || !reader[1].contains('d'));
             let reads_secret = |word: &&str| pieces(SECRET_READERS, b' ').any(|it| it == *word);
-            if reader.first() != Some(&"grep") && (encodes_login || reader.iter().any(reads_secret)) {
+            if reader.first() != Some(&"grep") && (encodes_login || reader.iter().any(reads_secret))
+            {
                 secrets.extend(operands(&line, &words, Operand::Piped));
             }
         }
         secrets.retain(|secret| !is_placeholder(&line[secret.clone()]));
-        found.extend(secrets.iter().map(|it| name.end + it.start..name.end + it.end));
+        found.extend(
+            secrets
+                .iter()
+                .map(|it| name.end + it.start..name.end + it.end),
+        );
     }
 }
 
 /// Text of the same length that bash reads as the writer meant it.
 fn as_shell_text(rest: &str, lead: &str) -> String {
     // PowerShell's and cmd's continued lines, and bash's inside a JSON string.
-    let mut line = rest.replace("`\r\n", "   ").replace("`\n", "  ").replace("^\r\n", "   ").replace("^\n", "  ").replace("\\\\\\n", "    ");
+    let mut line = rest
+        .replace("`\r\n", "   ")
+        .replace("`\n", "  ")
+        .replace("^\r\n", "   ")
+        .replace("^\n", "  ")
+        .replace("\\\\\\n", "    ");
     if line.starts_with("', ") || line.starts_with("\",") {
         // A list of arguments: `['mysql', '-pabc']`.
         line.truncate(line.find(']').unwrap_or(line.len()));
@@ -76,7 +91,10 @@ fn as_shell_text(rest: &str, lead: &str) -> String {
     for quote in ['`', '"'] {
         if lead.matches(quote).count() % 2 == 1 {
             let mut ends = line.match_indices(quote).map(|(at, _)| at);
-            let end = ends.find(|&at| !line[..at].ends_with(['\\', ' ', '=']) && !line[at + 1..].starts_with(char::is_alphanumeric));
+            let end = ends.find(|&at| {
+                !line[..at].ends_with(['\\', ' ', '='])
+                    && !line[at + 1..].starts_with(char::is_alphanumeric)
+            });
             line.truncate(end.map_or(line.len(), |at| at + 1));
         }
     }
@@ -103,32 +121,64 @@ fn option_values(line: &str, words: &[Range<usize>], program: &Program) -> Vec<R
 }
 
 /// An option that ends in `+` usually has its value attached, and alone asks for the password.
-fn value_of(line: &str, option: &str, word: &Range<usize>, next: Option<&Range<usize>>) -> Option<Range<usize>> {
-    let (option, is_attached) = option.strip_suffix('+').map_or((option, false), |option| (option, true));
+fn value_of(
+    line: &str,
+    option: &str,
+    word: &Range<usize>,
+    next: Option<&Range<usize>>,
+) -> Option<Range<usize>> {
+    let (option, is_attached) = option
+        .strip_suffix('+')
+        .map_or((option, false), |option| (option, true));
     let written = &line[word.clone()];
     let is_short = option.len() == 2 && option.starts_with('-');
     // `-su admin:x`
-    let ends_cluster = is_short && !is_attached && written.len() <= 6 && written.starts_with('-') && written.ends_with(&option[1..])
+    let ends_cluster = is_short
+        && !is_attached
+        && written.len() <= 6
+        && written.starts_with('-')
+        && written.ends_with(&option[1..])
         && written[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
-    if ends_cluster || written == option || (!option.starts_with('-') && written.eq_ignore_ascii_case(option)) {
+    if ends_cluster
+        || written == option
+        || (!option.starts_with('-') && written.eq_ignore_ascii_case(option))
+    {
         let value = unquoted(line, next?.clone());
         let text = &line[value.clone()];
-        let is_port = text.len() <= 11 && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b':') && (text.len() < 6 || text.contains(':'));
-        return (!text.starts_with('-') && !is_port && (!is_attached || is_opaque(text))).then_some(value);
+        let is_port = text.len() <= 11
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b':')
+            && (text.len() < 6 || text.contains(':'));
+        return (!text.starts_with('-') && !is_port && (!is_attached || is_opaque(text)))
+            .then_some(value);
     }
     let rest = written.strip_prefix(option)?;
     let start = word.end - rest.strip_prefix('=').unwrap_or(rest).len();
-    let is_longer_option = !is_attached && rest.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
-    ((is_short || is_attached || rest.starts_with('=')) && !is_longer_option).then(|| unquoted(line, start..word.end))
+    let is_longer_option = !is_attached
+        && rest
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    ((is_short || is_attached || rest.starts_with('=')) && !is_longer_option)
+        .then(|| unquoted(line, start..word.end))
 }
 
 fn operands(line: &str, words: &[Range<usize>], which: Operand) -> Vec<Range<usize>> {
-    let is_value = |index: usize| index > 0 && in_list("-u --username --user", &line[words[index - 1].clone()]);
-    let operands = words.iter().enumerate().filter(|(index, word)| !line[word.start..].starts_with(['-', '/']) && !is_value(*index));
+    let is_value = |index: usize| {
+        index > 0 && in_list("-u --username --user", &line[words[index - 1].clone()])
+    };
+    let operands = words
+        .iter()
+        .enumerate()
+        .filter(|(index, word)| !line[word.start..].starts_with(['-', '/']) && !is_value(*index));
     let mut operands = operands.map(|(_, word)| unquoted(line, word.clone()));
     match which {
         Operand::None => Vec::new(),
-        Operand::Last => Vec::from_iter(operands.next_back().filter(|it| it.len() >= 6 && !is_place(&line[it.clone()]))),
+        Operand::Last => Vec::from_iter(
+            operands
+                .next_back()
+                .filter(|it| it.len() >= 6 && !is_place(&line[it.clone()])),
+        ),
         Operand::Opaque => operands.filter(|it| is_opaque(&line[it.clone()])).collect(),
         Operand::Piped => operands.filter(|it| it.len() >= 6).collect(),
         Operand::AfterSlash => Vec::from_iter(operands.find_map(|word| {
@@ -144,7 +194,11 @@ fn unquoted(line: &str, word: Range<usize>) -> Range<usize> {
     let written = &line[word.clone()];
     let inner = written.trim_start_matches('\\');
     let start = word.end - inner.len();
-    if let Some(quote) = inner.chars().next().filter(|first| matches!(first, '"' | '\'')) {
+    if let Some(quote) = inner
+        .chars()
+        .next()
+        .filter(|first| matches!(first, '"' | '\''))
+    {
         let length = inner[1..].find(quote).unwrap_or(inner.len() - 1);
         return start + 1..start + 1 + inner[1..=length].trim_end_matches('\\').len();
     }

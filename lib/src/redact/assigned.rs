@@ -57,16 +57,27 @@ pub fn value(text: &str, word: Range<usize>, secrecy: Secrecy) -> Option<Range<u
     }
     let is_variable = name.len() > 4 && !name.bytes().any(|byte| byte.is_ascii_lowercase());
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
-    let is_rooted = matches!(value.as_bytes(), [b'/' | b'~' | b'.', ..] | [_, b':', b'/' | b'\\', ..]);
+    let is_rooted = matches!(
+        value.as_bytes(),
+        [b'/' | b'~' | b'.', ..] | [_, b':', b'/' | b'\\', ..]
+    );
     let is_path = is_rooted && is_place(value);
     let is_one_word = !value.contains(' ') && value.is_ascii();
-    let ends_line = matches!(text[place.end..].trim_start_matches(' ').as_bytes(), [] | [b'\n' | b'\r' | b'#', ..]);
+    let ends_line = matches!(
+        text[place.end..].trim_start_matches(' ').as_bytes(),
+        [] | [b'\n' | b'\r' | b'#', ..]
+    );
     // Test runners print `PASS: TestName` and `pass: 12`.
     let secrecy = match name {
         "PASS" | "Pass" | "pass" if link != Link::Tight && !is_quoted => {
             return (is_opaque(value) && !value.starts_with("Test")).then_some(place);
         }
-        _ if is_variable && secrecy == Secrecy::Token && (link == Link::Tight || (is_quoted && link == Link::Loose)) => Secrecy::Password,
+        _ if is_variable
+            && secrecy == Secrecy::Token
+            && (link == Link::Tight || (is_quoted && link == Link::Loose)) =>
+        {
+            Secrecy::Password
+        }
         _ => secrecy,
     };
     let is_secret = match (secrecy, link) {
@@ -74,19 +85,34 @@ pub fn value(text: &str, word: Range<usize>, secrecy: Secrecy) -> Option<Range<u
         (Secrecy::Possible, _) => is_issued(value),
         (Secrecy::Password, Link::Tight) => true,
         (Secrecy::Password, Link::Loose) => {
-            is_quoted || is_opaque(value) || is_number || (is_one_word && ends_line && value.len() >= 4)
+            is_quoted
+                || is_opaque(value)
+                || is_number
+                || (is_one_word && ends_line && value.len() >= 4)
         }
         (Secrecy::Password, Link::Adjacent) => {
-            is_opaque(value) || (is_quoted && is_one_word && value.len() >= 6 && !is_place(value) && !text[word.end..start].contains(','))
+            is_opaque(value)
+                || (is_quoted
+                    && is_one_word
+                    && value.len() >= 6
+                    && !is_place(value)
+                    && !text[word.end..start].contains(','))
         }
-        (Secrecy::Token, Link::Adjacent) => is_issued(value) || (is_opaque(value) && !is_name(value)),
+        (Secrecy::Token, Link::Adjacent) => {
+            is_issued(value) || (is_opaque(value) && !is_name(value))
+        }
         (Secrecy::Token, _) => {
             let is_set_apart = is_quoted || link == Link::Tight || (is_variable && ends_line);
             is_opaque(value)
                 || is_issued(value)
-                || (!is_path && is_opaque(&value.replace('/', "")) && value.contains(char::is_uppercase))
+                || (!is_path
+                    && is_opaque(&value.replace('/', ""))
+                    && value.contains(char::is_uppercase))
                 || (is_number && (value.len() >= 6 || name.eq_ignore_ascii_case("pin")))
-                || (is_set_apart && value.len() >= 8 && !is_place(value) && (is_one_word || is_variable))
+                || (is_set_apart
+                    && value.len() >= 8
+                    && !is_place(value)
+                    && (is_one_word || is_variable))
                 || (is_quoted && is_one_word && name.to_ascii_lowercase().ends_with("secret"))
         }
     };
@@ -96,11 +122,18 @@ pub fn value(text: &str, word: Range<usize>, secrecy: Secrecy) -> Option<Range<u
 /// Where the text starts in `Some("…")`, `[]byte("…")` or `b'…'`, but not in `getenv("…")`.
 fn wrapped_literal(text: &str, start: usize) -> Option<usize> {
     let rest = after(text, start, 40);
-    let end = past(rest, 0, |byte| byte.is_ascii_alphanumeric() || b"_.:[](@".contains(&byte));
+    let end = past(rest, 0, |byte| {
+        byte.is_ascii_alphanumeric() || b"_.:[](@".contains(&byte)
+    });
     let wrapper = rest[..end].to_ascii_lowercase();
-    let looks_up = ["env", "get", "read", "input", "prompt", "fetch", "require", "load", "config"];
+    let looks_up = [
+        "env", "get", "read", "input", "prompt", "fetch", "require", "load", "config",
+    ];
     let wraps = wrapper.ends_with('(') || in_list("b u r n @", &wrapper);
-    (wraps && rest[end..].starts_with(['"', '\'']) && !looks_up.iter().any(|word| wrapper.contains(word))).then_some(start + end)
+    (wraps
+        && rest[end..].starts_with(['"', '\''])
+        && !looks_up.iter().any(|word| wrapper.contains(word)))
+    .then_some(start + end)
 }
 
 /// What stands between the name and its value, and where that starts.
@@ -127,21 +160,30 @@ fn link(text: &str, word: &Range<usize>) -> Option<(Link, usize)> {
     let Some(written) = signs.into_iter().find(|written| rest.starts_with(written)) else {
         return match rest.as_bytes() {
             [b'>', ..] if before(text, word.start, 1) == "<" => Some((Link::Tight, sign + 1)),
-            [b'(', b'"' | b'\'', ..] if sign == word.end && name.contains("set") => Some((Link::Loose, sign + 1)),
+            [b'(', b'"' | b'\'', ..] if sign == word.end && name.contains("set") => {
+                Some((Link::Loose, sign + 1))
+            }
             [b',', ..] if closed > word.end => Some((Link::Adjacent, blanks(sign + 1))),
             _ if sign == closed || rest.starts_with('-') => None,
-            _ if name.starts_with('-') && name.len() > 4 && !name.starts_with("--no-") => Some((Link::Tight, sign)),
+            _ if name.starts_with('-') && name.len() > 4 && !name.starts_with("--no-") => {
+                Some((Link::Tight, sign))
+            }
             _ => Some((Link::Adjacent, sign)),
         };
     };
     let end = sign + written.len();
     let mut start = blanks(end + if text[end..].starts_with("** ") { 2 } else { 0 });
     match written {
-        "=" if sign == word.end => return (start == end || is_opaque(&text[value_at(text, start)?.place])).then_some((Link::Tight, start)),
+        "=" if sign == word.end => {
+            return (start == end || is_opaque(&text[value_at(text, start)?.place]))
+                .then_some((Link::Tight, start));
+        }
         "| " | "==" | "===" => return Some((Link::Adjacent, start)),
         _ => {}
     }
-    let next = &text[start..past(text, start, |byte| byte.is_ascii_graphic()).min(text.floor_char_boundary(start + 16))];
+    let next = &text[start
+        ..past(text, start, |byte| byte.is_ascii_graphic())
+            .min(text.floor_char_boundary(start + 16))];
     if in_list(SCALAR_BLOCKS, next) {
         start = past(text, start + next.len(), |byte| byte.is_ascii_whitespace());
     } else if in_list("str string &str", next) && text[start + next.len()..].starts_with(" = ") {
@@ -152,7 +194,9 @@ fn link(text: &str, word: &Range<usize>) -> Option<(Link, usize)> {
 
 /// After `- name: DB_PASSWORD` or `<add key="Password"`, the field that holds the value.
 fn value_field(text: &str, from: usize) -> Option<usize> {
-    let start = past(text, from, |byte| byte.is_ascii_whitespace() || b",\"\\-".contains(&byte));
+    let start = past(text, from, |byte| {
+        byte.is_ascii_whitespace() || b",\"\\-".contains(&byte)
+    });
     let field = &text[start..past(text, start, is_word_byte)];
     if start == from || !in_list("value parametervalue", field) {
         return None;
@@ -165,10 +209,16 @@ fn value_field(text: &str, from: usize) -> Option<usize> {
 fn header_value(text: &str, start: usize) -> Option<Range<usize>> {
     let start = past(text, start, |byte| b"\"'\\[".contains(&byte));
     let line = after(text, start, LONGEST_VALUE);
-    let end = past(line, 0, |byte| byte.is_ascii() && !b"\"'`\r\n".contains(&byte));
+    let end = past(line, 0, |byte| {
+        byte.is_ascii() && !b"\"'`\r\n".contains(&byte)
+    });
     let value = line[..end].trim_end();
-    let is_secret = |word: &str| !is_placeholder(word) && !is_code(word) && (is_opaque(word) || word.len() >= 8);
-    let mut words = value.split([' ', '=', ';']).skip(usize::from(value.contains([' ', '='])));
+    let is_secret = |word: &str| {
+        !is_placeholder(word) && !is_code(word) && (is_opaque(word) || word.len() >= 8)
+    };
+    let mut words = value
+        .split([' ', '=', ';'])
+        .skip(usize::from(value.contains([' ', '='])));
     (!value.contains("$(") && words.any(is_secret)).then_some(start..start + value.len())
 }
 
@@ -186,11 +236,19 @@ pub fn value_at(text: &str, start: usize) -> Option<Value> {
         }
         let start = start + open.len();
         let place = start..start + end.unwrap_or(line_end).min(line_end);
-        return Some(Value { place, is_quoted: true });
+        return Some(Value {
+            place,
+            is_quoted: true,
+        });
     }
     let length = bare_length(rest);
-    let is_structure = rest.starts_with(['{', '(', '[', '<', '>', '|', '=']) || rest.starts_with("--") || rest.starts_with("\\|");
-    (length > 0 && !is_structure).then_some(Value { place: start..start + length, is_quoted: false })
+    let is_structure = rest.starts_with(['{', '(', '[', '<', '>', '|', '='])
+        || rest.starts_with("--")
+        || rest.starts_with("\\|");
+    (length > 0 && !is_structure).then_some(Value {
+        place: start..start + length,
+        is_quoted: false,
+    })
 }
 
 /// A password may hold `&` or `;`, so those end it only before a blank or the next `name=`.
@@ -205,8 +263,12 @@ fn bare_length(rest: &str) -> usize {
             b'\\' => matches!(bytes.get(end + 1), Some(b'"' | b'n' | b'r' | b'|' | b'\n')),
             b';' | b'&' | b',' | b'|' => {
                 let next = past(rest, end + 1, |byte| is_word_byte(byte) || byte == b' ');
-                !bytes.get(end + 1).is_some_and(|next| next.is_ascii_graphic() && !b"&|\"'".contains(next))
-                    || (next > end + 1 && bytes.get(next) == Some(&b'=') && (byte == b';' || !rest[end..next].contains(' ')))
+                !bytes
+                    .get(end + 1)
+                    .is_some_and(|next| next.is_ascii_graphic() && !b"&|\"'".contains(next))
+                    || (next > end + 1
+                        && bytes.get(next) == Some(&b'=')
+                        && (byte == b';' || !rest[end..next].contains(' ')))
             }
             _ => byte.is_ascii_whitespace() || (starts_ascii && !byte.is_ascii()),
         };

@@ -22,8 +22,14 @@ impl<'a> Plain<'a> {
             let Some(escape) = ESCAPES.iter().find(|escape| lead.ends_with(**escape)) else {
                 continue;
             };
-            let last = past(original, bracket + 1, |byte| byte.is_ascii_digit() || byte == b';');
-            if original.as_bytes().get(last).is_some_and(u8::is_ascii_alphabetic) {
+            let last = past(original, bracket + 1, |byte| {
+                byte.is_ascii_digit() || byte == b';'
+            });
+            if original
+                .as_bytes()
+                .get(last)
+                .is_some_and(u8::is_ascii_alphabetic)
+            {
                 text.push_str(&lead[..lead.len() - escape.len()]);
                 copied = last + 1;
                 dropped.push((text.len(), copied - text.len()));

@@ -32,7 +32,11 @@ pub struct KnownValues {
 impl KnownValues {
     pub fn new(env: Environment, folders: Vec<PathBuf>) -> Self {
         let values = OnceCell::new();
-        Self { env, folders, values }
+        Self {
+            env,
+            folders,
+            values,
+        }
     }
 
     pub fn find(&self, text: &str, found: &mut Found) {
@@ -63,9 +67,14 @@ impl KnownValues {
             if let Ok(Some(text)) = files::read_decoded(path, LARGEST_FILE) {
                 values.extend(secrets_of(&text));
                 // In such a file, a random value is a secret under any name, or none.
-                let ends = text.lines().filter_map(|line| line.trim().rsplit([' ', '=', ':']).next());
+                let ends = text
+                    .lines()
+                    .filter_map(|line| line.trim().rsplit([' ', '=', ':']).next());
                 let ends = ends.map(|value| value.trim_matches(['"', '\'', ',']));
-                values.extend(ends.filter(|value| value.len() >= 16 && is_issued(value)).map(String::from));
+                values.extend(
+                    ends.filter(|value| value.len() >= 16 && is_issued(value))
+                        .map(String::from),
+                );
             }
         }
         // Masking `postgres` or `changeme` everywhere would hide more than it protects.
@@ -81,11 +90,17 @@ fn secrets_of(text: &str) -> impl Iterator<Item = String> {
 }
 
 fn list_secret_files(folder: &Path, is_top: bool, paths: &mut Vec<PathBuf>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_ENTRIES) {
+    for entry in fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(MOST_ENTRIES)
+    {
         let name = entry.file_name();
         let name = name.to_str().unwrap_or_default();
         let extension = name.rsplit('.').next().unwrap_or_default();
-        let is_env = name.starts_with(".env.") || (name.contains('.') && matches!(extension, "env" | "tfvars"));
+        let is_env = name.starts_with(".env.")
+            || (name.contains('.') && matches!(extension, "env" | "tfvars"));
         if (is_env && !in_list(TEMPLATES, extension)) || in_list(SECRET_FILES, name) {
             paths.push(entry.path());
         } else if is_top && in_list(SECRET_FOLDERS, name) {

@@ -29,7 +29,9 @@ impl Mix {
                 b'a'..=b'z' => mix.lower += 1,
                 b'A'..=b'Z' => mix.upper += 1,
                 b'0'..=b'9' => mix.digits += 1,
-                b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*' | b'~' | b'+' | b'?' => mix.symbols += 1,
+                b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*' | b'~' | b'+' | b'?' => {
+                    mix.symbols += 1
+                }
                 _ => {}
             }
         }
@@ -56,9 +58,26 @@ pub fn is_placeholder(value: &str) -> bool {
     };
     let is_filler = |byte| b"*xX.-_#? ".contains(&byte);
     let lower = super::after(value, 0, 40).to_ascii_lowercase();
-    value.trim_start_matches('\\').strip_prefix('$').is_some_and(is_variable)
-        || matches!(value.as_bytes(), [b'%', .., b'%'] | [b'<', .., b'>'] | [b'{', .., b'}'] | [b'%', b's' | b'v' | b'q'])
-        || ["{{", "#{", "[redacted", "your-", "your_", "<your", "op://", "…"].iter().any(|start| lower.starts_with(start))
+    value
+        .trim_start_matches('\\')
+        .strip_prefix('$')
+        .is_some_and(is_variable)
+        || matches!(
+            value.as_bytes(),
+            [b'%', .., b'%'] | [b'<', .., b'>'] | [b'{', .., b'}'] | [b'%', b's' | b'v' | b'q']
+        )
+        || [
+            "{{",
+            "#{",
+            "[redacted",
+            "your-",
+            "your_",
+            "<your",
+            "op://",
+            "…",
+        ]
+        .iter()
+        .any(|start| lower.starts_with(start))
         || value.bytes().all(is_filler)
         || in_list(NO_VALUES, value)
 }
@@ -66,11 +85,16 @@ pub fn is_placeholder(value: &str) -> bool {
 /// `getToken()`, `process.env.KEY`, `args[0]` or `Option<String>`.
 pub fn is_code(value: &str) -> bool {
     let value = value.trim_start_matches(['&', '*', '!']);
-    let end = super::past(value, 0, |byte| byte.is_ascii_alphanumeric() || b"_.:?".contains(&byte));
+    let end = super::past(value, 0, |byte| {
+        byte.is_ascii_alphanumeric() || b"_.:?".contains(&byte)
+    });
     let (path, rest) = value.split_at(end);
     let has_digit = path.bytes().any(|byte| byte.is_ascii_digit());
     let is_call = rest.starts_with(['(', '[', '<', '{']) && (!has_digit || path.contains('.'));
-    is_call || (matches!(rest, "" | "!") && path.trim_end_matches('.').contains(['.', ':']) && !has_digit)
+    is_call
+        || (matches!(rest, "" | "!")
+            && path.trim_end_matches('.').contains(['.', ':'])
+            && !has_digit)
 }
 
 /// A path, a file's name, a URL or a mail address.
@@ -80,15 +104,26 @@ pub fn is_place(value: &str) -> bool {
         (1..=5).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_lowercase())
     });
     let is_path = value.contains(['/', '\\']) && !is_random(value) && Mix::of(value).symbols == 0;
-    let is_address = value.rsplit('@').next().is_some_and(|host| host.parse::<std::net::Ipv4Addr>().is_ok());
-    has_extension || is_path || is_address || value.contains("..") || value.contains("://") || value.starts_with("~/") || value.starts_with("./")
+    let is_address = value
+        .rsplit('@')
+        .next()
+        .is_some_and(|host| host.parse::<std::net::Ipv4Addr>().is_ok());
+    has_extension
+        || is_path
+        || is_address
+        || value.contains("..")
+        || value.contains("://")
+        || value.starts_with("~/")
+        || value.starts_with("./")
 }
 
 /// More likely a password than a word of a sentence: `hunter22`, `Winter!sComing`.
 pub fn is_opaque(word: &str) -> bool {
     let mix = Mix::of(word);
     let is_term = || {
-        let stem = word.split(|letter: char| !letter.is_ascii_alphabetic()).next();
+        let stem = word
+            .split(|letter: char| !letter.is_ascii_alphabetic())
+            .next();
         mix.symbols == 0 && in_list(TERMS, stem.unwrap_or_default())
     };
     let has_inner_symbol = Mix::of(word.trim_end_matches(['!', '?'])).symbols > 0;
@@ -107,7 +142,11 @@ pub fn is_opaque(word: &str) -> bool {
 /// `2024-05-01T10:00:00Z`, `1500ms`, `v1.2.3-rc1`.
 fn is_time(word: &str) -> bool {
     let rest = word.trim_start_matches('v').trim_end_matches(['m', 's']);
-    rest.len() <= 32 && rest.matches('-').count() <= 3 && rest.bytes().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte))
+    rest.len() <= 32
+        && rest.matches('-').count() <= 3
+        && rest
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte))
 }
 
 /// Made to pass a rule for passwords, which nothing else is: `Admin@2024`, `Tr0ub4dor&3`.
@@ -132,14 +171,18 @@ pub fn is_issued(word: &str) -> bool {
         changes.count() >= 4
     };
     // Licence keys, recovery codes and base32.
-    let is_in_groups = word.matches('-').count() >= 3 || (word.len() >= 16 && !word.contains(['_', '-']));
+    let is_in_groups =
+        word.matches('-').count() >= 3 || (word.len() >= 16 && !word.contains(['_', '-']));
     let is_in_capitals = mix.lower == 0 && mix.digits > 0 && is_in_groups;
     word.len() >= 12
         && word.is_ascii()
         && !is_place(word)
         && !is_time(word)
         && !is_code(word)
-        && (is_random(word) || is_in_capitals || is_scrambled(word) || (word.len() >= 16 && is_hex(word)))
+        && (is_random(word)
+            || is_in_capitals
+            || is_scrambled(word)
+            || (word.len() >= 16 && is_hex(word)))
 }
 
 pub fn is_hex(word: &str) -> bool {
@@ -172,16 +215,21 @@ pub fn is_random(word: &str) -> bool {
 pub fn is_name(word: &str) -> bool {
     let is_plain = |part: &str| {
         let digits = part.bytes().filter(u8::is_ascii_digit).count();
-        part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+        part.bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
             && (digits <= 1 || (digits == part.len() && digits < 4))
     };
     word.contains(['-', '_', '.']) && word.split(['-', '_', '.']).all(is_plain)
 }
 
-
 /// Letters of both cases and digits, as few words and most passwords have.
 pub fn is_mixed(word: &str) -> bool {
     let mix = Mix::of(word);
     let names_a_test = matches!(word.as_bytes(), [b'T', b'e', b's', b't', b'A'..=b'Z', ..]);
-    !names_a_test && word.len() >= 8 && mix.lower > 0 && mix.upper + mix.symbols > 0 && mix.digits > 0 && is_opaque(word)
+    !names_a_test
+        && word.len() >= 8
+        && mix.lower > 0
+        && mix.upper + mix.symbols > 0
+        && mix.digits > 0
+        && is_opaque(word)
 }

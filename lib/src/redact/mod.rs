@@ -79,7 +79,9 @@ impl Redactor {
         }
         // Masks may bring the cut into view, and the word that it splits cannot be judged.
         let whole_words = seen.trim_end_matches(|letter: char| letter.is_ascii_graphic());
-        let seen = &seen[..whole_words.len().max(seen.ceil_char_boundary(limit + MARGIN / 2))];
+        let seen = &seen[..whole_words
+            .len()
+            .max(seen.ceil_char_boundary(limit + MARGIN / 2))];
         (self.text(seen).into_owned() + "…").into()
     }
 
@@ -131,8 +133,8 @@ pub fn is_secret_assignment(name: &str, value: &str) -> bool {
 
 /// The offset past the bytes from `from` on that pass the test. Each test gives one answer for
 /// all bytes past ASCII, so this ends on a character boundary.
-fn past(text: &str, mut from: usize, test: fn(u8) -> bool) -> usize {
-    while text.as_bytes().get(from).is_some_and(|&byte| test(byte)) {
+fn past(text: &str, mut from: usize, passes: fn(u8) -> bool) -> usize {
+    while text.as_bytes().get(from).is_some_and(|&byte| passes(byte)) {
         from += 1;
     }
     from

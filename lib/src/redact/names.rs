@@ -68,7 +68,11 @@ pub fn secrecy(name: &str, qualifier: &str) -> Option<Secrecy> {
             (None, Some(_)) if lower == b"id" && previous.eq_ignore_ascii_case("secret") => found,
             (None, Some(_)) if in_list(ABOUT_ONE, part) => None,
             // `SECRET_KEY_BASE` is one, and `tokenParser` hardly.
-            (None, Some(_)) if is_variable || in_list("value string data text plain hash", part) => found,
+            (None, Some(_))
+                if is_variable || in_list("value string data text plain hash", part) =>
+            {
+                found
+            }
             (None, Some(_)) => Some(Secrecy::Possible),
         };
         previous = part;
@@ -83,22 +87,43 @@ fn of_part(part: &[u8], previous: &str, is_variable: bool) -> Option<Secrecy> {
         b"key" | b"keys" if in_list(SECRET_KEYS, previous) => Secrecy::Token,
         b"key" if is_variable && !previous.is_empty() => Secrecy::Token,
         b"token" if in_list("page next continuation max", previous) => return None,
-        b"code" if in_list("auth access recovery backup verification security otp", previous) => Secrecy::Token,
-        b"pw" | b"psk" | b"pword" | b"passwort" | b"passcode" | b"pswd" | b"psw" | b"mima" | b"mnemonic"
-        | b"masterauth" | b"rootpw" | b"bindpw" | b"passwords" => Secrecy::Password,
-        b"auth" | b"authorization" | b"cookie" | b"credential" | b"credentials" | b"creds" | b"pat"
-        | b"pin" | b"otp" | b"totp" | b"jwt" | b"bearer" | b"pepper" | b"sessionid" | b"sessid"
-        | b"phpsessid" | b"jsessionid" | b"sas" => Secrecy::Token,
-        b"key" | b"keys" | b"sig" | b"signature" | b"salt" | b"seed" | b"session" | b"sid" | b"sk" | b"ak"
-        | b"secrets" | b"tokens" | b"dsn" | b"license" | b"hmac" | b"community" => Secrecy::Possible,
-        b"bypass" | b"compass" | b"surpass" | b"subpass" | b"multipass" | b"askpass" | b"oldpwd"
-        | b"sshpass" | b"getpass" | b"htpasswd" | b"chpasswd" | b"monkey" | b"hotkey" | b"pubkey"
-            if !(is_variable && part == b"sshpass") => return None,
-        [.., b'd' | b's' | b'e'] if ends_with(&["password", "passwd", "passphrase", "pwd", "pass"]) => Secrecy::Password,
+        b"code"
+            if in_list(
+                "auth access recovery backup verification security otp",
+                previous,
+            ) =>
+        {
+            Secrecy::Token
+        }
+        b"pw" | b"psk" | b"pword" | b"passwort" | b"passcode" | b"pswd" | b"psw" | b"mima"
+        | b"mnemonic" | b"masterauth" | b"rootpw" | b"bindpw" | b"passwords" => Secrecy::Password,
+        b"auth" | b"authorization" | b"cookie" | b"credential" | b"credentials" | b"creds"
+        | b"pat" | b"pin" | b"otp" | b"totp" | b"jwt" | b"bearer" | b"pepper" | b"sessionid"
+        | b"sessid" | b"phpsessid" | b"jsessionid" | b"sas" => Secrecy::Token,
+        b"key" | b"keys" | b"sig" | b"signature" | b"salt" | b"seed" | b"session" | b"sid"
+        | b"sk" | b"ak" | b"secrets" | b"tokens" | b"dsn" | b"license" | b"hmac" | b"community" => {
+            Secrecy::Possible
+        }
+        b"bypass" | b"compass" | b"surpass" | b"subpass" | b"multipass" | b"askpass"
+        | b"oldpwd" | b"sshpass" | b"getpass" | b"htpasswd" | b"chpasswd" | b"monkey"
+        | b"hotkey" | b"pubkey"
+            if !(is_variable && part == b"sshpass") =>
+        {
+            return None;
+        }
+        [.., b'd' | b's' | b'e']
+            if ends_with(&["password", "passwd", "passphrase", "pwd", "pass"]) =>
+        {
+            Secrecy::Password
+        }
         [.., b't' | b'n'] if ends_with(&["secret", "token"]) => Secrecy::Token,
         [qualifier @ .., b'k', b'e', b'y'] => {
             let is_secret = |text| in_list(SECRET_KEYS, text) || text.ends_with("api");
-            if str::from_utf8(qualifier).is_ok_and(is_secret) { Secrecy::Token } else { Secrecy::Possible }
+            if str::from_utf8(qualifier).is_ok_and(is_secret) {
+                Secrecy::Token
+            } else {
+                Secrecy::Possible
+            }
         }
         _ => return None,
     })
@@ -110,7 +135,10 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let start = super::past(name, at, |byte| !byte.is_ascii_alphabetic());
         let capitals = super::past(name, start, |byte| byte.is_ascii_uppercase());
-        at = match (capitals - start, bytes.get(capitals).is_some_and(u8::is_ascii_lowercase)) {
+        at = match (
+            capitals - start,
+            bytes.get(capitals).is_some_and(u8::is_ascii_lowercase),
+        ) {
             (0 | 1, _) => super::past(name, capitals, |byte| byte.is_ascii_lowercase()),
             (_, true) => capitals - 1,
             (_, false) => capitals,

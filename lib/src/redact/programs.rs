@@ -38,7 +38,10 @@ const fn options(options: &'static str) -> Program {
 }
 
 const fn logins(login_options: &'static str) -> Program {
-    Program { login_options, ..PLAIN }
+    Program {
+        login_options,
+        ..PLAIN
+    }
 }
 
 const fn operand(operand: Operand) -> Program {

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::assigned::{Value, value_at};
-use super::looks::{is_hex, is_issued, is_mixed, is_name, is_opaque, is_place, is_placeholder, is_strong_password};
+use super::looks::{
+    is_hex, is_issued, is_mixed, is_name, is_opaque, is_place, is_placeholder, is_strong_password,
+};
 use super::names::Secrecy;
 use super::scan::Found;
 use super::{after, before, in_list, past};
@@ -22,9 +24,18 @@ enum Cue {
 }
 
 const CHINESE_CUES: [(Cue, &str); 3] = [
-    (Cue::Password, "密码 密碼 口令 授权码 提取码 验证码 助记词 暗号 パスワード"),
-    (Cue::Token, "密钥 秘钥 密鑰 金鑰 私钥 令牌 凭证 凭据 激活码 序列号 许可证 恢复码 签名 加签 鉴权 盐值"),
-    (Cue::Login, "账号 帐号 账户 帐户 帳號 账密 用户 登录 登陆 登入 管理员 解压 解锁 解密 加密 认证"),
+    (
+        Cue::Password,
+        "密码 密碼 口令 授权码 提取码 验证码 助记词 暗号 パスワード",
+    ),
+    (
+        Cue::Token,
+        "密钥 秘钥 密鑰 金鑰 私钥 令牌 凭证 凭据 激活码 序列号 许可证 恢复码 签名 加签 鉴权 盐值",
+    ),
+    (
+        Cue::Login,
+        "账号 帐号 账户 帐户 帳號 账密 用户 登录 登陆 登入 管理员 解压 解锁 解密 加密 认证",
+    ),
 ];
 /// These tie a value to the word for it.
 const LINKS: &str = "is was to be as now = : 是 为 為 成 用 ：";
@@ -41,19 +52,40 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn read_word(&mut self, text: &str, word: Range<usize>, secrecy: Option<Secrecy>, found: &mut Found) {
+    pub fn read_word(
+        &mut self,
+        text: &str,
+        word: Range<usize>,
+        secrecy: Option<Secrecy>,
+        found: &mut Found,
+    ) {
         let name = text[word.clone()].trim_end_matches('.');
         if text[word.end..].trim_start_matches('=').starts_with('(') && takes_a_login(name) {
             call_arguments(text, word.end, found);
         }
         let cue = match (secrecy, name) {
-            (Some(_), "pass" | "PASS" | "Pass" | "pwd" | "PWD" | "creds" | "credentials" | "Credentials" | "auth" | "Auth")
-            | (None, "login" | "Login" | "account" | "Account" | "user" | "admin" | "root" | "authenticate" | "logins" | "logon" | "signin" | "username" | "unlock" | "unlocks" | "decrypt" | "encrypted" | "wifi" | "WiFi" | "Wi-Fi") => Cue::Login,
-            (None, "log" | "Log" | "sign" | "Sign") if after(text, word.end, 12).contains(" in") => Cue::Login,
+            (
+                Some(_),
+                "pass" | "PASS" | "Pass" | "pwd" | "PWD" | "creds" | "credentials" | "Credentials"
+                | "auth" | "Auth",
+            )
+            | (
+                None,
+                "login" | "Login" | "account" | "Account" | "user" | "admin" | "root"
+                | "authenticate" | "logins" | "logon" | "signin" | "username" | "unlock"
+                | "unlocks" | "decrypt" | "encrypted" | "wifi" | "WiFi" | "Wi-Fi",
+            ) => Cue::Login,
+            (None, "log" | "Log" | "sign" | "Sign")
+                if after(text, word.end, 12).contains(" in") =>
+            {
+                Cue::Login
+            }
             (None, "IDENTIFIED" | "identified") => return identified_by(text, word.end, found),
             (None, "Basic") | (Some(Secrecy::Token), _) => Cue::Token,
             (Some(Secrecy::Password), _) => Cue::Password,
-            (Some(Secrecy::Possible), _) if in_list("key keys seed sk ak license salt", name) => Cue::Token,
+            (Some(Secrecy::Possible), _) if in_list("key keys seed sk ak license salt", name) => {
+                Cue::Token
+            }
             _ => return,
         };
         // Part of a path, as in `src/auth/token`.
@@ -71,7 +103,11 @@ impl Reader {
         let behind = before(text, cue_place.start, BEHIND).rsplit('\n').next();
         let start = cue_place.start - behind.unwrap_or_default().len();
         let near_end = cue_place.end + sentence(ahead).len();
-        let end = if cue == Cue::Password { cue_place.end + ahead.len() } else { near_end };
+        let end = if cue == Cue::Password {
+            cue_place.end + ahead.len()
+        } else {
+            near_end
+        };
         let searched = &mut self.searched[cue as usize];
         let mut at = start.max(*searched);
         // A word that the window cuts is not judged.
@@ -108,7 +144,8 @@ pub fn read_unnamed(text: &str, found: &mut Found) {
         if word.len() >= 8 && word.contains(['!', '@', '#', '^', '&']) {
             let last = word.rsplit([':', '=', '/']).next().unwrap_or(word);
             // `user@Host1` and `Org/Repo#12` have the form too.
-            let is_place = word.contains('/') && last.contains(['#', '@']) || last.starts_with(char::is_lowercase) && last.contains('@');
+            let is_place = word.contains('/') && last.contains(['#', '@'])
+                || last.starts_with(char::is_lowercase) && last.contains('@');
             if is_strong_password(last) && !is_place {
                 found.push(token.end - last.len()..token.end);
             }
@@ -123,7 +160,9 @@ fn sentence(ahead: &str) -> &str {
     for line in ahead.split_inclusive('\n') {
         length += line.len();
         let line = line.trim();
-        let leads_on = line.is_empty() || line.ends_with([':', '：', '|', '\\', '是', '+']) || line.starts_with("```");
+        let leads_on = line.is_empty()
+            || line.ends_with([':', '：', '|', '\\', '是', '+'])
+            || line.starts_with("```");
         if !leads_on {
             break;
         }
@@ -142,7 +181,11 @@ fn next_token(text: &str, at: &mut usize) -> Option<Range<usize>> {
     let whole = &text[start..*at];
     let word = whole.trim_start_matches("**").trim_start_matches(':');
     let start = *at - word.len();
-    let word = word.trim_end_matches("\\n").trim_end_matches("\\r").trim_end_matches(['.', ':', '?', '\\']).trim_end_matches("**");
+    let word = word
+        .trim_end_matches("\\n")
+        .trim_end_matches("\\r")
+        .trim_end_matches(['.', ':', '?', '\\'])
+        .trim_end_matches("**");
     (!whole.is_empty()).then_some(start..start + word.len())
 }
 
@@ -156,8 +199,13 @@ fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> 
         return None;
     }
     let lead = before(text, token.start, 16).trim_end_matches([' ', '"', '\'', '`', ':', '=']);
-    let label = lead.rsplit(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
-    let is_commit = matches!(word.len(), 7..=12 | 40) && is_hex(word) && in_list("commit show diff log checkout at in sha head", label);
+    let label = lead
+        .rsplit(|letter: char| !letter.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default();
+    let is_commit = matches!(word.len(), 7..=12 | 40)
+        && is_hex(word)
+        && in_list("commit show diff log checkout at in sha head", label);
     if is_commit || in_list("user username id host branch", label) || lead.ends_with("Id") {
         return None;
     }
@@ -165,11 +213,23 @@ fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> 
         !user.is_empty() && !password.contains('/') && is_opaque(password) && !is_name(password)
     });
     let password = pair.map(|(_, password)| token.end - password.len()..token.end);
-    let follows_user = lead.ends_with(" /") || (in_list("with using", label) && !is_name(word)) || (lead.ends_with(',') && !text[..token.start].ends_with(' '));
+    let follows_user = lead.ends_with(" /")
+        || (in_list("with using", label) && !is_name(word))
+        || (lead.ends_with(',') && !text[..token.start].ends_with(' '));
     match cue {
-        _ if is_issued(word) && !is_name(word) && (cue != Cue::Login || in_list("with using", label)) => Some(token),
+        _ if is_issued(word)
+            && !is_name(word)
+            && (cue != Cue::Login || in_list("with using", label)) =>
+        {
+            Some(token)
+        }
         Cue::Password if is_opaque(word) && !is_name(word) && !word.contains(':') => Some(token),
-        Cue::Login if (is_mixed(word) && !word.contains([':', '/'])) || (follows_user && is_opaque(word)) => Some(token),
+        Cue::Login
+            if (is_mixed(word) && !word.contains([':', '/']))
+                || (follows_user && is_opaque(word)) =>
+        {
+            Some(token)
+        }
         Cue::Token => (is_mixed(word) && !word.contains([':', '/'])).then_some(token),
         Cue::Password | Cue::Login => password,
     }
@@ -180,27 +240,57 @@ fn stated(text: &str, from: usize, cue: Cue) -> Option<Range<usize>> {
     let line = after(text, from, BEHIND).split('\n').next()?;
     let is_link = |lead: &str| {
         let last = lead.trim_end().rsplit(' ').next().unwrap_or_default();
-        in_list(LINKS, last) || LINKS.split(' ').any(|link| !link.is_ascii() && last.ends_with(link))
+        in_list(LINKS, last)
+            || LINKS
+                .split(' ')
+                .any(|link| !link.is_ascii() && last.ends_with(link))
     };
     let starts = line.char_indices().filter(|&(at, letter)| {
         let lead = &line[..at];
         let starts_value = letter.is_ascii_graphic() || "“‘「【".contains(letter);
-        starts_value && !lead.ends_with(|last: char| last.is_ascii_graphic()) && !lead.contains(". ") && !lead.contains(['。', ';'])
+        starts_value
+            && !lead.ends_with(|last: char| last.is_ascii_graphic())
+            && !lead.contains(". ")
+            && !lead.contains(['。', ';'])
             && (is_link(lead) || lead.trim().is_empty())
     });
     starts.take(3).find_map(|(at, _)| {
         let Value { place, is_quoted } = value_at(text, from + at)?;
         let (value, is_linked) = (&text[place.clone()], !line[..at].trim().is_empty());
         let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
-        let ends_clause = !text[place.end..].trim_start_matches(' ').starts_with(|c: char| c.is_ascii_alphanumeric());
+        let ends_clause = !text[place.end..]
+            .trim_start_matches(' ')
+            .starts_with(|c: char| c.is_ascii_alphanumeric());
         let is_chinese = !before(text, from, 3).is_ascii();
-        let is_word = (is_linked || is_chinese) && (ends_clause || value.matches('-').count() > 1) && !in_list(REMARKS, value) && !value.ends_with("ed") && !value.ends_with("ing");
+        let is_word = (is_linked || is_chinese)
+            && (ends_clause || value.matches('-').count() > 1)
+            && !in_list(REMARKS, value)
+            && !value.ends_with("ed")
+            && !value.ends_with("ing");
         let is_secret = match cue {
-            Cue::Password => is_number || (is_quoted && (is_linked || is_chinese)) || (is_word && !super::looks::is_code(value)),
-            _ => is_linked && (is_opaque(value) || (is_quoted && value.len() >= 12 && !value.contains(' '))),
+            Cue::Password => {
+                is_number
+                    || (is_quoted && (is_linked || is_chinese))
+                    || (is_word && !super::looks::is_code(value))
+            }
+            _ => {
+                is_linked
+                    && (is_opaque(value)
+                        || (is_quoted && value.len() >= 12 && !value.contains(' ')))
+            }
         };
-        let is_far = (line[..at].split_whitespace().count() > 2 || line[..at].contains('，')) && !is_quoted && !is_number && !is_opaque(value) && !line[..at].trim_end().ends_with(" is");
-        (is_secret && !is_far && value.len() >= 6 && !is_placeholder(value) && !is_place(value) && !super::is_secret_name(value)).then_some(place)
+        let is_far = (line[..at].split_whitespace().count() > 2 || line[..at].contains('，'))
+            && !is_quoted
+            && !is_number
+            && !is_opaque(value)
+            && !line[..at].trim_end().ends_with(" is");
+        (is_secret
+            && !is_far
+            && value.len() >= 6
+            && !is_placeholder(value)
+            && !is_place(value)
+            && !super::is_secret_name(value))
+        .then_some(place)
     })
 }
 
@@ -215,11 +305,18 @@ fn word_list(text: &str, cue: &Range<usize>) -> Option<Range<usize>> {
         let words: Vec<_> = run.split(' ').filter(|word| !word.is_empty()).collect();
         let is_group = |word: &&str| word.len() == 4;
         let has_no_vowel = |word: &&str| !word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
-        let groups = words.windows(4).find(|four| four.iter().all(is_group) && (words.len() <= 5 || four.iter().any(has_no_vowel)));
+        let groups = words.windows(4).find(|four| {
+            four.iter().all(is_group) && (words.len() <= 5 || four.iter().any(has_no_vowel))
+        });
         if let Some(groups) = groups.map(|groups| groups.join(" ")) {
-            return run.find(&groups).map(|start| at + start..at + start + groups.len());
+            return run
+                .find(&groups)
+                .map(|start| at + start..at + start + groups.len());
         }
-        if is_phrase && words.iter().filter(|word| word.len() > 2).count() >= 12 && !words.contains(&"the") {
+        if is_phrase
+            && words.iter().filter(|word| word.len() > 2).count() >= 12
+            && !words.contains(&"the")
+        {
             return Some(at + run.len() - run.trim_start().len()..at + run.trim_end().len());
         }
         at += piece.len();
@@ -230,7 +327,9 @@ fn word_list(text: &str, cue: &Range<usize>) -> Option<Range<usize>> {
 /// SQL's `IDENTIFIED BY 'x'` and `IDENTIFIED WITH plugin BY 'x'`.
 fn identified_by(text: &str, from: usize, found: &mut Found) {
     let clause = after(text, from, 60).to_ascii_lowercase();
-    let Some(by) = clause.find(" by ") else { return };
+    let Some(by) = clause.find(" by ") else {
+        return;
+    };
     let is_sql = text[..from].ends_with('D');
     let value = value_at(text, from + by + " by ".len()).filter(|value| {
         let written = &text[value.place.clone()];
@@ -241,14 +340,40 @@ fn identified_by(text: &str, from: usize, found: &mut Found) {
 
 fn takes_a_login(function: &str) -> bool {
     let name = function.to_ascii_lowercase();
-    let signs = ["connect", "login", "logon", "signin", "auth", "credential", "construct", "client", "bind", "pdo", "mysqli", "ftp", "encrypt", "decrypt", "sign", "hmac"];
+    let signs = [
+        "connect",
+        "login",
+        "logon",
+        "signin",
+        "auth",
+        "credential",
+        "construct",
+        "client",
+        "bind",
+        "pdo",
+        "mysqli",
+        "ftp",
+        "encrypt",
+        "decrypt",
+        "sign",
+        "hmac",
+    ];
     signs.iter().any(|sign| name.contains(sign))
 }
 
 /// `connect(host, 'ann', 'hunter22')`, as code and stack traces have it.
 fn call_arguments(text: &str, from: usize, found: &mut Found) {
-    let call = after(text, from, AHEAD).split(')').next().unwrap_or_default();
-    let later = call.match_indices(',').map(|(comma, _)| past(text, from + comma + 1, |byte| byte.is_ascii_whitespace()));
+    let call = after(text, from, AHEAD)
+        .split(')')
+        .next()
+        .unwrap_or_default();
+    let later = call
+        .match_indices(',')
+        .map(|(comma, _)| past(text, from + comma + 1, |byte| byte.is_ascii_whitespace()));
     let values = later.filter_map(|start| value_at(text, start).filter(|value| value.is_quoted));
-    found.extend(values.map(|value| value.place).filter(|place| is_opaque(&text[place.clone()])));
+    found.extend(
+        values
+            .map(|value| value.place)
+            .filter(|place| is_opaque(&text[place.clone()])),
+    );
 }

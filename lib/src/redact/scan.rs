@@ -54,10 +54,16 @@ pub fn secrets(text: &str) -> Found {
 
 /// An error often shows a secret twice, and only once with its name.
 fn add_repeats(text: &str, found: &mut Found) {
-    let secrets = found.iter().take(MOST_REPEATED).map(|place| &text[place.clone()]);
+    let secrets = found
+        .iter()
+        .take(MOST_REPEATED)
+        .map(|place| &text[place.clone()]);
     let secrets: Vec<_> = secrets.filter(|secret| is_opaque(secret)).collect();
     for secret in secrets {
-        found.extend(text.match_indices(secret).map(|(start, _)| start..start + secret.len()));
+        found.extend(
+            text.match_indices(secret)
+                .map(|(start, _)| start..start + secret.len()),
+        );
     }
 }
 

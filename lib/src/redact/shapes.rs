@@ -34,7 +34,9 @@ pub fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         }
         [b' ', ..] if name.ends_with("--BEGIN") => return private_key(text, word.start),
         [b'$', ..] if is_hash_method(name) && text[..word.start].ends_with('$') => {
-            let end = past(text, word.end, |byte| is_word_byte(byte) || b"$/+=,\\".contains(&byte));
+            let end = past(text, word.end, |byte| {
+                is_word_byte(byte) || b"$/+=,\\".contains(&byte)
+            });
             return (end - word.end >= 20).then_some(word.start - 1..end);
         }
         _ => {}
@@ -50,11 +52,19 @@ fn token(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let name = text[word.clone()].trim_end_matches('.');
     let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/';
     let lead = text[..word.start].bytes().next_back().unwrap_or(b' ');
-    let starts_a_run = !is_base64(lead) || !before(text, word.start - 1, 1).bytes().any(|byte| is_word_byte(byte) || byte == b'/');
+    let starts_a_run = !is_base64(lead)
+        || !before(text, word.start - 1, 1)
+            .bytes()
+            .any(|byte| is_word_byte(byte) || byte == b'/');
     if starts_a_run {
         let run = word.start - usize::from(is_base64(lead))..past(text, word.start, is_base64);
         let is_file = matches!(text.as_bytes()[run.end..], [b'.' | b'-' | b'_', next, ..] if next.is_ascii_alphanumeric());
-        if run.len() >= 32 && !is_file && text[run.clone()].contains(['+', '/']) && is_base64_secret(&text[run.clone()]) && !is_id(text, &run) {
+        if run.len() >= 32
+            && !is_file
+            && text[run.clone()].contains(['+', '/'])
+            && is_base64_secret(&text[run.clone()])
+            && !is_id(text, &run)
+        {
             return Some(run.start..past(text, run.end, |byte| byte == b'='));
         }
     }
@@ -65,7 +75,9 @@ fn token(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         let rest = name.strip_prefix(prefix);
         rest.is_some_and(|rest| is_issued(rest) || (prefix.len() > 3 && is_code_word(rest)))
     };
-    let is_long_and_random = |part: &str| part.len() >= 20 && part.contains(|c: char| c.is_ascii_digit()) && is_random(part);
+    let is_long_and_random = |part: &str| {
+        part.len() >= 20 && part.contains(|c: char| c.is_ascii_digit()) && is_random(part)
+    };
     let is_token = pieces(TOKEN_PREFIXES, b' ').any(has_prefix)
         || (!is_id(text, &word)
             && (name.split(['_', '-', '.']).any(is_long_and_random)
@@ -74,7 +86,9 @@ fn token(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     // A flag's dashes stay, and base64's padding goes.
     let start = past(text, word.start, |byte| byte == b'-').min(word.start + 2);
     let mut end = word.start + name.len();
-    if !text[past(text, end, |byte| byte == b'=')..].starts_with(|c: char| c.is_ascii_alphanumeric()) {
+    if !text[past(text, end, |byte| byte == b'=')..]
+        .starts_with(|c: char| c.is_ascii_alphanumeric())
+    {
         end = past(text, end, |byte| byte == b'=');
     }
     is_token.then_some(start..end)
@@ -82,29 +96,38 @@ fn token(text: &str, word: Range<usize>) -> Option<Range<usize>> {
 
 /// After a prefix: not a name such as the `package_version` of `npm_package_version`.
 fn is_code_word(rest: &str) -> bool {
-    let is_name = |part: &str| !is_opaque(part) && (part.len() < 12 || !part.contains(char::is_uppercase));
+    let is_name =
+        |part: &str| !is_opaque(part) && (part.len() < 12 || !part.contains(char::is_uppercase));
     !rest.split(['_', '-', '.']).all(is_name)
 }
 
 /// A path has names between its slashes.
 fn is_base64_secret(run: &str) -> bool {
-    let is_name = |part: &&str| part.len() >= 3 && part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+    let is_name =
+        |part: &&str| part.len() >= 3 && part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
     is_random(run) && run.split('/').filter(is_name).count() < 2
 }
 
 fn is_id(text: &str, word: &Range<usize>) -> bool {
     let lead = before(text, word.start, 16).trim_end_matches(['"', '\'', '\\', ' ', ':', '=', '-']);
-    let last_word = lead.rsplit(|letter: char| !letter.is_ascii_alphanumeric()).next();
+    let last_word = lead
+        .rsplit(|letter: char| !letter.is_ascii_alphanumeric())
+        .next();
     pieces(ID_PREFIXES, b' ').any(|prefix| text[word.start..].starts_with(prefix))
         || lead.ends_with("Id")
-        || in_list("id sha md5 md5sum sha256 sha512 h1 commit checksum etag", last_word.unwrap_or_default())
+        || in_list(
+            "id sha md5 md5sum sha256 sha512 h1 commit checksum etag",
+            last_word.unwrap_or_default(),
+        )
 }
 
 /// In `scheme://user:password@host`, where the password may hold any character unescaped.
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     let rest = after(text, start, 600);
-    let rest = &rest[..past(rest, 0, |byte| byte.is_ascii_graphic() && !b"\"'`".contains(&byte))];
-    let name = &rest[..rest.find([':', '/', '?'])  .unwrap_or(rest.len())];
+    let rest = &rest[..past(rest, 0, |byte| {
+        byte.is_ascii_graphic() && !b"\"'`".contains(&byte)
+    })];
+    let name = &rest[..rest.find([':', '/', '?']).unwrap_or(rest.len())];
     let Some(password) = rest[name.len()..].strip_prefix(':') else {
         let (user, _) = name.rsplit_once('@')?;
         return (user.len() >= 16 && is_opaque(user)).then_some(start..start + user.len());
@@ -115,9 +138,15 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     }
     // The host ends at the first slash after an `@`.
     let first = password.find('@')?;
-    let host_end = password[first..].find('/').map_or(password.len(), |at| first + at);
+    let host_end = password[first..]
+        .find('/')
+        .map_or(password.len(), |at| first + at);
     let password = &password[..password[..host_end].rfind('@')?];
-    let from = if is_issued(name) { start } else { start + name.len() + 1 };
+    let from = if is_issued(name) {
+        start
+    } else {
+        start + name.len() + 1
+    };
     (!is_placeholder(password)).then_some(from..start + name.len() + 1 + password.len())
 }
 
@@ -125,22 +154,34 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
 fn login(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
     let start = word.end + 1;
     let rest = after(text, start, 128);
-    let rest = &rest[..past(rest, 0, |byte| byte.is_ascii_graphic() && !b"\"'`".contains(&byte))];
+    let rest = &rest[..past(rest, 0, |byte| {
+        byte.is_ascii_graphic() && !b"\"'`".contains(&byte)
+    })];
     if rest.starts_with("AA") && text[word.clone()].ends_with(|c: char| c.is_ascii_digit()) {
         let end = past(text, start, is_word_byte);
         return (end - start >= 30).then_some(start..end);
     }
     // A line of `.pgpass`: `host:5432:db:user:password`.
     let mut fields = rest.splitn(4, ':');
-    if fields.next().is_some_and(|port| matches!(port, "5432" | "5433" | "6432" | "*")) && let Some(password) = fields.nth(2) {
+    if fields
+        .next()
+        .is_some_and(|port| matches!(port, "5432" | "5433" | "6432" | "*"))
+        && let Some(password) = fields.nth(2)
+    {
         return Some(start + rest.len() - password.len()..start + rest.len());
     }
     let (password, host) = rest.rsplit_once('@')?;
-    let is_in_path = text[..word.start].ends_with(['/', '@']) && !text[..word.start].ends_with("//");
-    let is_certain = host.starts_with("tcp(") || host.starts_with("unix(") || host.starts_with("//");
-    let is_likely = is_opaque(password) && !password.contains(['/', ':']) && !is_in_path && !host.starts_with('v')
+    let is_in_path =
+        text[..word.start].ends_with(['/', '@']) && !text[..word.start].ends_with("//");
+    let is_certain =
+        host.starts_with("tcp(") || host.starts_with("unix(") || host.starts_with("//");
+    let is_likely = is_opaque(password)
+        && !password.contains(['/', ':'])
+        && !is_in_path
+        && !host.starts_with('v')
         && (text[word.end..].starts_with(':') || password.contains(char::is_uppercase));
-    ((is_certain || is_likely) && !is_placeholder(password)).then_some(start..start + password.len())
+    ((is_certain || is_likely) && !is_placeholder(password))
+        .then_some(start..start + password.len())
 }
 
 fn webhook(text: &str, host: &Range<usize>) -> Option<Range<usize>> {
@@ -159,8 +200,14 @@ fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
     if !header.contains("PRIVATE KEY") && !header.contains("Static key") {
         return None;
     }
-    let footer = text[start..].find("--END").map(|at| start + at + "--END".len());
-    let end = footer.map(|at| past(text, at, |byte| byte.is_ascii_uppercase() || matches!(byte, b' ')));
+    let footer = text[start..]
+        .find("--END")
+        .map(|at| start + at + "--END".len());
+    let end = footer.map(|at| {
+        past(text, at, |byte| {
+            byte.is_ascii_uppercase() || matches!(byte, b' ')
+        })
+    });
     let end = end.map(|at| past(text, at, |byte| byte == b'-'));
     Some(start..end.unwrap_or(text.len()))
 }

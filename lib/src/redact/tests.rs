@@ -65,13 +65,21 @@ fn secrets_are_masked_and_their_surroundings_kept() {
         ("expect Password:\nsend \"", "Blue7horse", "\\r\""),
         ("a passphrase, which is \"", "two old boats", "\"."),
         ("sign in as ann with ", "Blue7-horse", ", please"),
-        ("the recovery key is ", "123456-654321-112233-445566-778899", ""),
+        (
+            "the recovery key is ",
+            "123456-654321-112233-445566-778899",
+            "",
+        ),
         ("Config { password: Some(\"", "sunshine", "\") }"),
         ("PDO->__construct('mysql:', 'ann', '", "m0nkey77", "')"),
         ("db:5432:shop:ann:", "sunshine", ""),
         ("<password>", "sunshine", "</password>"),
         ("- name: DB_PASSWORD\n  value: ", "sunshine", "\n"),
-        ("I changed the password of the staging box to ", "m0nkey77", " today"),
+        (
+            "I changed the password of the staging box to ",
+            "m0nkey77",
+            " today",
+        ),
         ("use ", "m0nkey77", " as the password"),
         ("log in as ann / ", "m0nkey77", " and look"),
         ("root:", "sunshine", "@tcp(db:3306)/shop"),
@@ -142,9 +150,16 @@ fn text_that_is_echoed_onward_is_not_recorded() {
 fn values_that_are_really_set_are_found_with_no_name_near() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
-    write(".env.local", "DB_PASSWORD=blue7horse\nDB_USER=shop2app\nPGPASSWORD=postgres\n");
+    write(
+        ".env.local",
+        "DB_PASSWORD=blue7horse\nDB_USER=shop2app\nPGPASSWORD=postgres\n",
+    );
     write(".env.example", "DB_PASSWORD=example1\n");
-    let vars = [("API_TOKEN", "green8frog"), ("DB", "pg://a:red9fish@db"), ("USER", "ann1234")];
+    let vars = [
+        ("API_TOKEN", "green8frog"),
+        ("DB", "pg://a:red9fish@db"),
+        ("USER", "ann1234"),
+    ];
     let env = Environment::fixed(&vars, std::time::Duration::ZERO);
     let redactor = Redactor::knowing(env, vec![folder.path().into()]);
     assert_eq!(
