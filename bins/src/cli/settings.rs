@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use tenter_lib::consent::pause;
 use tenter_lib::project::Project;
-use tenter_lib::settings::trust;
+use tenter_lib::settings::{Problem, trust};
 use tenter_lib::text::printable;
 use tenter_lib::world::World;
 
@@ -11,14 +11,19 @@ use super::output::{self, say};
 
 /// Fails for a mistake in a file, but not for a key that a newer release may know.
 pub fn ensure_readable(world: &World) -> Result<()> {
-    warn_of_unknown_keys(world);
-    fail_with(&mistakes(world))
+    fail_with(&fatal_problems(world, |_| true))
 }
 
-/// Fails also for a rule whose pattern does not compile.
+/// Fails for a mistake in the rules, such as a pattern that does not compile.
 pub fn ensure_sound(world: &World) -> Result<()> {
-    warn_of_unknown_keys(world);
-    fail_with(&[mistakes(world), world.settings().guard.problems()].concat())
+    let in_rules = |problem: &Problem| problem.loses_protection || problem.may_concern("guard");
+    fail_with(
+        &[
+            fatal_problems(world, in_rules),
+            world.settings().guard.problems(),
+        ]
+        .concat(),
+    )
 }
 
 pub fn warn_of_ignored(world: &World) {
@@ -55,17 +60,17 @@ pub fn trust_awaiting(world: &World, project: &Project) -> Result<()> {
     trust::accept(&world.state()?, project, waiting).context("cannot record the trust")
 }
 
-fn warn_of_unknown_keys(world: &World) {
-    let problems = world.load_settings().problems.iter();
-    for problem in problems.filter(|problem| problem.may_be_newer) {
-        output::warn(format!("left out of the settings: {problem}"));
+/// Warns of the others.
+fn fatal_problems(world: &World, matters: fn(&Problem) -> bool) -> Vec<String> {
+    let mut fatal = Vec::new();
+    for problem in &world.load_settings().problems {
+        if matters(problem) && !problem.may_be_newer {
+            fatal.push(problem.to_string());
+        } else {
+            output::warn(format!("left out of the settings: {problem}"));
+        }
     }
-}
-
-fn mistakes(world: &World) -> Vec<String> {
-    let problems = world.load_settings().problems.iter();
-    let mistakes = problems.filter(|problem| !problem.may_be_newer);
-    mistakes.map(ToString::to_string).collect()
+    fatal
 }
 
 fn fail_with(problems: &[String]) -> Result<()> {

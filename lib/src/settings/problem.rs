@@ -86,10 +86,11 @@ impl fmt::Display for Problem {
         if let Some(line) = self.line {
             write!(out, ":{line}")?;
         }
+        write!(out, ": {}", printable(&self.cause))?;
         if !self.keys.is_empty() {
-            write!(out, ": {}", printable(&self.keys.join(".")))?;
+            write!(out, " ({})", printable(&self.keys.join(".")))?;
         }
-        write!(out, ": {}", printable(&self.cause))
+        Ok(())
     }
 }
 

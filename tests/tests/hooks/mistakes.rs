@@ -86,10 +86,7 @@ fn a_file_as_people_save_it_reads_as_a_clean_one() {
 #[test]
 fn a_protection_that_cannot_be_read_stops_the_first_change_of_each_session() {
     for (text, cause) in [
-        (
-            "[guard]\nprotected_paths = ['ledger'\n",
-            ":2: guard.protected_paths: unclosed",
-        ),
+        ("[guard]\nprotected_paths = ['ledger'\n", ":2: unclosed"),
         ("[guard]\nprotected_paths = [ledger]\n", "text in quotes"),
         (
             "[guard]\nprotected_paths = [\"C:\\data\"]\n",
@@ -103,14 +100,11 @@ fn a_protection_that_cannot_be_read_stops_the_first_change_of_each_session() {
             "[gaurd]\nprotected_paths = ['ledger']\n",
             "did you mean `guard`?",
         ),
-        ("[guard\nprotected_paths = ['ledger']\n", ":1: guard: "),
-        (
-            "protected_paths = ['ledger']\n",
-            ":1: protected_paths: unknown key",
-        ),
+        ("[guard\nprotected_paths = ['ledger']\n", "(guard)"),
+        ("protected_paths = ['ledger']\n", ":1: unknown field"),
         (
             "[[guard.custom]]\nprogram = 'x'\nstrength = 'never'\n",
-            ":3: guard.custom.strength",
+            "(guard.custom.strength)",
         ),
         ("[guard.rules]\ngit = 'denied'\n", "denied"),
     ] {

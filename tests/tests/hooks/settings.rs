@@ -29,23 +29,23 @@ fn a_broken_file_is_named_with_line_and_cause_and_the_guard_stays_on() {
         (b"[guard]\n\nwatch_only = \n".as_slice(), "config.toml:3: "),
         (
             b"[guard]\nwatch_onyl = true",
-            "config.toml:2: guard.watch_onyl: unknown key `watch_onyl`; did you mean `watch_only`?",
+            "config.toml:2: unknown field `watch_onyl`; did you mean `watch_only`?",
         ),
         (
             b"[guard]\nwatch_only = 'yes'",
-            "config.toml:2: guard.watch_only: invalid type",
+            "config.toml:2: invalid type",
         ),
         (
             b"[guard]\nwatch_only = True",
-            "config.toml:2: guard.watch_only: expected text in quotes, a number, `true`",
+            "config.toml:2: expected text in quotes, a number, `true`",
         ),
         (
             b"[guard]\nfree_paths = ['a'\n\n# The end\n",
-            "config.toml:2: guard.free_paths: unclosed array",
+            "config.toml:2: unclosed array",
         ),
         (
             b"[guard]\nfree_paths = ['a',\n\n# The end\n",
-            "config.toml:2: guard.free_paths: the value is not finished",
+            "config.toml:2: the value is not finished",
         ),
         (
             b"[guard]\nfree_paths = ['caf\xe9']",

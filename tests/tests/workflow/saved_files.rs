@@ -104,7 +104,7 @@ fn a_wrong_setting_is_named_with_its_line() {
     let project = Project::initialised(&[]);
     for (line, cause) in [
         ("gate = 'strict'", "not one of off, warn, block"),
-        ("Gate = 'off'", "unknown field"),
+        ("gaet = 'off'", "unknown field"),
         ("dir = '../elsewhere'", "not a folder inside the project"),
         ("check_timeout = '1h'", "at most 9m"),
         ("min_rahs = 120", "at most 100"),

@@ -125,7 +125,7 @@ pub fn settings(world: &World) -> Verdict {
     let broken = loaded
         .problems
         .iter()
-        .map(|problem| format!("{problem}\nThat part is left out until you correct it."));
+        .map(|problem| format!("{problem}\nThat part is ignored until you correct it."));
     let patterns = loaded.settings.guard.problems().into_iter();
     let faults: Vec<_> = broken
         .chain(patterns.map(|problem| format!("{problem}\nCorrect that rule's `regex`.")))

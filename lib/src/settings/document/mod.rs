@@ -64,7 +64,17 @@ pub fn read<T: DeserializeOwned + Default>(text: &str) -> (T, Vec<Mistake>) {
                 });
                 break T::default();
             }
-            Err(rejection) => mistakes.push(leave_out(&mut root, rejection, &lines, &arena)),
+            Err(rejection) => {
+                let mistake = leave_out(&mut root, rejection, &lines, &arena);
+                // An entry that lacks a key because it was just left out is no second mistake.
+                let follows = mistakes.last().is_some_and(|last| {
+                    last.kind == Kind::Invalid
+                        && last.keys.len() > mistake.keys.len()
+                        && last.keys.starts_with(&mistake.keys)
+                        && mistake.inner_keys.iter().any(|key| key == INCOMPLETE)
+                });
+                mistakes.extend((!follows).then_some(mistake));
+            }
         }
     };
     mistakes.sort_by_key(|mistake| mistake.line);

@@ -50,10 +50,10 @@ impl de::Error for Rejection {
             .filter(|key| !key.starts_with('$'))
             .collect();
         let cause = match known.iter().find(|key| spelling::is_near(name, key)) {
-            Some(key) => format!("unknown key `{name}`; did you mean `{key}`?"),
+            Some(key) => format!("unknown field `{name}`; did you mean `{key}`?"),
             None if known.is_empty() => format!("unknown rule `{name}`; `tenter rules` lists them"),
             None => format!(
-                "unknown key `{name}`; this release knows {}",
+                "unknown field `{name}`; this release knows {}",
                 known.join(", ")
             ),
         };
