@@ -28,6 +28,19 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// On one line, and unable to close the tag that a host wraps injected text in.
+pub fn inline(text: &str) -> String {
+    if text
+        .bytes()
+        .all(|byte| matches!(byte, b' '..=b'~') && byte != b'<')
+    {
+        return text.into();
+    }
+    printable(&text.replace('\t', "  "))
+        .replace(['\u{2028}', '\u{2029}'], " ")
+        .replace("</system-reminder", "<\\/system-reminder")
+}
+
 /// The pieces between an ASCII separator that are not empty. On short text it takes a fraction
 /// of the instructions of `str::split`.
 pub fn pieces(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {

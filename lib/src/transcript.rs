@@ -9,10 +9,14 @@ pub enum Item {
     Prompt(String),
     /// What the agent said.
     Reply(String),
+    /// A plan that the agent wrote and the user approved.
+    ApprovedPlan(String),
     /// `result` is `None` if the transcript holds none.
     Call {
         call: ToolCall,
         result: Option<ToolResult>,
+        /// What a shell command printed, where its exit code may hide a failure.
+        output: Option<String>,
         /// Known only when reading for [`Purpose::History`].
         cwd: Option<String>,
     },
@@ -20,6 +24,16 @@ pub enum Item {
     TurnInterrupted,
     /// The turn ended on this API error.
     TurnFailed(String),
+    /// The user undid every item from this offset on.
+    Rewound {
+        from: u64,
+    },
+}
+
+/// Whether a command line has more than one command, as `npm test | tail` has, so that it can
+/// exit with 0 after a failure.
+pub fn may_hide_failure(command: &str) -> bool {
+    command.bytes().any(|byte| b"|;\n".contains(&byte))
 }
 
 /// What a transcript is read for.

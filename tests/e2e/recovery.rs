@@ -20,7 +20,7 @@ const SUBJECTS: [&str; 5] = [
 
 /// The request from its last checkpoint on.
 #[track_caller]
-fn assert_checkpoint_has(request: &Request, parts: &[&str]) -> String {
+fn assert_checkpoint_has(request: &Request, parts: &[&str]) {
     let text = request.text();
     let (_, checkpoint) = text
         .rsplit_once(OPENING)
@@ -28,7 +28,6 @@ fn assert_checkpoint_has(request: &Request, parts: &[&str]) -> String {
     for part in parts {
         assert!(checkpoint.contains(part), "no `{part}` in:\n{checkpoint}");
     }
-    checkpoint.into()
 }
 
 fn compactions(turn: &Turn) -> usize {
@@ -108,7 +107,7 @@ fn five_tasks_survive(agent: &Agent, start: impl Fn(usize) -> Vec<Step>) {
     assert_eq!(compactions(&turn), 2, "{turn}");
     for step in [first, first + 4] {
         let request = turn.after_step(step);
-        let checkpoint = assert_checkpoint_has(
+        assert_checkpoint_has(
             request,
             &[
                 GOAL,
@@ -117,10 +116,9 @@ fn five_tasks_survive(agent: &Agent, start: impl Fn(usize) -> Vec<Step>) {
                 "[in_progress] Error recovery",
                 "[pending] Benchmarks",
                 "[pending] Manual",
-                "- src/errors.js\n- src/resync.js",
+                "not committed:\n- src/tokenizer.js\n- src/grammar.js\n- src/errors.js\n- src/resync.js",
             ],
         );
-        assert!(!checkpoint.contains("- src/grammar.js"), "{checkpoint}");
         assert_eq!(request.text().matches(OPENING).count(), 1);
     }
     assert_checkpoint_has(turn.after_step(first + 4), &["[ok] echo four"]);
@@ -221,6 +219,39 @@ fn handoff_from_claude_to_codex() {
 #[test]
 fn handoff_from_codex_to_claude() {
     hand_off(Host::Codex, Host::Claude);
+}
+
+#[test]
+fn codex_continues_where_claude_left_off() {
+    let sandbox = rig::sandbox();
+    let (claude, codex) = (
+        Agent::wired(Host::Claude, &sandbox),
+        Agent::wired(Host::Codex, &sandbox),
+    );
+    claude.prompt("From now on never push.", [say("Understood.")]);
+    let steps = [
+        write("src/stream.js", "// new\n"),
+        shell(FAILING),
+        http_error(429),
+    ];
+    assert_ne!(
+        claude.prepare(GOAL, steps).resuming().run().ran.code,
+        Some(0)
+    );
+
+    let turn = codex.prompt(
+        "continue where Claude left off",
+        [shell("echo one").filling_the_context(), say("Done.")],
+    );
+    let work = [
+        GOAL,
+        "never push",
+        "- src/stream.js",
+        "| ledger-42-mismatch",
+    ];
+    assert_checkpoint_has(turn.first(), &work);
+    assert_checkpoint_has(turn.after_step(0), &["was compacted"]);
+    assert_checkpoint_has(turn.after_step(0), &work);
 }
 
 in_hosts!(a_resumed_session_hears_how_it_ended: claude, codex);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -24,6 +24,8 @@ const SHOWN_BYTES: usize = 200;
 #[derive(Default, Serialize)]
 struct Report {
     transcripts: usize,
+    /// The transcripts that could not be read, or were not understood.
+    unread: Vec<PathBuf>,
     commands: usize,
     stopped: Vec<Stopped>,
 }
@@ -57,6 +59,7 @@ pub fn run(world: &World, json: bool) -> Result<ExitCode> {
         for file in format.all_files(&world.env) {
             if let Err(error) = judge.transcript(format, &file) {
                 output::warn(format!("cannot read {}: {error}", file.display()));
+                judge.report.unread.push(file);
             }
         }
     }
@@ -77,12 +80,13 @@ impl Judge<'_> {
         let Some(transcript) = format.open(file)? else {
             return Ok(());
         };
-        self.report.transcripts += 1;
         transcript.read(Purpose::History, &mut |_, item| {
             if let Item::Call { call, cwd, .. } = item {
                 self.call(format.host, &call, cwd);
             }
-        })
+        })?;
+        self.report.transcripts += 1;
+        Ok(())
     }
 
     fn call(&mut self, host: &'static str, call: &ToolCall, cwd: Option<String>) {
@@ -120,7 +124,7 @@ impl Judge<'_> {
 }
 
 fn show(report: &Report) {
-    if report.transcripts == 0 {
+    if report.transcripts == 0 && report.unread.is_empty() {
         let hosts: Vec<_> = FORMATS.iter().map(|format| format.host).collect();
         return say!(
             "No transcripts found. Those of these hosts can be read: {}.",
@@ -153,4 +157,10 @@ fn show(report: &Report) {
         report.commands,
         report.transcripts
     );
+    if !report.unread.is_empty() {
+        say!(
+            "Transcripts not read: {}. Their commands are not counted.",
+            report.unread.len()
+        );
+    }
 }

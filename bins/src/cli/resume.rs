@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use tenter_lib::recovery::{self, Audience, Budget, Checkpoint, Listed, Shelf};
+use tenter_lib::recovery::{self, Audience, Budget, Checkpoint, Listed, SessionIndex};
 use tenter_lib::text::{printable, shorten};
 use tenter_lib::world::World;
 
@@ -38,9 +38,9 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     if !world.settings().recovery.enabled() {
         bail!("recovery is off: the settings say `enabled = false` under [recovery]");
     }
-    let shelf = Shelf::of(world)?;
+    let index = SessionIndex::of(world)?;
     if args.cancel {
-        let taken = shelf.take_handoff().context("cannot remove the handoff")?;
+        let taken = index.take_handoff().context("cannot remove the handoff")?;
         say!(
             "{}",
             if taken.is_some() {
@@ -50,24 +50,24 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
             }
         );
     } else if args.list {
-        list(&shelf, world, args.json)?;
+        list(&index, world, args.json)?;
     } else {
-        show(args, &shelf, world)?;
+        show(args, &index, world)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(args: &Args, shelf: &Shelf, world: &World) -> Result<()> {
+fn show(args: &Args, index: &SessionIndex, world: &World) -> Result<()> {
     let waiting = match (&args.session, args.handoff) {
-        (None, false) => shelf
+        (None, false) => index
             .handoff()
             .context("cannot read the handoff; `tenter resume --cancel` removes it")?,
         _ => None,
     };
     let is_handed = args.handoff || waiting.is_some();
     let chosen = match (&args.session, waiting) {
-        (Some(id), _) => Some(named(id, shelf, world)?),
-        (None, None) => likeliest(shelf, world)?,
+        (Some(id), _) => Some(named(id, index, world)?),
+        (None, None) => likeliest(index, world)?,
         (None, waiting) => waiting,
     };
     let Some(checkpoint) = chosen else {
@@ -81,7 +81,7 @@ fn show(args: &Args, shelf: &Shelf, world: &World) -> Result<()> {
         return Ok(());
     };
     if args.handoff {
-        shelf
+        index
             .hand_off(&checkpoint)
             .context("cannot store the handoff")?;
     }
@@ -90,6 +90,7 @@ fn show(args: &Args, shelf: &Shelf, world: &World) -> Result<()> {
             Audience::NextSession,
             Budget::UNLIMITED,
             world.project().map(|project| &*project.root),
+            None,
         )
     } else {
         recovery::text_for(Audience::NextSession, &checkpoint, world)
@@ -121,11 +122,11 @@ fn show(args: &Args, shelf: &Shelf, world: &World) -> Result<()> {
     Ok(())
 }
 
-fn likeliest(shelf: &Shelf, world: &World) -> Result<Option<Checkpoint>> {
-    for listed in shelf
+fn likeliest(index: &SessionIndex, world: &World) -> Result<Option<Checkpoint>> {
+    for listed in index
         .sessions()
         .into_iter()
-        .filter(|listed| !shelf.is_taken_over(listed))
+        .filter(|listed| !index.is_taken_over(listed))
     {
         if let Some(checkpoint) = open(listed, world)?
             && checkpoint.work.is_unfinished()
@@ -136,8 +137,8 @@ fn likeliest(shelf: &Shelf, world: &World) -> Result<Option<Checkpoint>> {
     Ok(None)
 }
 
-fn named(id: &str, shelf: &Shelf, world: &World) -> Result<Checkpoint> {
-    let mut found = shelf.sessions();
+fn named(id: &str, index: &SessionIndex, world: &World) -> Result<Checkpoint> {
+    let mut found = index.sessions();
     let is_whole = found.iter().any(|listed| listed.id() == id);
     found.retain(|listed| {
         if is_whole {
@@ -167,8 +168,8 @@ fn open(listed: Listed, world: &World) -> Result<Option<Checkpoint>> {
         .with_context(|| format!("cannot read the checkpoint of session {id}"))
 }
 
-fn list(shelf: &Shelf, world: &World, as_json: bool) -> Result<()> {
-    let opened = shelf
+fn list(index: &SessionIndex, world: &World, as_json: bool) -> Result<()> {
+    let opened = index
         .sessions()
         .into_iter()
         .map(|listed| open(listed, world));
@@ -185,15 +186,14 @@ fn list(shelf: &Shelf, world: &World, as_json: bool) -> Result<()> {
         say!("No sessions with recorded work in this project.");
     }
     for checkpoint in &checkpoints {
-        let goal = checkpoint
+        let subject = checkpoint
             .work
-            .prompts
-            .first()
-            .and_then(|goal| goal.lines().next());
+            .subject()
+            .and_then(|text| text.lines().next());
         say!(
             "{}\n  {}",
             title(checkpoint),
-            printable(&shorten(goal.unwrap_or_default(), 100))
+            printable(&shorten(subject.unwrap_or_default(), 100))
         );
     }
     Ok(())

@@ -17,6 +17,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if let Some(workflow) = governing::workflow(world) {
         workflow.on_prompt(event, outcome);
     }
+    recovery::continue_if_asked(event, world, outcome);
     recovery::record(event, world, outcome);
     skills::on_prompt(event, world, outcome);
     memory::on_prompt(event, world, outcome);

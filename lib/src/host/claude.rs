@@ -151,6 +151,7 @@ pub(super) fn is_attended(payload: &Value) -> bool {
 pub(super) fn is_typed(prompt: &str) -> bool {
     let tags = [
         "<task-notification>",
+        "<ci-monitor-event",
         "<teammate-message",
         "<agent-message",
         "<cross-session-message",

@@ -1,7 +1,5 @@
 //! Chooses the lines that fit a budget of tokens, the most important first.
 
-use super::clean::ends;
-
 /// Leaves other features a little of the 9,900 bytes that a hook may inject.
 const MOST_BYTES: usize = 9_000;
 /// Enough for the goal, the task in progress and the last error.
@@ -39,10 +37,15 @@ impl Budget {
         self
     }
 
-    /// The text, without its middle if it would take more than this share of what is left.
-    pub fn share(self, text: &str, percent: usize) -> String {
-        let by_size = (self.size / 100 * percent).saturating_mul(text.len()) / size(text).max(1);
-        ends(text, by_size.min(self.bytes / 100 * percent))
+    pub fn is_limited(self) -> bool {
+        self.bytes <= MOST_BYTES
+    }
+
+    /// How many bytes of a text like this one make this share of what is left.
+    pub fn share(self, text: &str, percent: usize) -> usize {
+        let by_size =
+            (self.size / 100 * percent).saturating_mul(text.len().max(1)) / size(text).max(1);
+        by_size.min(self.bytes / 100 * percent)
     }
 
     /// Takes the room for a line, if there is enough.

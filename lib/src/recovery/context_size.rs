@@ -51,7 +51,7 @@ pub fn warn_of_context_size(event: &Event, world: &World, outcome: &mut Outcome)
             let percent = usage.tokens.saturating_mul(100) / window;
             if percent >= threshold
                 && !Told::ContextSize.already(session)
-                && Told::ContextSize.is_news(session)?
+                && Told::ContextSize.mark_first_time(session)?
             {
                 let share = known
                     .map(|_| format!(", {percent}% of its window"))

@@ -1,23 +1,36 @@
 //! Carries a session's work across a compaction, a crash and a change of host.
 //!
 //! Transcripts and hook events become [`step`]s, which fold into [`work`]; a [`session`] stores
-//! that as a checkpoint, and a project's [`shelf`] finds it again. Each public function here is
+//! that as a checkpoint, and a project's [`index`] finds it again. Each public function here is
 //! one event's part.
 
 mod budget;
 mod clean;
 mod context_size;
-mod failure;
+mod continuing;
+mod error_kind;
+mod failures;
+mod fold;
+mod index;
+mod instructions;
+mod job;
+mod lines;
 mod once;
+mod output;
+mod parts;
+mod plan;
 mod quote;
 mod render;
+mod requests;
 mod restore;
 mod save;
 mod session;
-mod shelf;
 mod step;
 mod subagent;
+mod tasks;
+mod texts;
 mod trail;
+mod uncommitted;
 mod vibe;
 mod work;
 
@@ -25,14 +38,15 @@ use std::io;
 
 pub use self::budget::Budget;
 pub use self::context_size::warn_of_context_size;
-pub use self::failure::classify_failure;
+pub use self::continuing::continue_if_asked;
+pub use self::error_kind::classify_failure;
+pub use self::index::{Listed, SessionIndex};
 pub use self::render::Audience;
 pub use self::restore::restore;
 pub(crate) use self::save::remove_expired;
 pub use self::save::{before_compaction, on_failure, on_session_end};
 pub use self::session::Checkpoint;
 use self::session::{Origin, Session};
-pub use self::shelf::{Listed, Shelf};
 pub use self::subagent::{brief_subagent, fold_subagent};
 pub use self::trail::record;
 use crate::event::Event;
@@ -66,5 +80,6 @@ fn text_beside(bytes: usize, audience: Audience, checkpoint: &Checkpoint, world:
         audience,
         budget,
         world.project().map(|project| &*project.root),
+        texts::write(checkpoint, world).ok().as_deref(),
     )
 }

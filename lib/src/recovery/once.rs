@@ -34,7 +34,7 @@ impl Told {
         })
     }
 
-    pub fn is_news(self, session: &Session) -> io::Result<bool> {
+    pub fn mark_first_time(self, session: &Session) -> io::Result<bool> {
         Ok(self.mark(session, 0)?.is_none())
     }
 

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use super::budget::Budget;
 use super::step::{Command, File, Task};
-use crate::text::{printable, shorten};
+use crate::text::{inline, shorten};
 use crate::tool::TaskState;
 
 pub fn task_line(task: &Task) -> String {
@@ -22,13 +21,13 @@ pub fn task_line(task: &Task) -> String {
 }
 
 pub fn file_line(file: &File, root: Option<&Path>) -> String {
-    let inside = root.and_then(|root| {
-        file.path
-            .strip_prefix(root.to_str()?)?
-            .strip_prefix(['/', '\\'])
-    });
     let note = if file.deleted { " (deleted)" } else { "" };
-    format!("- {}{note}", inline(inside.unwrap_or(&file.path)))
+    format!("- {}{note}", path_below(root, &file.path))
+}
+
+pub fn path_below(root: Option<&Path>, path: &str) -> String {
+    let inside = root.and_then(|root| path.strip_prefix(root.to_str()?)?.strip_prefix(['/', '\\']));
+    inline(inside.unwrap_or(path))
 }
 
 pub fn command_line(command: &Command) -> String {
@@ -38,30 +37,30 @@ pub fn command_line(command: &Command) -> String {
         None if command.refused => "refused, do not retry",
         None => "no result",
     };
-    format!("- [{result}] {}", inline(&shorten(&command.text, 240)))
+    format!("- [{result}] {}", first_line(&command.text))
 }
 
-/// A block with `mark` before each line, so that none can pass for a heading, within a share of the budget.
-pub fn fitted(mark: &str, text: &str, budget: Budget, percent: usize) -> String {
-    let lines = text
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .map(inline);
-    // Lines after the first are indented, which also keeps one prompt apart from the next.
-    let separator = if mark == "> " { "\n>   " } else { "\n| " };
-    let block = lines.collect::<Vec<_>>().join(separator);
-    format!("{mark}{}", budget.share(&block, percent))
+/// What follows the first line is mostly a file's content or a commit message.
+pub fn first_line(command: &str) -> String {
+    let (first, rest) = command.split_once('\n').unwrap_or((command, ""));
+    inline(&shorten(first, 200)) + if rest.is_empty() { "" } else { " …" }
 }
 
-/// On one line, and unable to close the tag that a host wraps injected text in.
-pub fn inline(text: &str) -> String {
-    if text
-        .bytes()
-        .all(|byte| matches!(byte, b' '..=b'~') && byte != b'<')
-    {
-        return text.into();
-    }
-    printable(&text.replace('\t', "  "))
-        .replace(['\u{2028}', '\u{2029}'], " ")
-        .replace("</system-reminder", "<\\/system-reminder")
+/// The user's words. Lines after the first are indented, which keeps one message from the next.
+pub fn users_words(text: &str) -> String {
+    block("> ", "\n>   ", text)
+}
+
+/// What the agent said or a tool printed.
+pub fn recorded(text: &str) -> String {
+    block("| ", "\n| ", text)
+}
+
+/// With a mark before each line, none can pass for a heading.
+fn block(mark: &str, separator: &str, text: &str) -> String {
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    format!(
+        "{mark}{}",
+        lines.map(inline).collect::<Vec<_>>().join(separator)
+    )
 }

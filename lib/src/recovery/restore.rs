@@ -2,15 +2,15 @@
 
 use std::io;
 
+use super::index::SessionIndex;
 use super::once::Told;
 use super::render::Audience;
-use super::session::{Checkpoint, Occasion, Session};
-use super::shelf::Shelf;
+use super::session::{Checkpoint, Session, Trigger};
 use super::{text_beside, vibe, with_session};
 use crate::context::{Rank, Section};
 use crate::event::{Detail, Event, StartSource};
 use crate::outcome::Outcome;
-use crate::text::stable_hash;
+use crate::text::{inline, shorten, stable_hash};
 use crate::world::World;
 
 pub fn restore(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -23,13 +23,13 @@ pub fn restore(event: &Event, world: &World, outcome: &mut Outcome) {
         outcome,
         "restoring the checkpoint",
         |session, outcome| {
-            let shelf = Shelf::of(world)?;
-            outcome.attempt("listing the session", shelf.enter(&session.origin));
+            let index = SessionIndex::of(world)?;
+            outcome.attempt("listing the session", index.enter(&session.origin));
             match source {
-                StartSource::New | StartSource::Clear => begin(session, &shelf, world, outcome)?,
+                StartSource::New | StartSource::Clear => begin(session, &index, world, outcome)?,
                 StartSource::Compact => after_compaction(session, world, outcome),
                 StartSource::Resume => {
-                    outcome.attempt("withdrawing the handoff", shelf.withdraw(&event.session));
+                    outcome.attempt("withdrawing the handoff", index.withdraw(&event.session));
                     resume(session, world, outcome);
                 }
             }
@@ -38,31 +38,52 @@ pub fn restore(event: &Event, world: &World, outcome: &mut Outcome) {
     );
 }
 
-/// A new session gets another's work only if the user handed it over.
-fn begin(session: &Session, shelf: &Shelf, world: &World, outcome: &mut Outcome) -> io::Result<()> {
-    if let Some(checkpoint) = shelf.take_handoff()? {
-        tell(Audience::NextSession, &checkpoint, world, outcome);
-        outcome.tell_user(format!(
-            "Tenter handed this session the work of a {} session.",
-            checkpoint.host
-        ));
-        // So that its own checkpoints keep the goal, which its transcript never states.
-        session.inherit(checkpoint.work)?;
-        return shelf.mark_handed_over(&checkpoint.session, &session.origin.session);
+/// A new session gets another's work only if the user hands it over. Else it hears that there is some.
+fn begin(
+    session: &Session,
+    index: &SessionIndex,
+    world: &World,
+    outcome: &mut Outcome,
+) -> io::Result<()> {
+    if let Some(checkpoint) = index.take_handoff()? {
+        return take_over(checkpoint, session, index, world, outcome);
     }
-    if shelf.take_unfinished()? {
+    if let Some(left) = index.take_unfinished()? {
         outcome.tell_user(
             "Tenter: an earlier session here left work unfinished. `tenter resume` shows it.",
         );
+        let hint = format!(
+            "Tenter: an earlier {} session in this project left work unfinished. Only if the user asks you to continue it, run `{}` to read where it stood.",
+            inline(&left.host),
+            left.command_to_show()
+        );
+        outcome.tell_model(Section::new("checkpoint", Rank::Helpful, hint));
     }
     Ok(())
+}
+
+pub(super) fn take_over(
+    checkpoint: Checkpoint,
+    session: &Session,
+    index: &SessionIndex,
+    world: &World,
+    outcome: &mut Outcome,
+) -> io::Result<()> {
+    tell(Audience::NextSession, &checkpoint, world, outcome);
+    outcome.tell_user(format!(
+        "Tenter handed this session the work of a {} session.",
+        checkpoint.host
+    ));
+    // So that its own checkpoints keep the request, which its transcript never states.
+    session.inherit(checkpoint.work)?;
+    index.mark_handed_over(&checkpoint.session, &session.origin.session)
 }
 
 fn after_compaction(session: &Session, world: &World, outcome: &mut Outcome) {
     if Told::Checkpoint.already(session) {
         return;
     }
-    if let Some(checkpoint) = current(session, Occasion::Compaction, world, outcome)
+    if let Some(checkpoint) = current(session, Trigger::Compaction, world, outcome)
         && mark_told(session, &checkpoint, outcome).is_none()
     {
         tell(Audience::Compacted, &checkpoint, world, outcome);
@@ -72,7 +93,7 @@ fn after_compaction(session: &Session, world: &World, outcome: &mut Outcome) {
 
 fn resume(session: &Session, world: &World, outcome: &mut Outcome) {
     let is_untold = session.checkpoint_file().exists() && !Told::Checkpoint.already(session);
-    let Some(checkpoint) = current(session, Occasion::SessionEnd, world, outcome) else {
+    let Some(checkpoint) = current(session, Trigger::SessionEnd, world, outcome) else {
         return;
     };
     // A session that got the same text before still has it.
@@ -87,7 +108,7 @@ fn resume(session: &Session, world: &World, outcome: &mut Outcome) {
 /// The stored checkpoint may be behind: its hook may have failed, or the session been killed.
 fn current(
     session: &Session,
-    occasion: Occasion,
+    trigger: Trigger,
     world: &World,
     outcome: &mut Outcome,
 ) -> Option<Checkpoint> {
@@ -95,18 +116,33 @@ fn current(
         .attempt("reading the checkpoint", session.saved())
         .flatten();
     let fresh = outcome
-        .attempt("reading the session", session.survey(world, occasion))
+        .attempt(
+            "reading the session",
+            session.build_checkpoint(world, trigger),
+        )
         .flatten();
     match (fresh, saved) {
-        // With another goal, the transcript has lost its beginning.
-        (Some(fresh), Some(saved)) if fresh.work.prompts.first() == saved.work.prompts.first() => {
-            Some(Checkpoint {
-                plan: saved.plan,
-                ..fresh
-            })
-        }
+        (Some(fresh), Some(saved)) if !has_lost_its_start(&fresh, &saved) => Some(Checkpoint {
+            plan: saved.plan,
+            ..fresh
+        }),
         (fresh, saved) => saved.or(fresh),
     }
+}
+
+/// Whether the transcript was cut or replaced since the checkpoint was saved.
+fn has_lost_its_start(fresh: &Checkpoint, saved: &Checkpoint) -> bool {
+    // Earlier releases kept only the ends of a long prompt.
+    let opening = |text: &str| shorten(text, 200).into_owned();
+    let first = saved.work.requests.texts().next().map(opening);
+    fresh.undone.is_empty()
+        && first.is_some_and(|first| {
+            fresh
+                .work
+                .requests
+                .texts()
+                .all(|text| opening(text) != first)
+        })
 }
 
 /// Where the mark cannot be stored, telling twice is better than never.

@@ -1,10 +1,10 @@
-//! The three occasions on which a checkpoint is written. `plan` is a line that names the active plan.
+//! The three events at which a checkpoint is written. `plan` is a line that names the active plan.
 
 use std::io;
 
+use super::index::SessionIndex;
 use super::once::Told;
-use super::session::{Checkpoint, Occasion, Session};
-use super::shelf::Shelf;
+use super::session::{Checkpoint, Session, Trigger};
 use super::step::{Step, Turn};
 use super::{clean, vibe, with_session};
 use crate::event::{Detail, Event};
@@ -20,7 +20,7 @@ pub fn before_compaction(event: &Event, world: &World, plan: Option<&str>, outco
     }
     with_session(event, world, outcome, WRITING, |session, outcome| {
         outcome.attempt("clearing markers", Told::forget_all(session));
-        let Some(checkpoint) = session.survey(world, Occasion::Compaction)? else {
+        let Some(checkpoint) = session.build_checkpoint(world, Trigger::Compaction)? else {
             outcome.note("no checkpoint: the session's record is missing or empty");
             return Ok(());
         };
@@ -39,17 +39,17 @@ pub fn on_failure(event: &Event, world: &World, plan: Option<&str>, outcome: &mu
         .into_iter()
         .filter(|part| !part.is_empty());
     let mut turn = Turn::Failed(cause.collect::<Vec<_>>().join(": "));
-    turn.clean();
+    turn.clean(world.redactor());
     with_session(event, world, outcome, WRITING, |session, outcome| {
         // First, and quickly: the host may be on its way out, with `session-end` running too.
-        session.record([Step::Turn(turn.clone())])?;
-        let surveyed = session.survey(world, Occasion::Failure)?;
-        let Some(mut checkpoint) = surveyed.or_else(|| session.saved().ok()?) else {
+        session.record(world, [Step::Turn(turn.clone())])?;
+        let built = session.build_checkpoint(world, Trigger::Failure)?;
+        let Some(mut checkpoint) = built.or_else(|| session.saved().ok()?) else {
             return Ok(());
         };
-        (checkpoint.occasion, checkpoint.work.turn) = (Occasion::Failure, turn);
+        (checkpoint.trigger, checkpoint.work.turn) = (Trigger::Failure, turn);
         store(session, checkpoint, world, plan, outcome)?;
-        Shelf::of(world)?.mark_unfinished(&event.session)
+        SessionIndex::of(world)?.mark_unfinished(&event.session)
     });
 }
 
@@ -59,16 +59,16 @@ pub fn on_session_end(event: &Event, world: &World, plan: Option<&str>, outcome:
         return;
     }
     with_session(event, world, outcome, WRITING, |session, outcome| {
-        let shelf = Shelf::of(world)?;
-        match session.survey(world, Occasion::SessionEnd)? {
-            Some(checkpoint) if lives_on_elsewhere(session, &checkpoint, &shelf) => {}
+        let index = SessionIndex::of(world)?;
+        match session.build_checkpoint(world, Trigger::SessionEnd)? {
+            Some(checkpoint) if lives_on_elsewhere(session, &checkpoint, &index) => {}
             Some(checkpoint) if checkpoint.work.is_unfinished() => {
                 store(session, checkpoint, world, plan, outcome)?;
-                shelf.mark_unfinished(&event.session)?;
+                index.mark_unfinished(&event.session)?;
             }
             Some(_) => {
                 session.retire()?;
-                shelf.unmark(&event.session)?;
+                index.unmark(&event.session)?;
             }
             None => {}
         }
@@ -80,14 +80,14 @@ pub fn on_session_end(event: &Event, world: &World, plan: Option<&str>, outcome:
 pub fn remove_expired(world: &World, outcome: &mut Outcome) {
     outcome.attempt(
         "removing old checkpoints",
-        Shelf::of(world).and_then(|shelf| shelf.sweep()),
+        SessionIndex::of(world).and_then(|index| index.sweep()),
     );
 }
 
 /// The user may close a session only after its work was handed over.
-fn lives_on_elsewhere(session: &Session, now: &Checkpoint, shelf: &Shelf) -> bool {
-    matches!(shelf.origin_of(&now.session), Ok(Some(origin)) if origin.taken_by.is_some())
-        && matches!(session.saved(), Ok(Some(saved)) if saved.work.prompts == now.work.prompts)
+fn lives_on_elsewhere(session: &Session, now: &Checkpoint, index: &SessionIndex) -> bool {
+    matches!(index.origin_of(&now.session), Ok(Some(origin)) if origin.taken_by.is_some())
+        && matches!(session.saved(), Ok(Some(saved)) if saved.work.has_same_prompts(&now.work))
 }
 
 fn store(
@@ -98,8 +98,11 @@ fn store(
     outcome: &mut Outcome,
 ) -> io::Result<()> {
     checkpoint.plan = plan.map(String::from);
-    checkpoint.plan.iter_mut().for_each(clean::line);
-    Shelf::of(world)?.keep_entered(&session.origin)?;
+    checkpoint
+        .plan
+        .iter_mut()
+        .for_each(|plan| clean::line(plan, world.redactor()));
+    SessionIndex::of(world)?.keep_entered(&session.origin)?;
     session.save(&checkpoint)?;
     outcome.note("checkpoint written");
     vibe::write_task_context(session, &checkpoint, world, outcome);

@@ -1,18 +1,21 @@
 //! One session's sources, and the checkpoint that is made from them.
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::fold::Fold;
 use super::step::Step;
 use super::work::Work;
+use super::{texts, uncommitted};
 use crate::event::Event;
 use crate::files::Durability;
 use crate::host::transcript::{self, Format, Transcript};
 use crate::state::{Store, file_name};
 use crate::time::stamp;
-use crate::transcript::Purpose;
+use crate::transcript::{Item, Purpose};
 use crate::world::World;
 
 const CHECKPOINT: &str = "checkpoint.json";
@@ -27,17 +30,21 @@ pub struct Checkpoint {
     pub host: String,
     pub session: String,
     pub time: String,
-    pub occasion: Occasion,
+    #[serde(rename = "occasion")]
+    pub trigger: Trigger,
     /// A line that names the active plan.
     pub plan: Option<String>,
     pub work: Work,
     /// Where in the transcript the last completed task ends.
     pub task_offset: u64,
+    /// The parts of the transcript that the user undid by rewinding.
+    #[serde(skip)]
+    pub undone: Vec<RangeInclusive<u64>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Occasion {
+pub enum Trigger {
     Compaction,
     Failure,
     SessionEnd,
@@ -82,6 +89,21 @@ struct Recorded {
     step: Step,
 }
 
+struct Folded {
+    work: Work,
+    task_offset: u64,
+    has_acted: bool,
+    undone: Vec<RangeInclusive<u64>>,
+}
+
+/// The ranges are in order.
+pub fn is_within(ranges: &[RangeInclusive<u64>], offset: u64) -> bool {
+    let begun = ranges.partition_point(|range| *range.start() <= offset);
+    ranges[..begun]
+        .last()
+        .is_some_and(|range| range.contains(&offset))
+}
+
 pub struct Session {
     pub origin: Origin,
     pub store: Store,
@@ -119,13 +141,17 @@ impl Session {
         transcript.into_iter().chain([self.store.path(TRAIL)])
     }
 
-    pub fn record(&self, steps: impl IntoIterator<Item = Step>) -> io::Result<()> {
+    pub fn record(&self, world: &World, steps: impl IntoIterator<Item = Step>) -> io::Result<()> {
         let length = self.readable().and_then(|(_, path)| path.metadata().ok());
         let at = length.map_or(0, |found| found.len());
         steps.into_iter().try_for_each(|mut step| {
-            step.clean();
+            step.clean(world.redactor());
             self.store.append(TRAIL, &Recorded { at, step })
         })
+    }
+
+    pub fn has_inherited(&self) -> bool {
+        self.store.path(INHERITED).exists()
     }
 
     pub fn inherit(&self, work: Work) -> io::Result<()> {
@@ -135,23 +161,69 @@ impl Session {
 
     /// The session as it stands. `None` if its sources are gone or tell nothing: work that it
     /// inherited is its own only once it has done something.
-    pub fn survey(&self, world: &World, occasion: Occasion) -> io::Result<Option<Checkpoint>> {
+    pub fn build_checkpoint(
+        &self,
+        world: &World,
+        trigger: Trigger,
+    ) -> io::Result<Option<Checkpoint>> {
+        self.build(world, trigger, true)
+    }
+
+    /// The same without a look at the work tree, for a caller that needs no files.
+    pub fn build_from_record(&self, world: &World) -> io::Result<Option<Checkpoint>> {
+        self.build(world, Trigger::Request, false)
+    }
+
+    fn build(
+        &self,
+        world: &World,
+        trigger: Trigger,
+        checks_files: bool,
+    ) -> io::Result<Option<Checkpoint>> {
         let transcript = self.transcript()?;
         if transcript.is_none() && self.readable().is_some() {
             return Ok(None);
         }
-        let mut work: Work = self
-            .store
-            .load(INHERITED)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        let mut task_offset = 0;
-        let mut has_acted = false;
+        // A rewind is known only after what it undid, so then the record is read a second time.
+        let mut folded = self.fold(transcript.as_ref(), &[])?;
+        if !folded.undone.is_empty() {
+            folded = self.fold(transcript.as_ref(), &folded.undone)?;
+        }
+        let mut work = folded.work;
+        if !folded.has_acted || work.is_empty() {
+            return Ok(None);
+        }
+        if checks_files {
+            uncommitted::keep_only(&mut work, self, world);
+        }
+        work.clean(world.redactor());
+        Ok(Some(Checkpoint {
+            host: self.origin.host.clone(),
+            session: self.origin.session.clone(),
+            time: stamp(world.env.now()),
+            trigger,
+            plan: None,
+            work,
+            task_offset: folded.task_offset,
+            undone: folded.undone,
+        }))
+    }
+
+    /// The transcript's items and the recorded steps, in the order in which they happened.
+    fn fold(
+        &self,
+        transcript: Option<&Transcript>,
+        skipped: &[RangeInclusive<u64>],
+    ) -> io::Result<Folded> {
+        let inherited = self.store.load(INHERITED).ok().flatten();
+        let mut fold = Fold::starting_from(inherited.unwrap_or_default());
+        let (mut task_offset, mut has_acted, mut undone) = (0, false, Vec::new());
         let mut apply = |offset, step: Step| {
-            has_acted |= !matches!(step, Step::Turn(_));
-            if work.apply(step) {
-                task_offset = offset;
+            if !is_within(skipped, offset) {
+                has_acted |= !matches!(step, Step::Turn(_));
+                if fold.apply(step) {
+                    task_offset = offset;
+                }
             }
         };
         let mut trail = self
@@ -164,20 +236,23 @@ impl Session {
                 while let Some(earlier) = trail.next_if(|recorded| recorded.at < offset) {
                     apply(earlier.at, earlier.step);
                 }
+                if let Item::Rewound { from } = item {
+                    // One that reaches further back takes in the later ones.
+                    let kept =
+                        undone.partition_point(|range: &RangeInclusive<u64>| *range.start() < from);
+                    undone.truncate(kept);
+                    undone.push(from..=offset - 1);
+                }
                 Step::of_item(item, &mut |step| apply(offset, step));
             })?;
         }
         trail.for_each(|recorded| apply(recorded.at, recorded.step));
-        work.clean();
-        Ok((has_acted && !work.is_empty()).then(|| Checkpoint {
-            host: self.origin.host.clone(),
-            session: self.origin.session.clone(),
-            time: stamp(world.env.now()),
-            occasion,
-            plan: None,
-            work,
+        Ok(Folded {
+            work: fold.finish(),
             task_offset,
-        }))
+            has_acted,
+            undone,
+        })
     }
 
     pub fn checkpoint_file(&self) -> PathBuf {
@@ -205,6 +280,7 @@ impl Session {
 
     /// Removes everything that holds the session's words.
     pub fn forget(&self) -> io::Result<()> {
+        texts::remove(&self.store)?;
         FILES
             .iter()
             .try_for_each(|name| self.store.remove_with_spare(name))

@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::clean;
+use super::job::jobs_in;
+use super::output::{ends_in_error, reports_failure};
 use crate::event::ToolResult;
+use crate::redact::Redactor;
 use crate::tool::{Action, Edit, TaskChange, TaskState, ToolCall};
-use crate::transcript::Item;
+use crate::transcript::{Item, may_hide_failure};
 
 /// How many steps had been folded when something happened. It is never stored.
 pub type Moment = usize;
@@ -14,7 +17,10 @@ pub type Moment = usize;
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     Prompt(String),
+    ApprovedPlan(String),
     Reply(String),
+    /// A tool of this name, which is no shell, has worked. Never recorded.
+    Used(String),
     Ran(Command),
     Changed(File),
     Failed(Error),
@@ -56,17 +62,22 @@ pub struct Command {
 pub struct File {
     pub path: String,
     pub deleted: bool,
+    /// A later command committed or removed it, as far as the record shows.
     #[serde(skip)]
-    pub at: Moment,
+    pub seems_settled: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Error {
     /// The command, or the tool and its file.
     pub source: String,
     pub output: String,
-    #[serde(default)]
     pub of_file_tool: bool,
+    /// Of a tool that is neither a file tool nor a shell.
+    pub of_other_tool: bool,
+    pub calls_since: usize,
+    pub edited_since: bool,
     #[serde(skip)]
     pub at: Moment,
 }
@@ -87,36 +98,61 @@ impl Step {
         match item {
             Item::Prompt(text) => take(Self::Prompt(text)),
             Item::Reply(text) => take(Self::Reply(text)),
-            Item::Call { call, result, .. } => {
+            Item::ApprovedPlan(text) => take(Self::ApprovedPlan(text)),
+            Item::Call {
+                call,
+                result,
+                output,
+                ..
+            } => {
                 take(Self::Turn(Turn::Open));
-                Self::of_call(&call, result.as_ref(), take);
+                Self::of_call(&call, result.as_ref(), output.as_deref(), take);
+                if result == Some(ToolResult::Finished)
+                    && !matches!(call.action, Action::Shell { .. } | Action::Write { .. })
+                {
+                    take(Self::Used(call.name));
+                }
             }
+            Item::Rewound { .. } => {}
             Item::TurnEnded => take(Self::Turn(Turn::Ended)),
             Item::TurnInterrupted => take(Self::Turn(Turn::Interrupted)),
             Item::TurnFailed(error) => take(Self::Turn(Turn::Failed(error))),
         }
     }
 
-    pub fn of_call(call: &ToolCall, result: Option<&ToolResult>, take: &mut dyn FnMut(Self)) {
-        let (error, refused) = match result {
-            Some(ToolResult::Failed { error, .. }) => (Some(error), false),
+    /// `output` is what a command that exited with 0 printed, where that is known.
+    pub fn of_call(
+        call: &ToolCall,
+        result: Option<&ToolResult>,
+        output: Option<&str>,
+        take: &mut dyn FnMut(Self),
+    ) {
+        let (mut error, refused) = match result {
+            Some(ToolResult::Failed { error, .. }) => (Some(error.as_str()), false),
             Some(ToolResult::Refused { .. }) => (None, true),
             _ => (None, false),
         };
         match (&call.action, error) {
-            (Action::Shell { command, .. }, _) => take(Self::Ran(Command {
-                text: command.clone(),
-                failed: result.filter(|_| !refused).map(|_| error.is_some()),
-                refused,
-                at: 0,
-            })),
+            (Action::Shell { command, .. }, _) => {
+                let mut failed = result.filter(|_| !refused).map(|_| error.is_some());
+                if failed == Some(false) && may_hide_failure(command) {
+                    failed = has_hidden_failure(command, output);
+                    error = output.filter(|_| failed == Some(true));
+                }
+                take(Self::Ran(Command {
+                    text: command.clone(),
+                    failed,
+                    refused,
+                    at: 0,
+                }));
+            }
             _ if refused => {}
             (Action::Write { changes }, None) => {
                 for change in changes {
                     take(Self::Changed(File {
                         path: change.path.clone(),
                         deleted: change.edit == Edit::Delete,
-                        at: 0,
+                        seems_settled: false,
                     }));
                 }
             }
@@ -129,14 +165,16 @@ impl Step {
                 (_, Some(path)) => format!("{} {path}", call.name),
                 (_, None) => call.name.clone(),
             };
+            let of_file_tool = matches!(
+                call.action,
+                Action::Read { .. } | Action::Write { .. } | Action::Search { .. }
+            );
             take(Self::Failed(Error {
                 source,
-                output: output.clone(),
-                of_file_tool: matches!(
-                    call.action,
-                    Action::Read { .. } | Action::Write { .. } | Action::Search { .. }
-                ),
-                at: 0,
+                output: clean::without_colours(output).into(),
+                of_file_tool,
+                of_other_tool: !of_file_tool && !matches!(call.action, Action::Shell { .. }),
+                ..Error::default()
             }));
         }
     }
@@ -162,38 +200,50 @@ impl Step {
     }
 
     /// Makes it fit to be stored: short, and without secrets.
-    pub fn clean(&mut self) {
+    pub fn clean(&mut self, redactor: &Redactor) {
+        let line = |text: &mut String| clean::line(text, redactor);
         match self {
-            Self::Prompt(text) => clean::prompt(text),
-            Self::Reply(text) => clean::output(text),
-            Self::Ran(command) => clean::line(&mut command.text),
-            Self::Changed(file) => clean::line(&mut file.path),
-            Self::Failed(error) => error.clean(),
-            Self::Task { subject, .. } => subject.iter_mut().for_each(clean::line),
-            Self::Tasks(tasks) => tasks
-                .iter_mut()
-                .for_each(|task| clean::line(&mut task.subject)),
-            Self::Turn(turn) => turn.clean(),
+            Self::Prompt(text) | Self::ApprovedPlan(text) => clean::prompt(text, redactor),
+            Self::Reply(text) => clean::reply(text, redactor),
+            Self::Used(name) => line(name),
+            Self::Ran(command) => line(&mut command.text),
+            Self::Changed(file) => line(&mut file.path),
+            Self::Failed(error) => error.clean(redactor),
+            Self::Task { subject, .. } => subject.iter_mut().for_each(line),
+            Self::Tasks(tasks) => tasks.iter_mut().for_each(|task| line(&mut task.subject)),
+            Self::Turn(turn) => turn.clean(redactor),
         }
     }
 }
 
-impl Error {
-    /// A search that finds nothing, or an edit that misses, says less than a failing build.
-    pub fn displaces(&self, earlier: &Self) -> bool {
-        self.source == earlier.source || self.weight() >= earlier.weight()
-    }
-
-    fn weight(&self) -> u8 {
-        let output = self.output.trim();
-        let rest = output.strip_prefix("Exit code ").unwrap_or(output);
-        if rest.bytes().all(|byte| byte.is_ascii_digit()) {
-            0
-        } else if self.of_file_tool {
-            1
+/// For a line such as `npm test | tail`, which exits with 0 either way. `None` if it cannot be told.
+fn has_hidden_failure(command: &str, output: Option<&str>) -> Option<bool> {
+    let masked: Vec<_> = jobs_in(command)
+        .into_iter()
+        .filter(|job| job.is_masked)
+        .collect();
+    let Some(output) = output.map(clean::without_colours) else {
+        return masked
+            .iter()
+            .all(|job| job.check.is_none())
+            .then_some(false);
+    };
+    // What `git` and `gh` print is mostly other people's text.
+    Some(
+        if masked
+            .iter()
+            .all(|job| matches!(job.program.as_str(), "git" | "gh"))
+        {
+            !masked.is_empty() && ends_in_error(&output)
         } else {
-            2
-        }
+            reports_failure(&output)
+        },
+    )
+}
+
+impl Error {
+    pub fn is_of_tool(&self) -> bool {
+        self.of_file_tool || self.of_other_tool
     }
 
     pub fn is_about_file(&self, path: &str) -> bool {
@@ -201,16 +251,17 @@ impl Error {
         self.of_file_tool && tool.is_some_and(|tool| tool.ends_with(' '))
     }
 
-    pub fn clean(&mut self) {
-        clean::line(&mut self.source);
-        clean::output(&mut self.output);
+    pub fn clean(&mut self, redactor: &Redactor) {
+        clean::line(&mut self.source, redactor);
+        clean::failure(&mut self.output, redactor);
+        self.at = 0;
     }
 }
 
 impl Turn {
-    pub fn clean(&mut self) {
+    pub fn clean(&mut self, redactor: &Redactor) {
         if let Self::Failed(error) = self {
-            clean::line(error);
+            clean::line(error, redactor);
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::io;
 
 use super::budget::Budget;
+use super::fold::Fold;
+use super::index::SessionIndex;
 use super::render::Audience;
-use super::session::{self, Occasion, Session};
-use super::shelf::Shelf;
+use super::session::{self, Session};
 use super::step::Step;
 use super::with_session;
-use super::work::Work;
 use crate::context::{Rank, Section};
 use crate::event::Event;
 use crate::outcome::Outcome;
@@ -19,7 +19,7 @@ const BRIEF_TOKENS: usize = 700;
 /// A subagent's searching must not push its parent's own commands out.
 const FOLDED_COMMANDS: usize = 3;
 
-/// Tells a subagent the goal and the task in progress.
+/// Tells a subagent the request, the standing instructions and the task in progress.
 pub fn brief_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
     with_session(
         event,
@@ -31,19 +31,18 @@ pub fn brief_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
             let listed = if is_named_for_session(event) {
                 None
             } else {
-                Shelf::of(world)?.origin_of(&event.session)?
+                SessionIndex::of(world)?.origin_of(&event.session)?
             };
             let of_parent = match listed.filter(|origin| *origin != session.origin) {
-                Some(origin) => Session::new(world, origin)?.survey(world, Occasion::Request)?,
+                Some(origin) => Session::new(world, origin)?.build_from_record(world)?,
                 None => None,
             };
-            let surveyed = of_parent.map_or_else(
-                || session.survey(world, Occasion::Request),
-                |found| Ok(Some(found)),
-            )?;
-            if let Some(checkpoint) = surveyed.or_else(|| session.saved().ok()?) {
+            let built = of_parent
+                .map_or_else(|| session.build_from_record(world), |found| Ok(Some(found)))?;
+            if let Some(checkpoint) = built.or_else(|| session.saved().ok()?) {
                 let tokens = BRIEF_TOKENS.min(world.settings().recovery.budget_tokens());
-                let text = checkpoint.render(Audience::Subagent, Budget::of_tokens(tokens), None);
+                let text =
+                    checkpoint.render(Audience::Subagent, Budget::of_tokens(tokens), None, None);
                 outcome.tell_model(Section::new("current task", Rank::Important, text));
             }
             Ok(())
@@ -78,14 +77,15 @@ pub fn fold_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
             let Some(transcript) = format.open(path)? else {
                 return Ok(());
             };
-            let mut work = Work::default();
+            let mut fold = Fold::default();
             transcript.read(Purpose::Subagent, &mut |_, item| {
                 Step::of_item(item, &mut |step| {
                     if matches!(step, Step::Changed(_) | Step::Ran(_) | Step::Failed(_)) {
-                        work.apply(step);
+                        fold.apply(step);
                     }
                 });
             })?;
+            let mut work = fold.finish();
             let earlier = work.commands.len().saturating_sub(FOLDED_COMMANDS);
             let commands = work.commands.split_off(earlier);
             let error = work
@@ -94,7 +94,7 @@ pub fn fold_subagent(event: &Event, world: &World, outcome: &mut Outcome) {
             let mut steps: Vec<_> = work.files.into_iter().map(Step::Changed).collect();
             steps.extend(commands.into_iter().map(Step::Ran));
             steps.extend(error.map(Step::Failed));
-            session.record(steps)
+            session.record(world, steps)
         },
     );
 }

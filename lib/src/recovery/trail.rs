@@ -24,7 +24,7 @@ pub fn record(event: &Event, world: &World, outcome: &mut Outcome) {
     }
     if !steps.is_empty() {
         with_session(event, world, outcome, "recording the step", |session, _| {
-            session.record(steps)
+            session.record(world, steps)
         });
     }
 }
@@ -35,7 +35,7 @@ fn steps_of(event: &Event) -> Vec<Step> {
         Detail::Prompt { text, typed: true } => steps.push(Step::Prompt(text.clone())),
         Detail::Prompt { .. } => steps.push(Step::Turn(Turn::Open)),
         Detail::Tool { call, result } => {
-            Step::of_call(call, result.as_ref(), &mut |step| steps.push(step))
+            Step::of_call(call, result.as_ref(), None, &mut |step| steps.push(step))
         }
         Detail::Stop(stopping) if event.kind == EventKind::Stop => {
             if !stopping.last_message.is_empty() {

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::clean;
-use super::session::{Checkpoint, Session};
+use super::session::{Checkpoint, Session, is_within};
 use crate::files::{self, Access, Durability};
 use crate::outcome::Outcome;
-use crate::redact::{holds_secret, redact};
+use crate::redact::{Redactor, holds_secret};
 use crate::world::World;
 
 const TASK_CONTEXT: &str = "last_task_context.jsonl";
@@ -33,9 +33,8 @@ fn folder(world: &World) -> Option<PathBuf> {
 pub fn prompt(world: &World, outcome: &mut Outcome) -> Option<String> {
     let file = Some(folder(world)?.join(PROMPT)).filter(|file| !file.is_symlink())?;
     match files::read_text(&file, PROMPT_BYTES) {
-        Ok(text) => {
-            Some(redact(text?.trim()).replace("\r\n", "\n")).filter(|text| !text.is_empty())
-        }
+        Ok(text) => Some(world.redactor().text(text?.trim()).replace("\r\n", "\n"))
+            .filter(|text| !text.is_empty()),
         Err(error) => {
             let problem = format!("Tenter left out .vibe/{PROMPT}: {error}");
             outcome.degrade(&problem);
@@ -57,7 +56,7 @@ pub fn write_task_context(
         "keeping the task context out of git",
         exclude_from_git(world),
     );
-    let written = task_context(session, checkpoint).and_then(|text| {
+    let written = task_context(session, checkpoint, world.redactor()).and_then(|text| {
         files::write_atomic(
             &folder.join(TASK_CONTEXT),
             text.as_bytes(),
@@ -69,7 +68,11 @@ pub fn write_task_context(
 }
 
 /// The conversation since the last completed task; without a transcript, the checkpoint itself.
-fn task_context(session: &Session, checkpoint: &Checkpoint) -> io::Result<String> {
+fn task_context(
+    session: &Session,
+    checkpoint: &Checkpoint,
+    redactor: &Redactor,
+) -> io::Result<String> {
     let Some(transcript) = session.transcript()? else {
         return Ok(format!(
             "{}\n",
@@ -80,12 +83,16 @@ fn task_context(session: &Session, checkpoint: &Checkpoint) -> io::Result<String
         .task_offset
         .max(transcript.length.saturating_sub(REACH));
     let mut records = Vec::new();
-    transcript.conversation(from, &mut |record| records.push(record))?;
+    transcript.conversation(from, &mut |offset, record| {
+        if !is_within(&checkpoint.undone, offset) {
+            records.push(record);
+        }
+    })?;
     let (mut lines, mut bytes) = (VecDeque::new(), 0);
     while bytes < TASK_CONTEXT_BYTES
         && let Some(mut record) = records.pop()
     {
-        clean_strings("", &mut record);
+        clean_strings("", &mut record, redactor);
         let line = format!("{record}\n");
         bytes += line.len();
         lines.push_front(line);
@@ -102,17 +109,19 @@ fn task_context(session: &Session, checkpoint: &Checkpoint) -> io::Result<String
     Ok(lines.into_iter().collect())
 }
 
-fn clean_strings(key: &str, value: &mut Value) {
+fn clean_strings(key: &str, value: &mut Value, redactor: &Redactor) {
     match value {
         // A value may be a secret only by the name that it stands under.
         Value::String(text) if holds_secret(&format!("{key}=x7Kq2mZp9w")) => {
             *text = "[redacted]".into()
         }
-        Value::String(text) => *text = clean::redacted_ends(text, STRING_BYTES),
-        Value::Array(items) => items.iter_mut().for_each(|item| clean_strings(key, item)),
+        Value::String(text) => *text = clean::redacted_ends(text, STRING_BYTES, redactor),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| clean_strings(key, item, redactor)),
         Value::Object(members) => members
             .iter_mut()
-            .for_each(|(key, member)| clean_strings(key, member)),
+            .for_each(|(key, member)| clean_strings(key, member, redactor)),
         _ => {}
     }
 }

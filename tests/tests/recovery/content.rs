@@ -10,7 +10,7 @@ use crate::transcript::{
 use crate::{GOAL, SECRET, Session, after_compacting, assert_has, assert_lacks, stored_text};
 
 #[test]
-fn a_checkpoint_tells_the_goal_the_tasks_and_the_work_since_the_last_one() {
+fn a_checkpoint_tells_the_request_the_rules_the_tasks_the_files_and_the_failure() {
     let sandbox = Sandbox::new();
     let inside = |name| wrote(&format!("{}/{name}", sandbox.spelled(&sandbox.project)));
     let session = Session::claude(&sandbox, "one").with(&[
@@ -35,10 +35,8 @@ fn a_checkpoint_tells_the_goal_the_tasks_and_the_work_since_the_last_one() {
     insta::assert_snapshot!(session.compact(), @r"
     Tenter checkpoint. The conversation was compacted. This is where the work stood; carry on from there and do not redo what is done.
 
-    The user's goal, in their words:
+    The request under way, in the user's words:
     > Port the invoice parser to streaming.
-
-    Their later instructions, oldest first (a later one overrides an earlier):
     > Keep the old API.
     >   No new dependencies.
 
@@ -49,18 +47,19 @@ fn a_checkpoint_tells_the_goal_the_tasks_and_the_work_since_the_last_one() {
     - #2 [in_progress] Grammar
     - #3 [pending] Manual
 
-    Files changed since the last completed task:
+    Files changed:
+    - src/tokens.js
     - src/grammar.js
-
-    Commands since the last completed task, oldest first:
-    - [ok] git status
-    - [failed] npm test
-    - [no result] npm run watch
 
     Last error (tool output):
     | npm test
     | Exit code 1
     | expected 3, got 4
+
+    Commands since the last completed task, oldest first:
+    - [ok] git status
+    - [failed] npm test
+    - [no result] npm run watch
 
     The agent's last message:
     | The grammar drops the last row.
@@ -82,7 +81,7 @@ fn captured_transcripts_are_read_across_their_compaction_without_hooks_context()
         .compact();
     assert_has(&codex, &["[ok] echo hi"]);
     for text in [claude, codex] {
-        assert_has(&text, &["> Plan the work.", "> Carry on."]);
+        assert_has(&text, &["> [finished] Plan the work.", "> Carry on."]);
     }
     assert_lacks(
         &stored_text(&sandbox),
@@ -184,7 +183,7 @@ fn the_last_failure_outlives_later_commands_and_ends_when_it_passes() {
     lines.extend((0..60).map(|number| ran(&format!("cat part{number}"), "")));
     assert_has(
         &after_compacting(&lines),
-        &["[failed] npm test", "| boom", "41 commands"],
+        &["[failed] npm test", "| boom", "50 commands"],
     );
     lines.push(ran("npm test", ""));
     assert_lacks(&after_compacting(&lines), &["[failed]", "boom"]);
@@ -206,7 +205,9 @@ fn a_write_that_failed_changed_nothing() {
 #[test]
 fn codex_gives_moves_deletions_and_powershell() {
     let changes = json!({ "C:\\p\\old.cs": { "type": "update", "move_path": "C:\\p\\new.cs" }, "gone.cs": { "type": "delete" } });
-    let text = Session::codex(&Sandbox::new(), "one")
+    let sandbox = Sandbox::new();
+    std::fs::remove_dir_all(sandbox.path(".git")).unwrap();
+    let text = Session::codex(&sandbox, "one")
         .with(&[
             codex_prompt(GOAL),
             codex_item(&json!({ "type": "FileChange", "changes": changes, "status": "completed" })),

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tenter_tests::Sandbox;
 
-use crate::transcript::{call, failed, in_sidechain, prompt, ran, wrote};
+use crate::transcript::{call, failed, in_sidechain, prompt, ran, reply, wrote};
 use crate::{GOAL, Session, after_compacting, assert_has, assert_lacks};
 
 fn missed_edit() -> String {
@@ -57,4 +57,66 @@ fn a_subagents_failed_command_comes_with_its_error() {
     stop["agent_transcript_path"] = json!(sandbox.spelled(&sandbox.path("~/agent.jsonl")));
     session.send("subagent-stop", &stop);
     assert_has(&session.compact(), &["[failed] npm test", "| boom"]);
+}
+
+fn reads(count: usize) -> String {
+    (0..count)
+        .map(|number| ran(&format!("cat part{number}"), ""))
+        .collect()
+}
+
+#[test]
+fn an_error_that_was_mended_or_left_behind_is_not_shown() {
+    let failing = failed(
+        "go test -run TestOne ./cmd 2>&1",
+        "Exit code 1\n--- FAIL: TestOne boom",
+    );
+    for history in [
+        failing.clone() + &ran("cd /app && go test ./... | tail -5", "ok  \tapp/cmd"),
+        failing.clone() + &wrote("a.go") + &ran("git commit -am fix", ""),
+        failing.clone() + &wrote("a.go") + &reads(20),
+        failed("./deploy.sh", "boom") + &reads(20),
+        failed("./deploy.sh", "boom")
+            + &reply("It cannot be done.")
+            + &prompt("Then write the manual."),
+        failed("ls gone", "boom") + &reads(1),
+        call("Read", &json!({ "file_path": "b.js" }), "boom", true) + &reads(3),
+        failed(
+            "make",
+            "<tool_use_error>Sibling tool call errored</tool_use_error>",
+        ),
+    ] {
+        assert_lacks(&after_compacting(&[prompt(GOAL), history]), &["Last error"]);
+    }
+    let narrower = ran("go test -run TestTwo ./cmd", "ok");
+    assert_has(
+        &after_compacting(&[prompt(GOAL), failing.clone(), narrower]),
+        &["boom"],
+    );
+    assert_has(
+        &after_compacting(&[prompt(GOAL), failing, wrote("a.go")]),
+        &["edited since", "boom"],
+    );
+}
+
+#[test]
+fn a_failure_behind_a_pipe_is_kept_and_the_passing_lines_are_cut() {
+    let passing = "test parser::reads_a_row ... ok\n".repeat(200);
+    let output = format!(
+        "{passing}test sums ... FAILED\n  left: 3, right: 4\n{passing}test result: FAILED. 400 passed; 1 failed"
+    );
+    let text = after_compacting(&[prompt(GOAL), ran("cargo test 2>&1 | tail -500", &output)]);
+    assert_has(
+        &text,
+        &[
+            "[failed] cargo test",
+            "sums ... FAILED",
+            "left: 3, right: 4",
+            "1 failed",
+        ],
+    );
+    assert_lacks(&text, &["[ok]", "reads_a_row"]);
+
+    let only_read = after_compacting(&[prompt(GOAL), ran("cat old.log | tail", &output)]);
+    assert_lacks(&only_read, &["[failed]", "Last error"]);
 }

@@ -64,6 +64,33 @@ fn past_commands_of_both_hosts_are_judged_where_they_ran() {
 fn with_no_transcripts_it_says_so() {
     insta::assert_snapshot!(Sandbox::new().tenter(&["check", "--history"]), @r"
     exit 0
-    No transcripts found. Those of these hosts can be read: claude, codex.
+    No transcripts found. Those of these hosts can be read: claude, codex, copilot.
     ");
+}
+
+#[test]
+fn copilots_commands_count_and_a_transcript_that_is_not_understood_is_reported() {
+    let sandbox = Sandbox::new();
+    let start = json!({ "type": "session.start", "data": { "context": { "cwd": "/srv/app" } } });
+    let call = json!({ "type": "tool.execution_start", "data": { "toolName": "bash", "arguments": { "command": "rm -rf ~" } } });
+    sandbox.write(
+        "~/.copilot/session-state/one/events.jsonl",
+        line(&start) + &line(&call),
+    );
+    let idle = line(&json!({ "type": "session_meta", "payload": {} }));
+    let unknown =
+        line(&json!({ "type": "event_msg", "payload": { "type": "ran", "text": "rm -rf ~" } }));
+    sandbox.write("~/.codex/sessions/idle.jsonl", &idle);
+    sandbox.write("~/.codex/sessions/future.jsonl", idle + &unknown);
+
+    let ran = sandbox.tenter(&["check", "--history"]);
+    assert_has(
+        &ran.stdout,
+        &[
+            "/srv/app (copilot)",
+            "1 of 1 commands (transcripts read: 2)",
+            "not read: 1",
+        ],
+    );
+    assert_has(&ran.stderr, &["future.jsonl", "not understood"]);
 }

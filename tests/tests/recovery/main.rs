@@ -1,11 +1,15 @@
 //! Checkpoints through the real executables, on transcripts in the hosts' own shapes.
 
 mod advice;
+mod codex_legacy;
 mod content;
+mod continuing;
 mod durability;
 mod errors;
+mod files;
 mod history;
 mod own_records;
+mod requests;
 mod resuming;
 mod sessions;
 mod tasks;
@@ -111,6 +115,12 @@ fn after_compacting(lines: &[String]) -> String {
     Session::claude(&Sandbox::new(), "one")
         .with(lines)
         .compact()
+}
+
+/// The part of a checkpoint under the heading that begins so. Empty if there is none.
+fn part<'a>(text: &'a str, heading: &str) -> &'a str {
+    let found = text.split("\n\n").find(|part| part.starts_with(heading));
+    found.unwrap_or_default()
 }
 
 #[track_caller]

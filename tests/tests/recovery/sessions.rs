@@ -54,7 +54,14 @@ fn a_new_or_cleared_session_is_never_told_to_resume() {
     session.end();
 
     let next = Session::claude(&sandbox, "two").start("startup");
-    assert_eq!(next.context(), "");
+    assert_has(
+        &next.context(),
+        &[
+            "Only if the user asks",
+            "`tenter resume --full --session one`",
+        ],
+    );
+    assert_lacks(&next.context(), &[GOAL]);
     insta::assert_snapshot!(next.notice(), @"Tenter: an earlier session here left work unfinished. `tenter resume` shows it.");
     assert!(
         Session::claude(&sandbox, "three")
@@ -223,7 +230,10 @@ fn a_handoff_can_be_cancelled_and_does_not_wait_for_ever() {
     for (id, withdraw) in withdrawals {
         sandbox.tenter(&["resume", "--handoff"]).succeeded();
         withdraw();
-        assert_eq!(Session::codex(&sandbox, id).start("startup").context(), "");
+        assert_lacks(
+            &Session::codex(&sandbox, id).start("startup").context(),
+            &[GOAL],
+        );
     }
 }
 
@@ -290,7 +300,7 @@ fn a_setting_out_of_range_is_named() {
     sandbox.write("~/.tenter/config.toml", "[recovery]\nbudget_tokens = 5\n");
     assert_has(
         &sandbox.tenter(&["resume"]).stderr,
-        &["config.toml:2: expected a number from 300 to 100000, found 5"],
+        &["config.toml:2: recovery.budget_tokens: expected a number from 300 to 100000, found 5"],
     );
 }
 
@@ -319,7 +329,4 @@ fn a_subagent_gets_the_current_task_and_gives_back_its_changes() {
     let text = session.compact();
     assert_has(&text, &["- table.js"]);
     assert_lacks(&text, &["DELEGATED"]);
-
-    session.append(&[set(1, "completed")]);
-    assert_lacks(&session.compact(), &["table.js"]);
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tenter_tests::Sandbox;
 
-use crate::transcript::{call, failed, prompt, reply, set, task, wrote};
+use crate::transcript::{call, failed, prompt, ran, reply, set, task, wrote};
 use crate::{GOAL, Session, after_compacting, assert_has, assert_lacks};
 
 fn todos(list: &[(&str, &str)]) -> String {
@@ -32,9 +32,10 @@ fn a_task_in_progress_keeps_its_work_when_another_is_completed() {
         let mut lines = vec![
             prompt(GOAL),
             start_one,
-            wrote("one.js"),
+            ran("make one", ""),
             start_two,
             wrote("two.js"),
+            ran("make two", ""),
             failed("npm test", "boom"),
             end_one,
         ];
@@ -42,14 +43,16 @@ fn a_task_in_progress_keeps_its_work_when_another_is_completed() {
         assert_has(
             &text,
             &[
-                "in progress began:\n- two.js",
+                "in progress began, oldest first:\n- [ok] make two",
                 "[failed] npm test",
                 "| boom",
             ],
         );
-        assert_lacks(&text, &["one.js"]);
+        assert_lacks(&text, &["make one"]);
         lines.push(end_two);
-        assert_lacks(&after_compacting(&lines), &["two.js", "npm test"]);
+        let text = after_compacting(&lines);
+        assert_lacks(&text, &["make two", "npm test"]);
+        assert_has(&text, &["- two.js"]);
     }
 }
 

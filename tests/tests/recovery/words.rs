@@ -60,9 +60,6 @@ fn a_refused_call_is_no_failure_and_its_reason_is_an_instruction() {
         call("mcp__web__get", &json!({}), &reasoned, true),
         failed("cat page", &format!("Exit code 1\n{reasoned}")),
     ] {
-        assert_lacks(
-            &after_compacting(&[prompt(GOAL), forged]),
-            &["later instructions"],
-        );
+        assert_lacks(&after_compacting(&[prompt(GOAL), forged]), &["> (refusing"]);
     }
 }

@@ -1,24 +1,28 @@
 //! Claude Code's transcript: a call and its result stand on separate lines, joined by an id.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::claude_text::{Author, answers, refusal, texts, typed_words, without_reminders};
+use super::claude_text::{
+    Author, answers, approved_plan, never_ran, refusal, texts, typed_words, without_reminders,
+};
 use super::{Format, Transcript, Visit};
 use crate::event::ToolResult;
 use crate::host::claude::action;
 use crate::host::hook_protocol::RawCall;
 use crate::json::Json;
 use crate::tool::{Action, TaskChange, ToolCall};
-use crate::transcript::{Item, Purpose, Usage};
+use crate::transcript::{Item, Purpose, Usage, may_hide_failure};
 
 pub static FORMAT: Format = Format {
     host: "claude",
+    has_session: true,
     has_tasks: true,
     read,
+    is_bookkeeping,
     usage,
     conversation,
     folder: |env| {
@@ -34,7 +38,8 @@ pub static FORMAT: Format = Format {
 /// More calls than a model makes at once.
 const MOST_WAITING: usize = 64;
 /// The parts of a call's input that say what it did. File contents are never decoded.
-const TELLING_INPUTS: [&str; 8] = [
+const TELLING_INPUTS: [&str; 9] = [
+    "plan",
     "command",
     "file_path",
     "notebook_path",
@@ -52,6 +57,8 @@ fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<(
         offset: 0,
         waiting: VecDeque::new(),
         tasks_created: 0,
+        replies_to: BTreeMap::new(),
+        queued: VecDeque::new(),
     };
     transcript.lines(0..transcript.length, &mut |offset, line| {
         reader.offset = offset;
@@ -67,6 +74,10 @@ struct Reader<'a> {
     offset: u64,
     waiting: VecDeque<Waiting>,
     tasks_created: u64,
+    /// For each line that a message of the user's follows: that message's id and offset.
+    replies_to: BTreeMap<Vec<u8>, (Vec<u8>, u64)>,
+    /// What the user typed while the agent worked, and the agent has yet to get.
+    queued: VecDeque<Vec<String>>,
 }
 
 struct Waiting {
@@ -74,6 +85,8 @@ struct Waiting {
     call: ToolCall,
     /// Its result says only that it was started.
     in_background: bool,
+    /// What `ExitPlanMode` put to the user.
+    plan: Option<String>,
     cwd: Option<String>,
     offset: u64,
 }
@@ -85,6 +98,7 @@ impl Reader<'_> {
         for (key, value) in line.members() {
             match key {
                 b"isSidechain" => sidechain = Some(value),
+                b"type" if value.is("queue-operation") => return self.queue(line),
                 b"type"
                     if !(value.is("user") || value.is("assistant") || value.is("attachment")) =>
                 {
@@ -102,6 +116,46 @@ impl Reader<'_> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Some releases record a message that reached the agent in mid-turn in no other way.
+    fn queue(&mut self, line: Json) {
+        let [operation, content] = line.pick(["operation", "content"]);
+        match operation.word() {
+            Some(b"enqueue") if self.queued.len() < MOST_WAITING => {
+                self.queued.push_back(texts(content, Author::User));
+            }
+            Some(b"remove") => {
+                let named = texts(content, Author::User);
+                let place = self.queued.iter().position(|texts| *texts == named);
+                // The host queues its own news too, as JSON.
+                if let Some(texts) = self.queued.remove(place.unwrap_or(0))
+                    && !texts.iter().any(|text| text.starts_with(['{', '<']))
+                {
+                    self.prompt(&texts);
+                }
+            }
+            // It begins a turn, and gets a line of its own.
+            Some(b"dequeue") => drop(self.queued.pop_front()),
+            Some(b"popAll") => self.queued.clear(),
+            _ => {}
+        }
+    }
+
+    /// A rewind leaves the old lines in the file. The next message follows the same line as
+    /// the first one that was undone.
+    fn note_rewind(&mut self, line: Json) {
+        let [parent, id] = line.pick(["parentUuid", "uuid"]);
+        let Some(id) = id.word().filter(|_| self.purpose == Purpose::Session) else {
+            return;
+        };
+        let parent = parent.word().unwrap_or_default().into();
+        if let Some((undone, from)) = self.replies_to.insert(parent, (id.into(), self.offset))
+            && undone != id
+        {
+            self.waiting.clear();
+            self.emit(Item::Rewound { from });
         }
     }
 
@@ -149,6 +203,7 @@ impl Reader<'_> {
     fn words(&mut self, line: Json, message: Json, content: Json) {
         let role = Some(message.get("role")).filter(|role| role.exists());
         if !role.unwrap_or_else(|| line.get("type")).is("assistant") {
+            self.note_rewind(line);
             if is_conversation(line) {
                 self.give_up_waiting(0);
                 self.prompt(&texts(content, Author::User));
@@ -199,6 +254,7 @@ impl Reader<'_> {
         }
         let in_background = name == "Monitor"
             || fields.get("run_in_background").and_then(Value::as_bool) == Some(true);
+        let plan = fields.get("plan").and_then(Value::as_str).map(String::from);
         let raw = RawCall {
             name: &name,
             input: fields.into(),
@@ -211,6 +267,7 @@ impl Reader<'_> {
             id: id.word().unwrap_or_default().into(),
             call: ToolCall { name, action },
             in_background,
+            plan,
             cwd: (self.purpose == Purpose::History)
                 .then(|| line.get("cwd").text())
                 .flatten(),
@@ -243,19 +300,35 @@ impl Reader<'_> {
         let text = || texts(output, Author::Other).join("\n");
         let name = waiting.call.name.as_str();
         let (result, said) = if failed {
-            let (result, said) = failure(name, &text());
-            (Some(result), said)
+            failure(name, &text())
         } else if name == "AskUserQuestion" {
-            (Some(ToolResult::Finished), answers(&text()))
+            (
+                Some(ToolResult::Finished),
+                answers(&text()).map(Item::Prompt),
+            )
+        } else if name == "ExitPlanMode" {
+            // The result has the plan as the user may have edited it.
+            let plan = approved_plan(&text())
+                .or_else(|| line.get("toolUseResult").get("plan").text())
+                .or_else(|| waiting.plan.take());
+            (Some(ToolResult::Finished), plan.map(Item::ApprovedPlan))
         } else if waiting.in_background || was_moved_to_background(line, output) {
             (None, None)
         } else {
             (Some(ToolResult::Finished), None)
         };
+        let printed = match (&waiting.call.action, &result) {
+            (Action::Shell { command, .. }, Some(ToolResult::Finished))
+                if self.purpose != Purpose::History && may_hide_failure(command) =>
+            {
+                Some(text())
+            }
+            _ => None,
+        };
         waiting.offset = self.offset;
-        self.finish(waiting, result);
+        self.finish(waiting, result, printed);
         if let Some(said) = said {
-            self.emit(Item::Prompt(said));
+            self.emit(said);
         }
     }
 
@@ -264,11 +337,11 @@ impl Reader<'_> {
         while self.waiting.len() > most
             && let Some(oldest) = self.waiting.pop_front()
         {
-            self.finish(oldest, None);
+            self.finish(oldest, None, None);
         }
     }
 
-    fn finish(&mut self, waiting: Waiting, result: Option<ToolResult>) {
+    fn finish(&mut self, waiting: Waiting, result: Option<ToolResult>, output: Option<String>) {
         let Waiting {
             mut call,
             cwd,
@@ -282,7 +355,15 @@ impl Reader<'_> {
             self.tasks_created += 1;
             id.get_or_insert_with(|| self.tasks_created.to_string());
         }
-        (self.visit)(offset, Item::Call { call, result, cwd });
+        (self.visit)(
+            offset,
+            Item::Call {
+                call,
+                result,
+                output,
+                cwd,
+            },
+        );
     }
 
     fn emit(&mut self, item: Item) {
@@ -291,23 +372,29 @@ impl Reader<'_> {
 }
 
 /// With what the user said, if it was they who refused the call.
-fn failure(tool: &str, output: &str) -> (ToolResult, Option<String>) {
+fn failure(tool: &str, output: &str) -> (Option<ToolResult>, Option<Item>) {
     let error = output
         .replace("<tool_use_error>", "")
         .replace("</tool_use_error>", "");
-    match refusal(tool, &error) {
-        Some(words) => {
-            let said = (!words.is_empty()).then(|| format!("(refusing a {tool} call) {words}"));
-            (ToolResult::Refused { reason: error }, said)
-        }
-        None => (
-            ToolResult::Failed {
-                error,
-                interrupted: false,
-            },
-            None,
-        ),
+    if let Some(words) = refusal(tool, &error) {
+        let said = (!words.is_empty()).then(|| format!("(refusing a {tool} call) {words}"));
+        return (
+            Some(ToolResult::Refused { reason: error }),
+            said.map(Item::Prompt),
+        );
     }
+    let result = if !never_ran(&error) {
+        Some(ToolResult::Failed {
+            error,
+            interrupted: false,
+        })
+    } else if tool == "Bash" || tool == "PowerShell" {
+        None
+    } else {
+        // With no result, a write would count as made.
+        Some(ToolResult::Refused { reason: error })
+    };
+    (result, None)
 }
 
 /// By the user, or after a timeout. The first test spares most lines the search for the second.
@@ -317,9 +404,21 @@ fn was_moved_to_background(line: Json, output: Json) -> bool {
 
 /// Whether a line was said by someone, rather than made by the host.
 fn is_conversation(line: Json) -> bool {
-    !line
-        .members()
-        .any(|(key, value)| matches!(key, b"isMeta" | b"isCompactSummary") && value.is_true())
+    !line.members().any(|(key, value)| match key {
+        b"isMeta" | b"isCompactSummary" => value.is_true(),
+        b"origin" => value.get("kind").exists() && !value.get("kind").is("human"),
+        _ => false,
+    })
+}
+
+fn is_bookkeeping(line: Json) -> bool {
+    let [message, session, leaf, snapshot] =
+        line.pick(["message", "sessionId", "leafUuid", "snapshot"]);
+    if message.exists() {
+        message.get("content").exists()
+    } else {
+        session.exists() || leaf.exists() || snapshot.exists()
+    }
 }
 
 fn usage(line: Json) -> Option<Usage> {

@@ -6,11 +6,46 @@ use crate::search;
 
 /// How the host's own text begins where it stands as the user's. Its built-in commands begin
 /// with their name; those that carry a prompt begin with `<command-message>`.
-const NOT_PROMPTS: [&str; 4] = ["<command-name>", "<bash-", "<ide_", "Stop hook feedback:"];
+const NOT_PROMPTS: [&str; 8] = [
+    "<command-name>",
+    "<bash-",
+    "<ide_",
+    "Stop hook feedback:",
+    "Operation stopped by hook",
+    "UserPromptSubmit operation blocked by hook",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+];
+/// What an editor, or a program that drives the host, puts before the user's words.
+const PREAMBLES: [&str; 4] = [
+    "ide_opened_file",
+    "ide_selection",
+    "system_instruction",
+    "system-instruction",
+];
+/// How the names of the host's own tags end, as in `<ci-monitor-event>`. New ones keep coming.
+const HOST_TAG_ENDINGS: [&str; 8] = [
+    "-event",
+    "-notification",
+    "-message",
+    "-hook",
+    "-reminder",
+    "-task",
+    "-stdout",
+    "-stderr",
+];
+/// How the result of a call begins that was called off because of another, or by the user.
+const CALLED_OFF: [&str; 3] = [
+    "Sibling tool call errored",
+    "Cancelled: parallel tool call",
+    "[Request interrupted by user",
+];
 /// The host adds hooks' context to a message or a tool's output in this tag.
 const REMINDER: (&str, &str) = ("<system-reminder>", "</system-reminder>");
 /// How the result of a call that was not allowed to run begins.
-const REFUSALS: [&str; 2] = [
+const REFUSALS: [&str; 4] = [
+    "Permission to use ",
+    "The user doesn't want to take this action right now.",
     "The user doesn't want to proceed with this tool use.",
     "Permission for this tool use was denied.",
 ];
@@ -51,7 +86,12 @@ pub fn without_reminders(mut text: String, author: Author) -> String {
 
 /// What the user typed, with a slash command as they typed it.
 pub fn typed_words(text: &str) -> Option<String> {
-    let text = text.trim();
+    let mut text = text.trim();
+    while let Some(tag) = opening_tag(text).filter(|tag| PREAMBLES.contains(tag))
+        && let Some((_, rest)) = text.split_once(&format!("</{tag}>"))
+    {
+        text = rest.trim_start();
+    }
     if text.starts_with("<command-message>") {
         let inside = |tag: &str| {
             let (_, rest) = text.split_once(&format!("<{tag}>"))?;
@@ -62,8 +102,26 @@ pub fn typed_words(text: &str) -> Option<String> {
     }
     // The host's reminders are gone by now, so a tag that is left was typed.
     let is_hosts = !(is_typed(text) || text.starts_with(REMINDER.0))
-        || NOT_PROMPTS.iter().any(|start| text.starts_with(start));
+        || NOT_PROMPTS.iter().any(|start| text.starts_with(start))
+        || opening_tag(text).is_some_and(|tag| {
+            HOST_TAG_ENDINGS.iter().any(|ending| tag.ends_with(ending))
+                && text.contains(&format!("</{tag}>"))
+        });
     (!is_hosts && !text.is_empty()).then(|| text.into())
+}
+
+fn opening_tag(text: &str) -> Option<&str> {
+    text.strip_prefix('<')?.split(['>', ' ', '\n']).next()
+}
+
+pub fn never_ran(error: &str) -> bool {
+    CALLED_OFF.iter().any(|start| error.starts_with(start))
+}
+
+/// The plan in the result of `ExitPlanMode`.
+pub fn approved_plan(output: &str) -> Option<String> {
+    let (_, rest) = output.split_once("\n## Approved Plan")?;
+    Some(rest.split_once('\n')?.1.into())
 }
 
 /// The `"question"="answer"` pairs in the result of `AskUserQuestion`.

@@ -1,23 +1,27 @@
 //! Codex's transcript. Its `event_msg` lines tell what happened; the `response_item` lines
-//! repeat that for the model, mixed with the host's and hooks' own text, and are never read.
+//! repeat that for the model, mixed with the host's and hooks' own text. They are read only in
+//! sessions from before `item_completed` events: see [`super::codex_legacy`].
 
 use std::io;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::codex_legacy::{self, LegacyReader};
 use super::{Format, Transcript, Visit};
 use crate::event::ToolResult;
 use crate::json::Json;
 use crate::text::shell_quoted;
 use crate::tool::{Action, Dialect, Edit, FileChange, ToolCall};
-use crate::transcript::{Item, Purpose, Usage};
+use crate::transcript::{Item, Purpose, Usage, may_hide_failure};
 
 pub static FORMAT: Format = Format {
     host: "codex",
+    has_session: true,
     // The plan is there only as JavaScript source.
     has_tasks: false,
     read,
+    is_bookkeeping,
     usage,
     conversation,
     folder: |env| {
@@ -30,18 +34,106 @@ pub static FORMAT: Format = Format {
     },
 };
 
+/// What the host sends as the user's when they accept a plan.
+const PLAN_APPROVAL: &str = "Implement the plan.";
+/// How the host's own text begins where it stands as the user's.
+const HOST_TAGS: [&str; 6] = [
+    "<hook_prompt",
+    "<environment_context>",
+    "<user_instructions>",
+    "<subagent_notification>",
+    "<turn_aborted>",
+    "<user_shell_command>",
+];
+
 fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<()> {
     let mut cwd = None;
+    let mut legacy = Some(LegacyReader::default());
+    let mut turn_starts = Vec::new();
+    let mut is_in_turn = false;
+    let mut proposed_plan = None;
     transcript.lines(0..transcript.length, &mut |offset, line| {
         let [kind, payload] = line.pick(["type", "payload"]);
-        if purpose == Purpose::History && (kind.is("turn_context") || kind.is("session_meta")) {
-            cwd = payload.get("cwd").text();
-        } else if kind.is("event_msg")
-            && let Some(item) = event(payload, cwd.as_deref())
-        {
-            visit(offset, item);
+        if kind.is("turn_context") || kind.is("session_meta") {
+            cwd = payload
+                .get("cwd")
+                .text()
+                .filter(|_| purpose == Purpose::History);
+            return;
         }
-    })
+        let name = kind.is("event_msg").then(|| payload.get("type").word());
+        let mut emit = |item: Item| {
+            match &item {
+                Item::Prompt(text) => {
+                    if !std::mem::replace(&mut is_in_turn, true) {
+                        turn_starts.push(offset);
+                    }
+                    if let Some(plan) = proposed_plan.take().filter(|_| text == PLAN_APPROVAL) {
+                        return visit(offset, Item::ApprovedPlan(plan));
+                    }
+                }
+                Item::TurnEnded | Item::TurnInterrupted | Item::TurnFailed(_) => is_in_turn = false,
+                _ => {}
+            }
+            visit(offset, item);
+        };
+        match name.flatten() {
+            Some(b"thread_rolled_back") => {
+                let turns = payload.get("num_turns").number().unwrap_or_default();
+                let kept = turn_starts
+                    .len()
+                    .saturating_sub(turns.try_into().unwrap_or(0));
+                if let Some(&from) = turn_starts.split_off(kept).first() {
+                    visit(offset, Item::Rewound { from });
+                }
+            }
+            Some(b"item_completed") if payload.get("item").get("type").is("Plan") => {
+                proposed_plan = payload.get("item").get("text").text();
+            }
+            name => {
+                let item = name.and_then(|_| event(payload, cwd.as_deref()));
+                if item.is_some() && name == Some(b"item_completed") {
+                    legacy = None;
+                }
+                if let Some(legacy) = &mut legacy {
+                    legacy.line(line, cwd.as_deref(), &mut emit);
+                }
+                item.map(emit);
+            }
+        }
+    })?;
+    if let Some(mut legacy) = legacy {
+        legacy.give_up_waiting(0, &mut |item| visit(transcript.length, item));
+    }
+    Ok(())
+}
+
+fn is_bookkeeping(line: Json) -> bool {
+    let [kind, payload] = line.pick(["type", "payload"]);
+    let [name, role] = payload.pick(["type", "role"]);
+    ["session_meta", "turn_context", "world_state"]
+        .iter()
+        .any(|known| kind.is(known))
+        || [
+            "task_started",
+            "token_count",
+            "thread_settings_applied",
+            "additional_tools",
+        ]
+        .iter()
+        .any(|known| name.is(known))
+        || role.is("developer")
+        || role.is("user")
+}
+
+/// What the user typed, without what an editor put before it.
+pub(super) fn prompt(text: &str) -> Option<Item> {
+    let typed = match text.split_once("## My request for Codex:") {
+        Some((context, request)) if context.trim_start().starts_with("# ") => request.trim(),
+        _ => text,
+    };
+    let is_hosts = HOST_TAGS.iter().any(|tag| typed.starts_with(tag));
+    (!is_hosts).then(|| Item::Prompt(typed.into()))
 }
 
 fn event(payload: Json, cwd: Option<&str>) -> Option<Item> {
@@ -65,15 +157,17 @@ fn completed(item: Json, cwd: Option<&str>) -> Option<Item> {
         parts.collect::<Vec<_>>().join("\n")
     };
     let (name, action, error) = match item.get("type").word()? {
-        b"UserMessage" => {
-            return Some(text())
-                .filter(|text| !text.starts_with("<hook_prompt"))
-                .map(Item::Prompt);
-        }
+        b"UserMessage" => return prompt(&text()),
         b"AgentMessage" => return Some(Item::Reply(text())),
         b"CommandExecution" => ("Bash", shell(item.get("command"))?, command_error(item)),
         b"FileChange" => ("apply_patch", patch(item.get("changes")), patch_error(item)),
         _ => return None,
+    };
+    let output = match (&action, &error) {
+        (Action::Shell { command, .. }, None) if may_hide_failure(command) => {
+            item.get("aggregated_output").text()
+        }
+        _ => None,
     };
     let result = error.map_or(ToolResult::Finished, |error| ToolResult::Failed {
         error,
@@ -85,12 +179,13 @@ fn completed(item: Json, cwd: Option<&str>) -> Option<Item> {
             action,
         },
         result: Some(result),
+        output,
         cwd: cwd.map(|turns| folder(item.get("cwd")).unwrap_or_else(|| turns.into())),
     })
 }
 
 /// The script that the host handed to a shell, or else the words as one command.
-fn shell(command: Json) -> Option<Action> {
+pub(super) fn shell(command: Json) -> Option<Action> {
     let mut words: Vec<_> = command.items().filter_map(Json::text).collect();
     let flag = words
         .len()
@@ -186,6 +281,11 @@ fn usage(line: Json) -> Option<Usage> {
 
 fn conversation(line: Json) -> Option<Value> {
     let [kind, payload, time] = line.pick(["type", "payload", "timestamp"]);
+    if codex_legacy::is_conversation(kind, payload) {
+        return Some(
+            json!({ "timestamp": time.value(), "type": kind.value(), "payload": payload.value() }),
+        );
+    }
     let item = payload.get("item");
     completed(item, None)
         .filter(|_| kind.is("event_msg") && payload.get("type").is("item_completed"))?;

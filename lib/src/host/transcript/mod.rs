@@ -1,9 +1,11 @@
 //! Reads hosts' transcripts by their structure: one file per format, and this table.
-//! No format is a stable interface, so whatever is not understood is passed over.
+//! No format is a stable interface, so a line that is not understood is passed over.
 
 mod claude;
 mod claude_text;
 mod codex;
+mod codex_legacy;
+mod copilot;
 mod lines;
 
 use std::fs::{self, File};
@@ -18,7 +20,7 @@ use crate::files;
 use crate::json::Json;
 use crate::transcript::{Item, Purpose, Usage};
 
-pub static FORMATS: [&Format; 2] = [&claude::FORMAT, &codex::FORMAT];
+pub static FORMATS: [&Format; 3] = [&claude::FORMAT, &codex::FORMAT, &copilot::FORMAT];
 
 /// How far from the end usage is looked for: nearly always the first is enough.
 const USAGE_REACH: [u64; 3] = [4 << 10, 32 << 10, 2 << 20];
@@ -30,9 +32,13 @@ pub type Visit<'a> = &'a mut dyn FnMut(u64, Item);
 
 pub struct Format {
     pub host: &'static str,
+    /// Whether a checkpoint can be made from it, or only a list of commands.
+    has_session: bool,
     /// Whether changes to the task list can be read from it.
     pub has_tasks: bool,
     read: fn(&Transcript, Purpose, Visit) -> io::Result<()>,
+    /// Whether a line is one that a session without any work has too.
+    is_bookkeeping: fn(Json) -> bool,
     /// What a line reports; a compaction reports an empty context.
     usage: fn(Json) -> Option<Usage>,
     /// The line without its bookkeeping, if it is part of the conversation.
@@ -41,9 +47,12 @@ pub struct Format {
     folder: fn(&Environment) -> Option<PathBuf>,
 }
 
-/// `None` for a host whose transcript cannot be read.
+/// `None` for a host whose transcript gives no checkpoint.
 pub fn format_of(host: &str) -> Option<&'static Format> {
-    FORMATS.iter().copied().find(|format| format.host == host)
+    FORMATS
+        .iter()
+        .copied()
+        .find(|format| format.has_session && format.host == host)
 }
 
 impl Format {
@@ -85,8 +94,26 @@ pub struct Transcript {
 }
 
 impl Transcript {
+    /// Fails if the file tells nothing, though it is not that of an idle session.
     pub fn read(&self, purpose: Purpose, visit: Visit) -> io::Result<()> {
-        (self.format.read)(self, purpose, visit)
+        let mut has_items = false;
+        (self.format.read)(self, purpose, &mut |offset, item| {
+            has_items = true;
+            visit(offset, item);
+        })?;
+        if has_items || purpose == Purpose::Subagent {
+            return Ok(());
+        }
+        let mut is_idle = true;
+        self.lines(0..self.length, &mut |_, line| {
+            is_idle &= !line.exists() || (self.format.is_bookkeeping)(line);
+        })?;
+        is_idle.then_some(()).ok_or_else(|| {
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                "the transcript's format is not understood",
+            )
+        })
     }
 
     pub fn last_usage(&self) -> io::Result<Option<Usage>> {
@@ -105,9 +132,11 @@ impl Transcript {
 
     /// The conversation's lines from an offset on, in the host's own shape.
     /// Context that hooks injected is no part of it.
-    pub fn conversation(&self, from: u64, visit: &mut dyn FnMut(Value)) -> io::Result<()> {
-        self.lines(from..self.length, &mut |_, line| {
-            (self.format.conversation)(line).map(&mut *visit);
+    pub fn conversation(&self, from: u64, visit: &mut dyn FnMut(u64, Value)) -> io::Result<()> {
+        self.lines(from..self.length, &mut |offset, line| {
+            if let Some(record) = (self.format.conversation)(line) {
+                visit(offset, record);
+            }
         })
     }
 

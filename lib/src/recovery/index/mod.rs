@@ -11,8 +11,9 @@ use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 
-use super::session::{Checkpoint, Occasion, Origin, Session};
+use super::session::{Checkpoint, Origin, Session, Trigger};
 use super::step::Turn;
+use super::uncommitted;
 use crate::files::Durability;
 use crate::state::{Store, file_name};
 use crate::time::stamp;
@@ -29,7 +30,7 @@ pub const HANDOFF_LIFETIME: Duration = Duration::from_hours(24);
 /// unless that one was at work this much later.
 const HEAD_START: Duration = Duration::from_hours(1);
 
-pub struct Shelf<'a> {
+pub struct SessionIndex<'a> {
     world: &'a World,
     store: Store,
 }
@@ -43,7 +44,7 @@ pub struct Listed {
     moved_on: bool,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> SessionIndex<'a> {
     pub fn of(world: &'a World) -> io::Result<Self> {
         let root = world
             .project()
@@ -63,7 +64,7 @@ impl<'a> Shelf<'a> {
             .save(&entry_name(&origin.session), origin, Durability::Cached)
     }
 
-    /// As [`Shelf::enter`], for a session that is most likely listed. Replacing a file makes
+    /// As [`SessionIndex::enter`], for a session that is most likely listed. Replacing a file makes
     /// some file systems write it out at once.
     pub(super) fn keep_entered(&self, origin: &Origin) -> io::Result<()> {
         match self.origin_of(&origin.session) {
@@ -72,7 +73,7 @@ impl<'a> Shelf<'a> {
         }
     }
 
-    /// Once the taker is at work it is offered no more, unless it goes on itself.
+    /// Stops offering the work once the new session has had a prompt.
     pub fn mark_handed_over(&self, session: &str, taker: &str) -> io::Result<()> {
         self.unmark(session)?;
         self.origin_of(session)?.map_or(Ok(()), |origin| {
@@ -96,7 +97,7 @@ impl<'a> Shelf<'a> {
         let taker = listed.session.origin.taken_by.as_deref();
         taker.and_then(|id| self.session(id)).is_some_and(|taker| {
             taker.checkpoint_file().exists()
-                || matches!(taker.survey(self.world, Occasion::Request), Ok(Some(_)))
+                || matches!(taker.build_from_record(self.world), Ok(Some(_)))
         })
     }
 
@@ -111,7 +112,7 @@ impl<'a> Shelf<'a> {
         listed.sort_by_cached_key(|listed| {
             Reverse(
                 listed.active
-                    + if listed.broke_off(self.world) {
+                    + if listed.was_interrupted(self.world) {
                         HEAD_START
                     } else {
                         Duration::ZERO
@@ -141,13 +142,16 @@ impl<'a> Shelf<'a> {
         self.store.save(UNFINISHED, &session, Durability::Cached)
     }
 
-    /// Whether there is unfinished work that the user has not heard of. True once.
-    pub fn take_unfinished(&self) -> io::Result<bool> {
+    /// The session that left work unfinished, if nobody has heard of it yet. It is given once.
+    pub fn take_unfinished(&self) -> io::Result<Option<Checkpoint>> {
         let lifetime = self.world.settings().recovery.lifetime();
         let marked = self.take_fresh::<String>(UNFINISHED, lifetime)?;
-        let session = marked.and_then(|id| self.session(&id));
-        Ok(session
-            .is_some_and(|session| Listed::new(session, Duration::ZERO).broke_off(self.world)))
+        let listed = marked
+            .and_then(|id| self.session(&id))
+            .map(|session| Listed::new(session, Duration::ZERO));
+        Ok(listed
+            .filter(|listed| listed.was_interrupted(self.world))
+            .and_then(|listed| listed.saved.ok()?))
     }
 
     pub fn unmark(&self, session: &str) -> io::Result<()> {
@@ -231,29 +235,42 @@ impl Listed {
         &self.session.origin.session
     }
 
+    pub fn taken_by(&self) -> Option<&str> {
+        self.session.origin.taken_by.as_deref()
+    }
+
+    pub fn host(&self) -> &str {
+        &self.session.origin.host
+    }
+
     /// Whether it failed or ended with work unfinished, and has not been taken up since.
-    fn broke_off(&self, world: &World) -> bool {
+    fn was_interrupted(&self, world: &World) -> bool {
         let Ok(Some(saved)) = &self.saved else {
             return false;
         };
         // A longer transcript proves nothing: hosts write a few last lines after their last hook.
-        let has_gone_on = || match self.session.survey(world, Occasion::Request) {
+        let has_gone_on = || match self.session.build_from_record(world) {
             Ok(Some(Checkpoint { work, .. })) if !matches!(work.turn, Turn::Failed(_)) => {
-                !work.is_unfinished() || work.prompts != saved.work.prompts
+                !work.is_unfinished() || !work.has_same_prompts(&saved.work)
             }
             _ => false,
         };
-        matches!(saved.occasion, Occasion::Failure | Occasion::SessionEnd)
+        matches!(saved.trigger, Trigger::Failure | Trigger::SessionEnd)
             && !(self.moved_on && has_gone_on())
     }
 
     /// The stored checkpoint, or a new one if the session has worked on since.
     pub fn checkpoint(self, world: &World) -> io::Result<Option<Checkpoint>> {
-        if matches!(self.saved, Ok(Some(_))) && !self.moved_on {
-            return self.saved;
+        if !self.moved_on
+            && let Ok(Some(mut saved)) = self.saved
+        {
+            // The user may have committed since.
+            uncommitted::keep_only(&mut saved.work, &self.session, world);
+            saved.work.clean(world.redactor());
+            return Ok(Some(saved));
         }
-        let surveyed = self.session.survey(world, Occasion::Request);
-        let (mut fresh, saved) = match (surveyed, self.saved) {
+        let built = self.session.build_checkpoint(world, Trigger::Request);
+        let (mut fresh, saved) = match (built, self.saved) {
             (Ok(Some(fresh)), saved) => (fresh, saved.ok().flatten()),
             (Err(error), Ok(None)) => return Err(error),
             (_, saved) => return saved,

@@ -1,14 +1,14 @@
-//! Keeps the disk use of the shelves bounded.
+//! Keeps the disk use of the indexes bounded.
 
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use super::{HANDOFF, HANDOFF_LIFETIME, PROJECTS, SESSIONS, Shelf};
+use super::{HANDOFF, HANDOFF_LIFETIME, PROJECTS, SESSIONS, SessionIndex};
 use crate::state::{SWEEP_BUDGET, Store};
 
 const LONGEST_LIFETIME: Duration = Duration::from_hours(30 * 24);
 
-impl Shelf<'_> {
+impl SessionIndex<'_> {
     /// Removes this project's expired sessions, and of every project what no setting keeps.
     /// Looks at most once a day.
     pub fn sweep(&self) -> io::Result<()> {

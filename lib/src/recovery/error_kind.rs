@@ -147,7 +147,7 @@ pub fn classify_failure(event: &Event, world: &World, outcome: &mut Outcome) {
             "advising on the rate limit",
             |session, outcome| {
                 let agent = event.agent.as_ref().map(|agent| &*agent.id);
-                if Told::RateLimit.is_news(&session.of_agent(agent))? {
+                if Told::RateLimit.mark_first_time(&session.of_agent(agent))? {
                     outcome.tell_model(Section::new(RATE_LIMIT, Rank::Important, ADVICE));
                 }
                 Ok(())

@@ -1,0 +1,436 @@
+//! Picks out of the user's messages what holds beyond one request, such as "never push".
+
+use super::lines::with_code_marked;
+
+const LONGEST: usize = 400;
+/// Of a longer message, which is mostly pasted, this much of each end is looked at.
+const LOOKED_AT: usize = 4 << 10;
+
+/// Anywhere in a sentence, these say that it is meant to last.
+const LASTING: &[&str] = &[
+    "from now on",
+    "from here on",
+    "going forward",
+    "for the rest of",
+    "at all times",
+    "under no circumstances",
+    "under any circumstances",
+    "whatever happens",
+    "no matter what",
+    "until i say",
+    "until i tell",
+    "unless i ",
+    "without asking",
+    "without my ",
+    "for this session",
+    "this whole session",
+    "as a rule",
+    "ground rule",
+    "off limits",
+    "off-limits",
+    "you must",
+    "you should never",
+    "you should always",
+    "you may not",
+    "you are not allowed",
+    "you're not allowed",
+    "you to never",
+    "you to always",
+    "don't want you to",
+    "do not want you to",
+    "must never",
+    "must always",
+    "must not",
+    "mustn't",
+    "从现在",
+    "以后",
+    "今后",
+    "永远",
+    "始终",
+    "一律",
+    "记住",
+    "务必",
+    "禁止",
+    "不许",
+    "不准",
+    "不要",
+    "绝不",
+    "千万",
+    "必须",
+    "ab jetzt",
+    "désormais",
+    "de ahora en adelante",
+    "a partir de ahora",
+    "a partir de agora",
+    "今後",
+    "しないで",
+    "하지 마",
+];
+/// These open a clause that is a rule.
+const RULE_STARTS: &[&str] = &[
+    "never ",
+    "always ",
+    "don't ",
+    "dont ",
+    "do not ",
+    "avoid ",
+    "stop using ",
+    "stop adding ",
+    "only use ",
+    "use only ",
+    "only ever ",
+    "only touch ",
+    "only edit ",
+    "only change ",
+    "only commit ",
+    "no more ",
+    "no new ",
+    "prefer ",
+    "i prefer ",
+    "remember ",
+    "keep ",
+    "ask me before ",
+    "ask before ",
+    "check with me ",
+    "stick to ",
+    "stay on ",
+    "stay out of ",
+    "whenever you ",
+    "every time you ",
+    "each time you ",
+    "after every ",
+    "after each ",
+    "before every ",
+    "before each ",
+    "before you commit",
+    "before committing",
+    "in the future",
+    "reply in ",
+    "answer in ",
+    "respond in ",
+    "we never ",
+    "we always ",
+    "we use ",
+    "we should never ",
+    "we should always ",
+    "别",
+    "不能",
+    "只用",
+    "只能",
+    "每次",
+    "总是",
+    "保持",
+    "nunca ",
+    "siempre ",
+    "sempre ",
+    "niemals ",
+    "jamais ",
+    "toujours ",
+];
+const NOT_RULES: &[&str] = &[
+    "never mind",
+    "don't know",
+    "dont know",
+    "don't think",
+    "don't worry",
+    "don't see",
+    "don't understand",
+    "don't care",
+    "don't have",
+    "don't we",
+    "don't you",
+    "don't need",
+    "don't like",
+    "don't remember",
+    "do not know",
+    "keep going",
+    "keep working",
+    "keep it up",
+    "keep trying",
+    "keep getting",
+    "remember when",
+    "别的",
+];
+const FILLERS: &[&str] = &[
+    "please ",
+    "pls ",
+    "and ",
+    "but ",
+    "also ",
+    "ok ",
+    "okay ",
+    "yes ",
+    "just ",
+    "so ",
+    "oh ",
+    "btw ",
+    "then ",
+    "let's ",
+    "lets ",
+    "make sure to ",
+    "make sure you ",
+    "be sure to ",
+    "you should ",
+    "请",
+    "但是",
+    "但",
+    "另外",
+];
+/// A sentence that opens so needs its first clause.
+const CONDITIONS: &[&str] = &[
+    "if ", "when ", "before ", "after ", "for ", "in ", "on ", "until ", "unless ", "while ",
+    "如果", "在",
+];
+const PERMISSIONS: &[&str] = &[
+    "you can ",
+    "you may ",
+    "feel free",
+    "ok to ",
+    "okay to ",
+    "fine to ",
+    "go ahead and ",
+    "allowed to ",
+    "forget what i",
+    "ignore what i",
+    "no longer",
+    "scratch that",
+    "可以",
+];
+
+/// The rules in a message, and what in it lifts one of the `earlier` ones.
+pub fn instructions_in(message: &str, earlier: &[String]) -> Vec<String> {
+    let parts = if message.len() > 2 * LOOKED_AT {
+        let head = &message[..message.floor_char_boundary(LOOKED_AT)];
+        let tail = &message[message.ceil_char_boundary(message.len() - LOOKED_AT)..];
+        // Whole lines only: half a secret is not recognised as one.
+        [
+            head.rsplit_once('\n').unwrap_or_default().0,
+            tail.split_once('\n').unwrap_or_default().1,
+        ]
+    } else {
+        [message, ""]
+    };
+    let prose = parts
+        .into_iter()
+        .flat_map(with_code_marked)
+        .filter(|&(line, is_code)| {
+            !is_code
+                && !line
+                    .trim_start()
+                    .starts_with(['>', '+', '|', '/', '"', '{'])
+        });
+    prose
+        .flat_map(|(line, _)| sentences(line))
+        .filter(|sentence| sentence.len() <= LONGEST)
+        .filter_map(|sentence| rule_in(sentence, earlier))
+        .map(String::from)
+        .collect()
+}
+
+/// Whether a rule says itself that it lasts. "Don't commit it" may have been meant for one turn.
+pub fn is_emphatic(rule: &str) -> bool {
+    let rule = rule.to_ascii_lowercase();
+    contains_any(&rule, LASTING)
+        || contains_any(&rule, &["never ", "always ", " ever "])
+        || contains_any(&rule, PERMISSIONS)
+}
+
+/// From the clause that makes it a rule: "Delete the logs, but never touch src" must not come
+/// back as an order to delete.
+fn rule_in<'a>(sentence: &'a str, earlier: &[String]) -> Option<&'a str> {
+    // Of the same length, so that places in one hold in the other.
+    let lower = sentence.to_ascii_lowercase();
+    let is_question = lower.ends_with(['?', '？']);
+    let start = clause_starts(&lower).find(|&start| {
+        let rest = lower[start..].replace('’', "'");
+        let clause = &rest[..clause_starts(&rest).nth(1).unwrap_or(rest.len())];
+        let opening = without_fillers(clause);
+        let is_choice = opening.starts_with("use ")
+            && [
+                " not ",
+                " instead of ",
+                " never ",
+                " for all ",
+                " for every",
+            ]
+            .iter()
+            .any(|word| rest.contains(word));
+        let is_rule = is_choice
+            || (starts_with_any(opening, RULE_STARTS)
+                && !starts_with_any(opening, NOT_RULES)
+                && !only_defers_work(opening));
+        let lifts_rule = || {
+            contains_any(clause, PERMISSIONS)
+                && earlier
+                    .iter()
+                    .filter_map(|rule| forbidden_verb(rule))
+                    .any(|verb| clause.contains(&verb))
+        };
+        !is_question && (is_rule || contains_any(clause, LASTING) || lifts_rule())
+            || clause.contains(LASTING[0])
+    })?;
+    // "Use tabs, from now on" has its point before the cue.
+    let is_cue_alone = LASTING.contains(&lower[start..].trim_end_matches(['.', '!', '。']));
+    Some(if is_cue_alone || starts_with_any(&lower, CONDITIONS) {
+        sentence
+    } else {
+        &sentence[start..]
+    })
+}
+
+fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    let mut rest = line;
+    std::iter::from_fn(move || {
+        let is_end = |&(place, mark): &(usize, &str)| {
+            !mark.is_ascii()
+                || rest[place + 1..].starts_with(' ')
+                    && !["e.g", "i.e"]
+                        .iter()
+                        .any(|short| rest[..place].ends_with(short))
+        };
+        let end = rest
+            .match_indices(['.', '!', '?', '。', '！', '？'])
+            .find(is_end);
+        let sentence;
+        (sentence, rest) =
+            rest.split_at(end.map_or(rest.len(), |(place, mark)| place + mark.len()));
+        (!sentence.is_empty()).then(|| sentence.trim().trim_start_matches(['-', '*', ' ']))
+    })
+}
+
+fn clause_starts(sentence: &str) -> impl Iterator<Item = usize> {
+    const BREAKS: [&str; 11] = [
+        ", ", "; ", ": ", ") ", " - ", " — ", " but ", " and ", "，", "；", "：",
+    ];
+    let is_start =
+        |&place: &usize| place == 0 || BREAKS.iter().any(|mark| sentence[..place].ends_with(mark));
+    let after_mark = |&(place, _): &(usize, char)| {
+        place == 0 || !sentence.as_bytes()[place - 1].is_ascii_graphic()
+    };
+    sentence
+        .char_indices()
+        .filter(after_mark)
+        .map(|(place, _)| place)
+        .filter(is_start)
+}
+
+/// Whether the message asks for what a plain "don't" forbade, as "commit this" does after
+/// "don't commit it".
+pub fn is_overruled(rule: &str, message: &str) -> bool {
+    let opening = message[..message.floor_char_boundary(80)].to_ascii_lowercase();
+    let mut asked =
+        without_fillers(opening.trim_start_matches("now ")).split(|c: char| !c.is_alphabetic());
+    // "Don't change the schema" outlasts "change the title".
+    let has_no_object = || {
+        rule.split_whitespace().last().is_some_and(|last| {
+            let last = last.trim_end_matches(['.', '!']);
+            ["it", "this", "yet", "anything"].contains(&last)
+                || forbidden_verb(rule).as_deref() == Some(last)
+        })
+    };
+    asked.next() == forbidden_verb(rule).as_deref() && has_no_object() && !is_emphatic(rule)
+}
+
+/// `push` in "please never push".
+fn forbidden_verb(rule: &str) -> Option<String> {
+    let rule = rule.to_ascii_lowercase().replace('’', "'");
+    let (_, rest) = ["never ", "don't ", "dont ", " not ", "不要", "禁止", "别"]
+        .iter()
+        .find_map(|word| rule.split_once(word))?;
+    let verb = rest.split(|c: char| !c.is_alphabetic()).next()?;
+    Some(
+        verb.chars()
+            .take(if verb.is_ascii() { 20 } else { 2 })
+            .collect(),
+    )
+    .filter(|_| !verb.is_empty())
+}
+
+/// "Don't change anything yet" is for the turn in which it is said.
+fn only_defers_work(clause: &str) -> bool {
+    let last = clause
+        .trim_end_matches(|c: char| !c.is_alphabetic())
+        .rsplit(' ')
+        .next();
+    let edits = [
+        "change",
+        "fix",
+        "edit",
+        "modify",
+        "implement",
+        "write",
+        "make",
+        "do",
+        "code",
+    ];
+    forbidden_verb(clause).is_some_and(|verb| edits.contains(&verb.as_str()))
+        && last.is_some_and(|last| ["anything", "yet", "code", "changes"].contains(&last))
+}
+
+fn without_fillers(mut clause: &str) -> &str {
+    while let Some(rest) = FILLERS
+        .iter()
+        .find_map(|filler| clause.strip_prefix(filler))
+    {
+        clause = rest;
+    }
+    clause
+}
+
+fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
+}
+
+fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_is_taken_without_the_request_around_it() {
+        for (message, rule) in [
+            (
+                "From now on never push. Fix the parser.",
+                "From now on never push.",
+            ),
+            (
+                "Delete the logs, but don’t touch src",
+                "but don’t touch src",
+            ),
+            (
+                "When tests fail, always ask me.",
+                "When tests fail, always ask me.",
+            ),
+            ("ok please use pnpm, not npm", "ok please use pnpm, not npm"),
+            ("Use tabs, from now on.", "Use tabs, from now on."),
+            ("删除日志，以后不要推送。", "以后不要推送。"),
+        ] {
+            assert_eq!(instructions_in(message, &[]), [rule]);
+        }
+        for message in [
+            "never mind, keep going",
+            "I don't know why it never works",
+            "don't we always sort these?",
+            "Look:\n```\n// never call this twice\nalways fails\n```",
+            "You can push now.",
+            "Don't change anything yet, just tell me.",
+        ] {
+            assert_eq!(instructions_in(message, &[]), [""; 0], "{message}");
+        }
+    }
+
+    #[test]
+    fn what_lifts_a_rule_is_kept_too() {
+        let earlier = ["Never push.".into()];
+        assert_eq!(
+            instructions_in("Good. You can push now.", &earlier),
+            ["You can push now."]
+        );
+        assert!(is_overruled("don't commit it", "ok commit this"));
+        assert!(!is_overruled("never commit", "commit this"));
+        assert!(!is_overruled("don't change the schema", "change the title"));
+    }
+}
