@@ -17,5 +17,6 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         governing::plan_line(world).as_deref(),
         outcome,
     );
+    memory::local::forget_recalled(event, world, outcome);
     memory::retry_flush(event, world, outcome);
 }

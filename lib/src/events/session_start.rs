@@ -3,6 +3,7 @@
 use super::governing;
 use crate::event::Event;
 use crate::host;
+use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::state;
@@ -15,6 +16,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if let Some(workflow) = governing::workflow(world) {
         workflow.on_session_start(event, outcome);
     }
+    memory::local::announce(event, world, outcome);
     if world.host.is_some_and(host::never_reports_an_end) {
         recovery::remove_expired(world, outcome);
         outcome.attempt("removing old session state", state::expire_sessions(world));

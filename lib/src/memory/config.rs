@@ -9,7 +9,6 @@ use super::address::Address;
 use super::fault::Fault;
 use super::plugins::{self, Variables};
 use super::token::Token;
-use crate::redact::holds_secret;
 use crate::settings::memory::MemorySettings;
 use crate::world::World;
 
@@ -110,8 +109,9 @@ impl Config {
     }
 
     /// Whether the text must be kept from the server.
-    pub fn is_secret(&self, text: &str) -> bool {
-        holds_secret(text) || self.token.as_ref().is_some_and(|token| token.is_in(text))
+    pub fn is_secret(&self, text: &str, world: &World) -> bool {
+        world.redactor().text(text) != text
+            || self.token.as_ref().is_some_and(|token| token.is_in(text))
     }
 }
 

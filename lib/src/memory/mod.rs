@@ -1,4 +1,5 @@
-//! Project memory, kept by a `PowerContext` server. `docs/memory.md` is the manual.
+//! Project memory, kept on this machine ([`local`]) or by a `PowerContext` server.
+//! `docs/memory.md` and `docs/memory-server.md` are the manual.
 //!
 //! A prompt waits for recall alone. Whatever writes to the server runs in a detached `tenter`
 //! child, so the hooks that only start that child link no HTTP client.
@@ -11,6 +12,7 @@ mod detach;
 pub mod fault;
 pub mod flush;
 mod job;
+pub mod local;
 pub mod pending;
 pub mod plugins;
 mod prompt;

@@ -6,6 +6,7 @@ use super::client::Client;
 use super::config::Config;
 use super::fault::Fault;
 use super::job::{Capture, Job};
+use super::local;
 use super::recall::{quotes_recalled_text, recall};
 use super::scope::{Caller, Scope, Scopes};
 use super::standing::{Standing, Step};
@@ -26,6 +27,7 @@ pub fn on_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
     if event.repeat || prompt.is_empty() || is_for_tenter(prompt) || world.project().is_none() {
         return;
     }
+    local::recall(prompt, event, world, outcome);
     match Config::of(world, world.host) {
         Ok(Some(config)) => consult(&config, prompt, event, world, outcome),
         Ok(None) => {}
@@ -46,7 +48,7 @@ fn consult(config: &Config, prompt: &str, event: &Event, world: &World, outcome:
     if prompt.len() > LONGEST_PROMPT {
         return outcome.note("memory: skipped a prompt over 1 MB");
     }
-    if config.is_secret(prompt) {
+    if config.is_secret(prompt, world) {
         return outcome.note("memory: skipped a prompt that looks sensitive");
     }
     let caller = Caller {

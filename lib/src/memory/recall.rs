@@ -24,7 +24,9 @@ pub fn recall(client: &Client, scope: &str, prompt: &str) -> Result<Option<Strin
 
 /// Captured again, recalled text would pass for the user's own word.
 pub fn quotes_recalled_text(prompt: &str) -> bool {
-    prompt.contains(HEADING) || prompt.contains(SERVERS_MARK)
+    prompt.contains(HEADING)
+        || prompt.contains(super::local::HEADING)
+        || prompt.contains(SERVERS_MARK)
 }
 
 /// The end of a long prompt, where the question usually follows what was pasted.

@@ -59,9 +59,7 @@ impl Store {
         let Some(text) = files::read_text(&self.path(name), SIZE_LIMIT)? else {
             return Ok(None);
         };
-        serde_json::from_str(data_in(&text, name)?)
-            .map(Some)
-            .map_err(damaged)
+        parse_versioned(&text, name).map(Some)
     }
 
     pub fn save<T: Serialize>(
@@ -145,7 +143,11 @@ impl Store {
     }
 }
 
-fn versioned<T: Serialize>(data: &T) -> serde_json::Result<Vec<u8>> {
+pub(crate) fn parse_versioned<T: DeserializeOwned>(document: &str, name: &str) -> io::Result<T> {
+    serde_json::from_str(data_in(document, name)?).map_err(damaged)
+}
+
+pub(crate) fn versioned<T: Serialize>(data: &T) -> serde_json::Result<Vec<u8>> {
     serde_json::to_vec(&Versioned {
         v: FORMAT_VERSION,
         data,

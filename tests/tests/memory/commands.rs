@@ -15,8 +15,8 @@ const WRITES: [&[&str]; 5] = [
 const READS: [&[&str]; 3] = [&["search", PROMPT], &["list"], &["continue"]];
 
 #[test]
-fn every_operation_fails_when_the_server_refuses_it_or_none_is_set() {
-    let (setup, unset) = (Setup::with("scope = 'scp_0'"), Sandbox::new());
+fn every_operation_fails_when_the_server_refuses_it() {
+    let setup = Setup::with("scope = 'scp_0'");
     for args in WRITES.iter().chain(&READS) {
         setup.server.failing("*", 403, "forbidden");
         let refused = setup.memory(args);
@@ -25,8 +25,11 @@ fn every_operation_fails_when_the_server_refuses_it_or_none_is_set() {
 
         setup.server.always("*", Answer::Json(200, json!({})));
         assert_fails(&setup.memory(args), "cannot read");
-        assert_fails(&run_memory(&unset, args), "tenter memory connect");
     }
+    assert_fails(
+        &run_memory(&Sandbox::new(), &["flush"]),
+        "tenter memory connect",
+    );
 }
 
 #[test]
@@ -109,7 +112,10 @@ fn status_and_doctor_tell_the_states_apart() {
         assert!(doctor.stdout.contains(&format!("{words}: ")), "{doctor}");
         assert_discreet(sandbox, &[&status, &doctor]);
     };
-    assert_state(&Sandbox::new(), "not configured", 1);
+    let mut unset = Sandbox::new();
+    assert_state(&unset, "empty", 0);
+    set(&mut unset, "TENTER_MEMORY", "off");
+    assert_state(&unset, "not configured", 1);
     assert_state(&setup.sandbox, "empty", 0);
     setup.memory(&["remember", FACT]).succeeded();
     assert_state(&setup.sandbox, "ready", 0);

@@ -1,4 +1,4 @@
-//! Memory, against a mock server on loopback. `tests/e2e/memory` has the real one.
+//! Memory, on this machine and against a mock server on loopback. `tests/e2e/memory` has the real one.
 
 mod capture;
 mod commands;
@@ -7,9 +7,11 @@ mod faults;
 mod flush;
 #[cfg(unix)]
 mod https;
+mod local;
 mod recall;
 mod scopes;
 mod settings;
+mod transfer;
 
 use std::fs;
 use std::path::Path;

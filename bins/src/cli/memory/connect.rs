@@ -18,6 +18,7 @@ use tenter_lib::world::World;
 use toml_edit::{DocumentMut, Item, TableLike, Value};
 
 use super::health::{self, Server};
+use super::transfer;
 use crate::cli::output::{self, say};
 
 const USUAL_SERVER: &str = "http://127.0.0.1:8000";
@@ -39,6 +40,9 @@ pub struct Args {
     /// Accept plain HTTP to another machine, where others can read prompts and the token
     #[arg(long)]
     allow_http: bool,
+    /// Upload this project's local memories without asking
+    #[arg(long)]
+    upload: bool,
     #[command(flatten)]
     place: Place,
 }
@@ -112,6 +116,9 @@ pub fn connect(args: &Args, world: &World) -> Result<()> {
     describe(in_effect.as_ref().unwrap_or(&config), &server);
     if let Some(in_effect) = in_effect {
         warn_of_overruled_options(args, &config, &in_effect);
+        transfer::offer_upload(args.upload, world)?;
+    } else if args.upload {
+        bail!("nothing was uploaded, since this server is not the one in use here");
     }
     Ok(())
 }

@@ -1,15 +1,20 @@
-//! Handoffs: where the work stands, kept on the server for whoever takes it up.
+//! Handoffs: where the work stands, kept for whoever takes it up.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tenter_lib::files::Durability;
 use tenter_lib::text::{printable, sha256_hex};
 use tenter_lib::world::World;
 
 use super::link::{Link, Target, unconfirmed};
+use super::local::Local;
+use super::store::{MemoryStore, check_is_on, checked, uses_server};
 use crate::cli::output::say;
 
 const MOST_STATEMENTS: usize = 64;
+/// Beside the local memories. Only the latest is kept.
+const LOCAL_FILE: &str = "handoff.json";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +29,7 @@ pub struct Args {
     /// Whether the work can go on
     #[arg(long, default_value = "continuable", value_parser = ["continuable", "blocked", "complete"])]
     status: String,
-    /// Send it although it looks as if it holds a secret
+    /// Take it although it looks as if it holds a secret
     #[arg(long)]
     not_secret: bool,
     #[command(flatten)]
@@ -45,6 +50,29 @@ struct Statement {
 }
 
 pub fn record(args: &Args, world: &World) -> Result<()> {
+    check_is_on(world)?;
+    let handoff = if uses_server(&args.target, world)? {
+        record_on_server(args, world)?
+    } else {
+        record_here(args, world)?
+    };
+    args.target.print(&handoff, || {
+        say!("The handoff is stored. `tenter memory continue` shows it.")
+    })
+}
+
+fn record_here(args: &Args, world: &World) -> Result<Handoff> {
+    let local = Local::of_project(world)?;
+    let handoff = serde_json::from_value(draft(args, &local)?)?;
+    let saved = local
+        .own()
+        .documents()
+        .save(LOCAL_FILE, &handoff, Durability::Synced);
+    saved.context("cannot store the handoff")?;
+    Ok(handoff)
+}
+
+fn record_on_server(args: &Args, world: &World) -> Result<Handoff> {
     #[derive(Deserialize)]
     struct Prepared {
         handoff: Value,
@@ -65,24 +93,22 @@ pub fn record(args: &Args, world: &World) -> Result<()> {
             .post("/v1/handoff/commit", &request)
             .map_err(|fault| unconfirmed(fault, "continue"))
     })?;
-    args.target.print(&committed.content, || {
-        say!("The handoff is stored. `tenter memory continue` shows it.")
-    })
+    Ok(committed.content)
 }
 
-fn draft(args: &Args, link: &Link) -> Result<Value> {
+fn draft(args: &Args, store: &dyn MemoryStore) -> Result<Value> {
     anyhow::ensure!(
         args.state.len() <= MOST_STATEMENTS,
-        "the server takes --state at most {MOST_STATEMENTS} times"
+        "--state may be given at most {MOST_STATEMENTS} times"
     );
     let claim = |text: &String| {
-        let text = link.sendable(text, args.not_secret)?;
+        let text = checked(text, args.not_secret, store)?;
         anyhow::Ok(json!({ "text": text, "basis": "declared", "evidence": [] }))
     };
     Ok(json!({
         "schema": "powercontext.current-work-handoff.v1",
         "trust": "untrusted_input",
-        "objective": link.sendable(&args.objective, args.not_secret)?,
+        "objective": checked(&args.objective, args.not_secret, store)?,
         "state": args.state.iter().map(claim).collect::<Result<Vec<_>>>()?,
         "disposition": args.status,
         "next_action": args.next.as_ref().map(claim).transpose()?,
@@ -90,7 +116,7 @@ fn draft(args: &Args, link: &Link) -> Result<Value> {
     }))
 }
 
-pub fn show(target: &Target, world: &World) -> Result<()> {
+fn latest_on_server(target: &Target, world: &World) -> Result<Option<Handoff>> {
     #[derive(Deserialize)]
     struct Resolution {
         // Present even when it is null, so that no other reply passes for "none".
@@ -103,7 +129,19 @@ pub fn show(target: &Target, world: &World) -> Result<()> {
             .post::<Resolution>("/v1/handoff/continue", &request)?
             .content)
     })?;
-    let latest = latest.flatten();
+    Ok(latest.flatten())
+}
+
+pub fn show(target: &Target, world: &World) -> Result<()> {
+    check_is_on(world)?;
+    let latest = if uses_server(target, world)? {
+        latest_on_server(target, world)?
+    } else {
+        let documents = Local::of_project(world)?.own().documents();
+        documents
+            .load(LOCAL_FILE)
+            .context("cannot read the handoff")?
+    };
     target.print(&latest, || {
         let Some(handoff) = &latest else {
             return say!("This project has no handoff.");

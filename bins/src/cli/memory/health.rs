@@ -11,6 +11,7 @@ use tenter_lib::memory::address::Address;
 use tenter_lib::memory::client::Client;
 use tenter_lib::memory::config::{Config, is_switched_off};
 use tenter_lib::memory::fault::Fault;
+use tenter_lib::memory::local::LocalStore;
 use tenter_lib::memory::pending::Pending;
 use tenter_lib::memory::scope::Scopes;
 use tenter_lib::memory::standing::{Standing, Step};
@@ -18,8 +19,8 @@ use tenter_lib::memory::{CONTEXT_SCHEMA, token};
 use tenter_lib::text::{printable, shorten};
 use tenter_lib::world::World;
 
-use super::entries;
 use super::link::{Target, disagreement};
+use super::server;
 use crate::cli::output::{self, say};
 
 pub const PATIENCE: Duration = Duration::from_secs(5);
@@ -124,7 +125,17 @@ pub fn finding(target: &Target, world: &World) -> Finding {
     }
     let config = match Config::of(world, target.host.as_deref()) {
         Ok(Some(config)) => config,
-        Ok(None) => return Finding::new(State::NotConfigured, switched_off(world)),
+        Ok(None) if is_switched_off(world) || awaits_trust(world) => {
+            return Finding::new(State::NotConfigured, switched_off(world));
+        }
+        Ok(None) => {
+            return examine_local(world).unwrap_or_else(|error| {
+                Finding::new(
+                    State::Failing,
+                    format!("the local memories do not open: {error}"),
+                )
+            });
+        }
         Err(fault) => return Finding::of_fault(&fault),
     };
     let finding = examine(&config, target, world).unwrap_or_else(|fault| Finding {
@@ -149,6 +160,30 @@ pub fn status(target: &Target, world: &World) -> Result<ExitCode> {
     ))
 }
 
+fn examine_local(world: &World) -> std::io::Result<Finding> {
+    let store = LocalStore::of_project(world)?;
+    let logs = [store.read()?, LocalStore::of_user(world)?.read()?];
+    let [own, users] = logs.each_ref().map(|log| log.active().count());
+    let mut finding = if own + users == 0 {
+        Finding {
+            advice: Some("`tenter memory remember TEXT` stores one on this machine.".into()),
+            ..Finding::new(State::Empty, "no memories yet, and no server is set")
+        }
+    } else {
+        let folder = store.folder().display();
+        Finding::new(
+            State::Ready,
+            format!("local memories: {own} of this project, in {folder}, and {users} of your own"),
+        )
+    };
+    if logs.iter().any(|log| !log.damaged_lines.is_empty()) {
+        finding
+            .warnings
+            .push("Some stored lines do not read; `tenter memory list` says where.".into());
+    }
+    Ok(finding)
+}
+
 fn examine(config: &Config, target: &Target, world: &World) -> Result<Finding, Fault> {
     let client = Client::new(config, PATIENCE)?;
     let server = Server::check(&client)?;
@@ -157,7 +192,7 @@ fn examine(config: &Config, target: &Target, world: &World) -> Result<Finding, F
     let scope = scopes.find()?;
     let listed = scope
         .as_deref()
-        .map(|scope| entries::first(&client, scope, 1, false));
+        .map(|scope| server::first(&client, scope, 1, false));
     let (state, holds) = match listed.transpose()? {
         Some((memories, _)) if !memories.is_empty() => (State::Ready, "memories"),
         _ => (State::Empty, "no memories yet"),
@@ -258,7 +293,7 @@ pub fn switched_off(world: &World) -> &'static str {
     } else if is_switched_off(world) {
         "memory is switched off, by TENTER_MEMORY or by `enabled = false` under [memory]"
     } else {
-        "no memory server is set; `tenter memory connect` sets one"
+        "this needs a memory server, and none is set; `tenter memory connect` sets one"
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde_json::json;
 use tenter_lib::memory::client::Client;
@@ -16,16 +16,15 @@ use tenter_lib::text::printable;
 use tenter_lib::world::World;
 
 use super::health;
+use super::store::check_is_on;
 use crate::cli::output::{self, say};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 /// A flush waits for the server's model, once for each batch of prompts.
 const FLUSH_PATIENCE: Duration = Duration::from_mins(10);
 const FLUSH_CALLS: usize = 32;
-/// The server's limit: in bytes for a memory, in characters for a query and each part of a handoff.
-pub const TEXT_LIMIT: usize = 8192;
 
-/// The options of every command that talks to the server.
+/// The options of every command that may talk to the server.
 #[derive(clap::Args, Default)]
 pub struct Target {
     /// Use the scope that this host's hooks would, where the server's plugins disagree
@@ -60,18 +59,15 @@ impl Target {
 }
 
 pub struct Link<'a> {
-    world: &'a World,
-    config: Config,
+    pub world: &'a World,
+    pub config: Config,
     caller: Caller,
     patience: Duration,
 }
 
 impl<'a> Link<'a> {
     pub fn open(target: &Target, world: &'a World) -> Result<Self> {
-        // A file that was left out may be the one that names the server or the scope.
-        if let Some(problem) = world.load_settings().problem_with("memory") {
-            bail!("{problem}");
-        }
+        check_is_on(world)?;
         let Some(config) = Config::of(world, target.host.as_deref())? else {
             bail!("{}", health::switched_off(world));
         };
@@ -84,22 +80,6 @@ impl<'a> Link<'a> {
             caller: target.caller(world),
             patience: PATIENCE,
         })
-    }
-
-    /// The text as it is sent, if it may be.
-    pub fn sendable<'t>(&self, text: &'t str, not_secret: bool) -> Result<&'t str> {
-        let text = text.trim();
-        ensure!(!text.is_empty(), "the text is empty");
-        let length = text.chars().count();
-        ensure!(
-            length <= TEXT_LIMIT,
-            "the text has {length} characters, and the server takes {TEXT_LIMIT}"
-        );
-        ensure!(
-            not_secret || !self.config.is_secret(text),
-            "nothing was sent: the text looks as if it holds a secret. If it holds none, add --not-secret"
-        );
-        Ok(text)
     }
 
     /// `None` if the project has no scope yet. Reading makes none.

@@ -5,7 +5,12 @@ mod entries;
 mod handoff;
 pub mod health;
 mod link;
+mod local;
+mod markdown;
+mod server;
 mod skill;
+mod store;
+mod transfer;
 
 use std::process::ExitCode;
 
@@ -39,6 +44,10 @@ enum Operation {
     Revise(entries::Revise),
     /// Stop a memory from being recalled
     Forget(entries::Forget),
+    /// Write the memories as Markdown
+    Export(transfer::Export),
+    /// Add the memories in a Markdown file
+    Import(transfer::Import),
     /// Record where the work stands, for whoever takes it up
     Handoff(handoff::Args),
     /// Show the latest handoff
@@ -64,6 +73,8 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         Operation::List(args) => entries::list(args, world),
         Operation::Revise(args) => entries::revise(args, world),
         Operation::Forget(args) => entries::forget(args, world),
+        Operation::Export(args) => transfer::export(args, world),
+        Operation::Import(args) => transfer::import(args, world),
         Operation::Handoff(args) => handoff::record(args, world),
         Operation::Continue(target) => handoff::show(target, world),
         Operation::Flush(target) => link::flush(target, world),

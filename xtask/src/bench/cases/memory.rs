@@ -1,6 +1,6 @@
-//! `prompt-submit` with memory on, against the real server and against a dead one.
+//! `prompt-submit` with local memories, against the real server, and against a dead one.
 
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,13 +11,52 @@ use tenter_tests::memory::{ClosedPort, PREPARE, PowerContext, connect};
 use super::Case;
 
 const PROMPT: &str = "Which package manager do we use for installs?";
+const TASK: &str = "The checkout page shows the wrong total when a coupon is removed after the address has changed. \
+    Find out why, add a test for it, and fix it. You will need a library for decimals, so install one with pnpm \
+    or whichever package manager we use.";
 const FACT: &str = "We use pnpm as the package manager for installs.";
 const OTHER_FACTS: usize = 50;
 /// The capture of one run must not slow the next, of either side.
 const SETTLING: Duration = Duration::from_millis(150);
 
 pub fn cases() -> Vec<Case> {
-    vec![real_server(), dead_server()]
+    vec![local(1_000), local(10_000), real_server(), dead_server()]
+}
+
+/// Every run is a new session's first prompt, so that it recalls a memory and notes that.
+fn local(memories: usize) -> Case {
+    let session = Cell::new(0);
+    Case::new(
+        &format!("memory/{memories} local memories"),
+        "prompt-submit",
+        move |sandbox| {
+            let mut payload = prompt(sandbox);
+            payload["session_id"] =
+                format!("session-{}", session.replace(session.get() + 1)).into();
+            payload["prompt"] = TASK.into();
+            payload
+        },
+    )
+    .needing(&["tenter"])
+    .setup(move |sandbox| {
+        let words: Vec<_> = TASK.split(' ').take(30).collect();
+        let other = |number: usize| {
+            let word = words[number % words.len()];
+            format!(
+                "- Service s{number} of team t{} has a {word} step, and deploys on day {}.\n",
+                number % 97,
+                number % 28
+            )
+        };
+        let others: String = (1..memories).map(other).collect();
+        sandbox.write("~/facts.md", format!("{others}- {FACT}"));
+        let file = sandbox.path("~/facts.md");
+        sandbox
+            .tenter(&["memory", "import", &sandbox.spelled(&file)])
+            .succeeded();
+    })
+    .expecting(|ran| ran.context().contains(FACT))
+    .within_ratio(4.0)
 }
 
 fn real_server() -> Case {

@@ -1,0 +1,192 @@
+//! Memories as Markdown: a list item for each, under a heading that names its kind.
+
+use std::collections::BTreeMap;
+
+use super::entries::word;
+use super::store::Note;
+
+const KINDS: [&str; 5] = [
+    "fact",
+    "decision",
+    "constraint",
+    "preference",
+    "working_note",
+];
+/// Begins the heading of any other kind.
+const KIND_LABEL: &str = "Kind: ";
+
+/// Takes each memory's kind and text.
+pub fn write<'a>(memories: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let mut lists = BTreeMap::<_, String>::new();
+    for (kind, text) in memories {
+        let lines: Vec<_> = text.lines().collect();
+        let item = lines.join("\n  ").replace("\n  \n", "\n\n");
+        lists.entry(kind).or_default().extend(["- ", &item, "\n"]);
+    }
+    let mut text = String::from("# Memories\n");
+    for (kind, list) in lists {
+        let label = if KINDS.contains(&kind) {
+            ""
+        } else {
+            KIND_LABEL
+        };
+        text.extend(["\n## ", label, kind, "\n\n", &list]);
+    }
+    text
+}
+
+/// Each list item or paragraph, with the number of its first line. What is indented below one,
+/// and a block of code after it, is part of it.
+pub fn read(text: &str) -> Vec<(usize, Note)> {
+    let text = tenter_lib::text::without_bom(text)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
+    let lines: Vec<_> = text.lines().collect();
+    let mut notes: Vec<(usize, Note)> = Vec::new();
+    let mut kind = String::from(KINDS[0]);
+    // How far the text of the last item is indented, while it may go on.
+    let mut open: Option<usize> = None;
+    let mut is_in_code = false;
+    for (place, &line) in lines.iter().enumerate().skip(front_matter(&lines)) {
+        let bare = line.trim_start();
+        let indent = line.len() - bare.len();
+        let is_nested =
+            indent > 0 && open.is_some_and(|own| indent >= own || line.starts_with('\t'));
+        let is_fence = !is_nested && (bare.starts_with("```") || bare.starts_with("~~~"));
+        let is_part = is_in_code || is_fence || is_nested || bare.is_empty();
+        is_in_code ^= is_fence;
+        let is_underlined = open.is_none()
+            && lines.get(place + 1).is_some_and(|next| is_rule(next))
+            && item_text(bare).is_none();
+        let title = heading(bare).or(is_underlined.then_some(bare));
+        let is_wrapped = || {
+            title.is_none()
+                && item_text(bare).is_none()
+                && !is_rule(line)
+                && !lines[place - 1].trim().is_empty()
+        };
+        if let (Some(own), Some((_, note))) = (open, notes.last_mut())
+            && (is_part || is_wrapped())
+        {
+            note.text
+                .extend(["\n", line.get(indent.min(own)..).unwrap_or(bare)]);
+        } else if let Some(title) = title {
+            (kind, open) = (kind_named(title), None);
+        } else if is_rule(line)
+            || bare.is_empty()
+            || bare.starts_with("<!--") && bare.trim_end().ends_with("-->")
+        {
+            open = None;
+        } else {
+            let first = item_text(bare).unwrap_or(bare);
+            open = Some(line.len() - first.len());
+            notes.push((
+                place + 1,
+                Note {
+                    kind: kind.clone(),
+                    text: first.into(),
+                },
+            ));
+        }
+    }
+    for (_, note) in &mut notes {
+        note.text = note.text.trim().into();
+    }
+    notes.retain(|(_, note)| !note.text.is_empty());
+    notes
+}
+
+/// How many lines of YAML stand first.
+fn front_matter(lines: &[&str]) -> usize {
+    let has_key = lines
+        .get(1)
+        .is_some_and(|line| line.contains(':') && item_text(line).is_none());
+    let end = lines
+        .iter()
+        .skip(1)
+        .position(|line| line.trim_end() == "---");
+    end.filter(|_| has_key && lines[0].trim_end() == "---")
+        .map_or(0, |end| end + 2)
+}
+
+fn heading(line: &str) -> Option<&str> {
+    let title = line.trim_start_matches('#');
+    (title.len() < line.len() && title.starts_with([' ', '\t'])).then_some(title)
+}
+
+fn is_rule(line: &str) -> bool {
+    let line = line.trim();
+    line.len() >= 3
+        && ['-', '=', '*', '_']
+            .iter()
+            .any(|&mark| line.chars().all(|letter| letter == mark))
+}
+
+fn item_text(line: &str) -> Option<&str> {
+    let after_number = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let marks: &[char] = if after_number.len() < line.len() {
+        &['.', ')']
+    } else {
+        &['-', '*', '+', '•']
+    };
+    let rest = after_number.strip_prefix(marks)?;
+    rest.strip_prefix([' ', '\t', '\u{a0}'])
+        .or(rest.is_empty().then_some(rest))
+}
+
+/// "Decisions" names a kind too. Any other heading makes facts.
+fn kind_named(title: &str) -> String {
+    let title = title.trim();
+    let plain = title.to_lowercase().replace(' ', "_");
+    let usual = KINDS
+        .into_iter()
+        .find(|&kind| plain.trim_end_matches(['s', ':']) == kind);
+    let other = || word(title.strip_prefix(KIND_LABEL)?).ok();
+    usual
+        .map(String::from)
+        .or_else(other)
+        .unwrap_or_else(|| KINDS[0].into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pairs(text: &str) -> Vec<(String, String)> {
+        read(text)
+            .into_iter()
+            .map(|(_, note)| (note.kind, note.text))
+            .collect()
+    }
+
+    #[test]
+    fn any_text_comes_back_as_it_was() {
+        for text in [
+            "One.",
+            "# not a title\n\n- nor an item\n---",
+            "Run:\n```\n  make\n\n\nunclosed",
+            "- dash",
+            "部署\n\tx",
+        ] {
+            let memories = [("decision", text), ("run book", "Two.")];
+            assert_eq!(
+                pairs(&write(memories.into_iter())),
+                memories.map(|(kind, text)| (kind.into(), text.into()))
+            );
+        }
+    }
+
+    #[test]
+    fn a_file_written_by_hand_is_read() {
+        let text = "\u{feff}---\r\ntitle: x\r\n---\r\nNotes\r\n=====\r\n\r\nWe use\r\npnpm.\r\n\r\n## DECISIONS\r\n1. No ORM\r\n   - it hid joins\r\n* Test so:\r\n```\r\n# all\r\n```\r\n";
+        let expected = [
+            ("fact", "We use\npnpm."),
+            ("decision", "No ORM\n- it hid joins"),
+            ("decision", "Test so:\n```\n# all\n```"),
+        ];
+        assert_eq!(
+            pairs(text),
+            expected.map(|(kind, text)| (kind.into(), text.into()))
+        );
+    }
+}
