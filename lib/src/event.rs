@@ -90,6 +90,8 @@ pub struct Event {
     pub call_id: Option<String>,
     /// Whether an `ask` would be put to the user.
     pub can_ask: bool,
+    /// Whether an approval would leave the user's own deny rules and sandbox in force.
+    pub can_approve: bool,
     /// The host calls skills by a tool of their own, so a read of a `SKILL.md` is only a read.
     pub has_skill_tool: bool,
     /// Another config entry already delivered this event: answer it, but count nothing.
@@ -185,10 +187,19 @@ impl Event {
             id: None,
             call_id: None,
             can_ask: false,
+            can_approve: false,
             has_skill_tool: false,
             repeat: false,
             starts_after_compaction: true,
             detail: Detail::None,
+        }
+    }
+
+    /// A call that is only tried, as by `tenter check`.
+    pub fn before_call(call: ToolCall) -> Self {
+        Self {
+            detail: Detail::Tool { call, result: None },
+            ..Self::bare(EventKind::PreToolUse)
         }
     }
 

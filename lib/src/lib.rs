@@ -28,5 +28,6 @@ pub mod text;
 pub mod time;
 pub mod tool;
 pub mod transcript;
+pub mod user_hooks;
 pub mod workflow;
 pub mod world;

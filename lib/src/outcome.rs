@@ -65,6 +65,7 @@ pub struct Outcome {
     pub notices: Vec<String>,
     /// Text for the journal: never a prompt or a file's content.
     pub notes: Vec<String>,
+    pub rings_bell: bool,
     health: Status,
 }
 

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde_json::json;
-use tenter_lib::events::guarding::with_context;
-use tenter_lib::guard::{self, Strength};
+use tenter_lib::events::guarding;
+use tenter_lib::guard::{Finding, Strength};
 use tenter_lib::text::printable;
 use tenter_lib::tool::{Action, Dialect, ToolCall};
 use tenter_lib::world::World;
 
+use super::hooks::trial::Trial;
 use super::output::{self, BAD, GOOD, STRONG, WARNING, painted, say};
 use super::settings;
 
@@ -55,37 +56,76 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         name: "check".into(),
         action: Action::Shell { command, dialect },
     };
-    let stop = with_context(world, |context, settings| {
-        guard::judge(&call, context, settings)
-    })
-    .finding;
-    match &stop {
-        _ if args.json => output::json(&json!({
-            "verdict": stop.as_ref().map_or("pass", |stop| stop.strength.word()),
-            "rule": stop.as_ref().map(|stop| &stop.rule),
-            "reason": stop.as_ref().map(|stop| &stop.reason),
-            "alternative": stop.as_ref().map(|stop| &stop.alternative),
-        }))?,
-        None => say!("{}", painted(GOOD, "pass")),
-        Some(stop) => {
-            let style = if stop.strength == Strength::Deny {
-                BAD
-            } else {
-                WARNING
-            };
-            say!(
-                "{}  {}",
-                painted(style, stop.strength.word()),
-                painted(STRONG, &stop.rule)
-            );
-            say!(
-                "{}\nInstead: {}",
-                printable(&stop.reason),
-                printable(&stop.alternative)
-            );
+    let judgement = guarding::judge(&call, world);
+    let mut trial = Trial::of(&call, &judgement.analysis, world);
+    let verdict = Verdict::of(judgement.finding, &mut trial);
+    if args.json {
+        output::json(&json!({
+            "verdict": verdict.word,
+            "rule": verdict.rule,
+            "reason": verdict.reason,
+            "alternative": verdict.alternative,
+            "entries": trial.hits,
+        }))?;
+    } else {
+        verdict.print();
+        trial.print_hits();
+    }
+    Ok(output::exit_code(verdict.reason.is_none()))
+}
+
+struct Verdict {
+    word: &'static str,
+    rule: Option<String>,
+    /// Given if the call is stopped.
+    reason: Option<String>,
+    alternative: Option<String>,
+}
+
+impl Verdict {
+    /// A `steer` refuses the call before anyone could be asked.
+    fn of(finding: Option<Finding>, trial: &mut Trial) -> Self {
+        let is_denied = finding
+            .as_ref()
+            .is_some_and(|it| it.strength == Strength::Deny);
+        let steer = if is_denied { None } else { trial.take_steer() };
+        let (word, rule, reason, alternative) = match (steer, finding, trial.approved_by.take()) {
+            (Some(steer), ..) => (steer.verb, Some(steer.rule), Some(steer.text), None),
+            (_, Some(it), _) => (
+                it.strength.word(),
+                Some(it.rule),
+                Some(it.reason),
+                Some(it.alternative),
+            ),
+            (_, _, Some(rule)) => ("allow", Some(rule), None, None),
+            _ => ("pass", None, None, None),
+        };
+        Self {
+            word,
+            rule,
+            reason,
+            alternative,
         }
     }
-    Ok(output::exit_code(stop.is_none()))
+
+    fn print(&self) {
+        let style = match self.word {
+            "pass" | "allow" => GOOD,
+            "deny" => BAD,
+            _ => WARNING,
+        };
+        let rule = self
+            .rule
+            .as_ref()
+            .map(|rule| format!("  {}", painted(STRONG, rule)));
+        say!("{}{}", painted(style, self.word), rule.unwrap_or_default());
+        if let Some(reason) = &self.reason {
+            say!("{}", printable(reason));
+        }
+        if let Some(alternative) = &self.alternative {
+            say!("Instead: {}", printable(alternative));
+        }
+    }
 }
 
 fn command_text(words: &[String]) -> Result<String> {

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
-use tenter_lib::events::guarding::with_context;
-use tenter_lib::guard::{self, Strength};
+use tenter_lib::events::guarding;
+use tenter_lib::guard::Strength;
 use tenter_lib::host::transcript::{FORMATS, Format};
 use tenter_lib::redact::excerpt;
 use tenter_lib::text::printable;
@@ -97,11 +97,7 @@ impl Judge<'_> {
         let folder = cwd.unwrap_or_else(|| self.here.cwd().unwrap_or_default().into());
         let world = self.worlds.entry(folder.clone());
         let world = world.or_insert_with(|| World::at(self.here.env.clone(), Some(folder.clone())));
-        let Some(stop) = with_context(world, |context, settings| {
-            guard::judge(call, context, settings)
-        })
-        .finding
-        else {
+        let Some(stop) = guarding::judge(call, world).finding else {
             return;
         };
         let command = excerpt(command, COMMAND_BYTES);

@@ -8,6 +8,7 @@ mod doctor;
 mod errors;
 mod generate;
 mod history;
+mod hooks;
 mod init;
 mod inspect;
 mod install;
@@ -22,6 +23,7 @@ mod resume;
 mod rules;
 mod settings;
 mod skill;
+mod skill_file;
 mod trust;
 mod uninstall;
 mod wiring;
@@ -69,6 +71,8 @@ enum Command {
     Pause(pause::Args),
     /// Accept this project's settings that run commands or loosen the guard
     Trust(trust::Args),
+    /// List, propose and try your own rules, runs and notifications
+    Hooks(hooks::Args),
     /// Turn the plan workflow on in this project
     Init(init::Args),
     /// Make, show, approve, check and close plans
@@ -117,6 +121,7 @@ impl Cli {
             Command::Allow(args) => allow::run(args, &world),
             Command::Pause(args) => pause::run(args, &world),
             Command::Trust(args) => trust::run(args, &world),
+            Command::Hooks(args) => hooks::run(args, &world),
             Command::Init(args) => init::run(args, &world),
             Command::Plan(args) => plan::run(args, &world),
             Command::Resume(args) => resume::run(args, &world),

@@ -20,7 +20,7 @@ pub fn ensure_sound(world: &World) -> Result<()> {
     fail_with(
         &[
             fatal_problems(world, in_rules),
-            world.settings().guard.problems(),
+            world.settings().pattern_problems(),
         ]
         .concat(),
     )

@@ -6,11 +6,12 @@ use std::time::Duration;
 use crate::consent::{allow, pause};
 use crate::effects::Analysis;
 use crate::event::{Event, EventKind};
-use crate::guard::{self, CallContext, Finding, Rule, Strength};
+use crate::guard::{self, CallContext, Finding, Judgement, Rule, Strength};
 use crate::host;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::guard::GuardSettings;
 use crate::tool::{Action, ToolCall};
+use crate::user_hooks::{self, Facts};
 use crate::world::World;
 
 /// The rule and decision once the guard has spoken, for the reply after a later panic.
@@ -45,8 +46,13 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
     let judgement = with_context(world, |context, settings| {
         guard::judge(call, context, settings)
     });
-    if let Some(stop) = judgement.finding {
-        enforce(event, call, world, &stop, outcome);
+    let facts = Facts::of(event, world).with_analysis(&judgement.analysis);
+    let users = user_hooks::recorded_finding(&facts, outcome);
+    // If the user's rule is waived, as in a pause, the guard's may still hold.
+    for stop in strongest_first(judgement.finding, users) {
+        if !outcome.is_stopped() {
+            enforce(event, call, world, &stop, outcome);
+        }
     }
     if !outcome.is_stopped() && may_change_something(call, &judgement.analysis) {
         stop_for_lost_protection(event, world, outcome);
@@ -58,6 +64,30 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
         )
     });
     judgement.analysis
+}
+
+/// What the guard and the user's `deny` and `ask` rules say to a call. Nothing is recorded.
+pub fn judge(call: &ToolCall, world: &World) -> Judgement {
+    let Judgement { finding, analysis } = with_context(world, |context, settings| {
+        guard::judge(call, context, settings)
+    });
+    let event = Event::before_call(call.clone());
+    let users = user_hooks::finding(&Facts::of(&event, world).with_analysis(&analysis));
+    let finding = strongest_first(finding, users).next();
+    Judgement { finding, analysis }
+}
+
+/// The user's counts only where it is the stronger.
+fn strongest_first(
+    guards: Option<Finding>,
+    users: Option<Finding>,
+) -> impl Iterator<Item = Finding> {
+    let is_stronger = |users: &Finding| {
+        guards
+            .as_ref()
+            .is_none_or(|it| users.strength > it.strength)
+    };
+    users.filter(is_stronger).into_iter().chain(guards)
 }
 
 fn may_change_something(call: &ToolCall, analysis: &Analysis) -> bool {

@@ -4,6 +4,7 @@ pub mod derived;
 pub mod governing;
 pub mod guarding;
 pub mod notification;
+pub mod own_hooks;
 pub mod permission_denied;
 pub mod permission_request;
 pub mod post_tool_use;

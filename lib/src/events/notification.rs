@@ -4,12 +4,14 @@ use super::governing;
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::user_hooks::notify;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     match &event.detail {
         Detail::Notification { kind } => {
             outcome.note(kind);
+            notify::on_event(event, world, outcome);
             if let Some(workflow) = governing::workflow(world) {
                 workflow.on_notification(event, outcome);
             }

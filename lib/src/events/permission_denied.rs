@@ -3,7 +3,6 @@
 use super::guarding;
 use crate::context::{Rank, Section};
 use crate::event::{Event, ToolResult};
-use crate::guard;
 use crate::outcome::Outcome;
 use crate::world::World;
 
@@ -13,11 +12,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         return;
     };
     outcome.note(format!("refused by the host: {reason}"));
-    if let Some(stop) = guarding::with_context(world, |context, settings| {
-        guard::judge(call, context, settings)
-    })
-    .finding
-    {
+    if let Some(stop) = guarding::judge(call, world).finding {
         let advice = format!(
             "Tenter on the refused call (rule {}): {} {}",
             stop.rule, stop.reason, stop.alternative

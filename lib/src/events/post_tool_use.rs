@@ -1,6 +1,6 @@
 //! A tool call has run.
 
-use super::governing;
+use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -8,6 +8,7 @@ use crate::workflow;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    own_hooks::after_call(event, world, outcome);
     if event.tool().is_some_and(workflow::follows_up)
         && let Some(workflow) = governing::workflow(world)
     {

@@ -1,6 +1,6 @@
 //! The conversation is about to be compacted.
 
-use super::governing;
+use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -18,5 +18,6 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         outcome,
     );
     memory::local::forget_recalled(event, world, outcome);
+    own_hooks::plain(event, world, outcome);
     memory::retry_flush(event, world, outcome);
 }

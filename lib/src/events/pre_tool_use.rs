@@ -1,6 +1,6 @@
 //! A tool is about to run.
 
-use super::{governing, guarding};
+use super::{governing, guarding, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::skills;
@@ -9,6 +9,7 @@ use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let analysis = guarding::check(event, world, outcome);
+    own_hooks::before_call(event, world, &analysis, outcome);
     let writes = analysis.written_paths();
     if event
         .tool()

@@ -1,6 +1,6 @@
 //! A prompt is about to go to the model. It is never rejected.
 
-use super::governing;
+use super::{governing, own_hooks};
 use crate::consent::allow;
 use crate::context::{Rank, Section};
 use crate::event::Event;
@@ -20,6 +20,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     recovery::continue_if_asked(event, world, outcome);
     recovery::record(event, world, outcome);
     skills::on_prompt(event, world, outcome);
+    own_hooks::plain(event, world, outcome);
     memory::on_prompt(event, world, outcome);
 }
 

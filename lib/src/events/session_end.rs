@@ -1,6 +1,6 @@
 //! A session is over.
 
-use super::governing;
+use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -10,6 +10,7 @@ use crate::state;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    own_hooks::plain(event, world, outcome);
     skills::on_session_end(event, world, outcome);
     if let Some(workflow) = governing::workflow(world) {
         workflow.on_session_end(event, outcome);

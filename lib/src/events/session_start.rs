@@ -1,6 +1,6 @@
 //! A session begins, resumes or goes on after a compaction.
 
-use super::governing;
+use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::host;
 use crate::memory;
@@ -17,6 +17,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         workflow.on_session_start(event, outcome);
     }
     memory::local::announce(event, world, outcome);
+    own_hooks::plain(event, world, outcome);
     if world.host.is_some_and(host::never_reports_an_end) {
         recovery::remove_expired(world, outcome);
         outcome.attempt("removing old session state", state::expire_sessions(world));

@@ -1,17 +1,22 @@
 //! The agent wants to end its turn.
 
-use super::governing;
+use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::user_hooks::notify;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    if let Some(workflow) = governing::workflow(world) {
+    own_hooks::at_stop(event, world, outcome);
+    if !outcome.is_stopped()
+        && let Some(workflow) = governing::workflow(world)
+    {
         workflow.on_stop(event, outcome);
     }
     recovery::record(event, world, outcome);
     recovery::warn_of_context_size(event, world, outcome);
+    notify::on_event(event, world, outcome);
     memory::retry_flush(event, world, outcome);
 }

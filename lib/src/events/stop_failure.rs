@@ -4,6 +4,7 @@ use super::governing;
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::user_hooks::notify;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -16,4 +17,5 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         governing::plan_line(world).as_deref(),
         outcome,
     );
+    notify::on_event(event, world, outcome);
 }

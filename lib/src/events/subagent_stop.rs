@@ -1,13 +1,16 @@
 //! A subagent wants to end.
 
-use super::governing;
+use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    if let Some(workflow) = governing::workflow(world) {
+    own_hooks::at_stop(event, world, outcome);
+    if !outcome.is_stopped()
+        && let Some(workflow) = governing::workflow(world)
+    {
         workflow.on_subagent_stop(event, outcome);
     }
     // One that is sent back to work will stop again.

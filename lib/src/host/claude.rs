@@ -126,6 +126,8 @@ const VARIANT: Variant = Variant {
 fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
     // A question about a skill's command reaches nobody.
     let can_ask = is_attended(&payload) && payload["hook_event_name"] != SKILL_COMMAND;
+    let can_approve =
+        kind == PermissionRequest && payload["tool_input"]["dangerouslyDisableSandbox"] != true;
     let mut event = hook_protocol::decode(kind, &mut payload, &VARIANT)?;
     // Only `source` tells a prompt that the agent scheduled for itself. Not every release sends it.
     if let Detail::Prompt { typed, .. } = &mut event.detail {
@@ -133,6 +135,7 @@ fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Even
     }
     Ok(Event {
         can_ask,
+        can_approve,
         has_skill_tool: true,
         start_dir: env.var("CLAUDE_PROJECT_DIR"),
         ..event

@@ -71,13 +71,13 @@ pub static WIRING: Wiring = Wiring {
     limits: &[],
 };
 
-/// Each entry costs a shell's start, so tool events are wired only for the tools that a feature reads.
+/// Each entry costs a shell's start, so the event after a call is not wired for the host's own helpers.
 const HOOKS: &[Hook] = &[
     Hook::all(SessionStart),
     Hook::all(SessionEnd),
     Hook::all(PromptSubmit),
-    Hook::all(PreToolUse).only("^(Bash|apply_patch|update_plan|.*spawn_agent|mcp__.*)$"),
-    Hook::all(PostToolUse).only("^(Bash|apply_patch|update_plan)$"),
+    Hook::all(PreToolUse).only(".*"),
+    Hook::all(PostToolUse).only("^(Bash|apply_patch|update_plan|mcp__.*)$"),
     Hook::all(Stop),
     Hook::all(PreCompact),
     Hook::all(SubagentStart),

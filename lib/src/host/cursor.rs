@@ -68,8 +68,9 @@ const HOOKS: &[Hook] = &[
     Hook::named(SessionStart, "sessionStart"),
     Hook::named(SessionEnd, "sessionEnd"),
     Hook::named(PromptSubmit, "beforeSubmitPrompt"),
-    Hook::named(PreToolUse, "preToolUse").only("^(Shell|Read|Grep|Write|Delete|Task|MCP:.*)$"),
-    Hook::named(PostToolUse, "postToolUse").only("^(Shell|Write|Delete|Task)$"),
+    Hook::named(PreToolUse, "preToolUse")
+        .only("^(Shell|Read|Grep|Write|Delete|Task|Web.*|MCP:.*)$"),
+    Hook::named(PostToolUse, "postToolUse").only("^(Shell|Write|Delete|Task|MCP:.*)$"),
     Hook::named(PostToolUseFailure, "postToolUseFailure"),
     Hook::named(Stop, "stop"),
     Hook::named(PreCompact, "preCompact"),

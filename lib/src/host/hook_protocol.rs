@@ -187,6 +187,8 @@ struct Output<'a> {
     specific: Option<Specific<'a>>,
     #[serde(skip_serializing_if = "str::is_empty")]
     system_message: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    terminal_sequence: &'a str,
 }
 
 #[derive(Default, Serialize)]
@@ -213,6 +215,7 @@ struct Permission<'a> {
 pub fn encode(event: &Event, answer: &Answer) -> Reply {
     let mut output = Output {
         system_message: answer.notice,
+        terminal_sequence: if answer.rings_bell { "\x07" } else { "" },
         ..Output::default()
     };
     let mut specific = Specific {
@@ -255,7 +258,7 @@ pub fn encode(event: &Event, answer: &Answer) -> Reply {
         || !answer.context.is_empty()
     {
         output.specific = Some(specific);
-    } else if output.decision.is_empty() && answer.notice.is_empty() {
+    } else if output.decision.is_empty() && answer.notice.is_empty() && !answer.rings_bell {
         return Reply::default();
     }
     Reply::printing(serde_json::to_string(&output).unwrap_or_default())

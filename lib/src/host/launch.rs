@@ -24,12 +24,14 @@ impl Call<'_> {
     /// Seconds that the host should wait. Hooks keep shorter deadlines of their own.
     pub fn timeout(&self) -> u32 {
         match self.kind {
-            // These run the user's check commands and formatter.
-            EventKind::Stop | EventKind::SubagentStop => 600,
-            EventKind::PostToolUse => 60,
             // The most that Codex takes without a warning.
             EventKind::SessionEnd => 3,
-            _ => 10,
+            EventKind::StopFailure
+            | EventKind::Notification
+            | EventKind::PermissionRequest
+            | EventKind::PermissionDenied => 10,
+            // These run the user's commands, which may be added at any time.
+            _ => 600,
         }
     }
 

@@ -65,6 +65,8 @@ pub struct Answer<'a> {
     /// `context[lasting..]` is for this turn alone, where a host can keep text out of its history.
     pub lasting: usize,
     pub notice: &'a str,
+    /// Only where [`rings_through_reply`] holds.
+    pub rings_bell: bool,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -125,6 +127,16 @@ pub(crate) fn never_reports_an_end(name: &str) -> bool {
     [&vscode::HOST, &trae::HOST, &antigravity::HOST]
         .iter()
         .any(|host| host.name == name)
+}
+
+/// Whether a permission request is the only sign that the host waits for the user.
+pub fn asks_without_notifying(name: &str) -> bool {
+    name == codex::HOST.name
+}
+
+/// Claude Code gives its hooks no terminal, and writes to its own for them.
+pub(crate) fn rings_through_reply(name: &str) -> bool {
+    name == claude::HOST.name
 }
 
 /// The host that really sent a payload: some hosts run another's entries.

@@ -77,9 +77,9 @@ const HOOKS: &[Hook] = &[
 ];
 
 const JUDGED_TOOLS: &str = "^(RunCommand|Read|Grep|Write|Edit|MultiEdit|DeleteFile|ApplyPatch|Skill|\
-    TodoWrite|mcp__.*)$";
+    TodoWrite|Web.*|mcp__.*)$";
 const RECORDED_TOOLS: &str =
-    "^(RunCommand|Write|Edit|MultiEdit|DeleteFile|ApplyPatch|Skill|TodoWrite)$";
+    "^(RunCommand|Write|Edit|MultiEdit|DeleteFile|ApplyPatch|Skill|TodoWrite|mcp__.*)$";
 
 static FILE: Json = Json {
     skeleton: r#"{"version": 1}"#,

@@ -10,7 +10,6 @@ use serde_json::json;
 
 use super::client::Client;
 use super::config::Config;
-use super::detach;
 use super::fault::Fault;
 use super::flush::flush;
 use super::job::{Capture, Job};
@@ -21,6 +20,7 @@ use crate::environment::Environment;
 use crate::event::{Event, EventKind};
 use crate::journal::{Journal, Record};
 use crate::outcome::Outcome;
+use crate::process::detach;
 use crate::state::file_name;
 use crate::text::{sha256_hex, shorten};
 use crate::time::stamp;

@@ -1,12 +1,10 @@
 //! What a hook hands to the detached child. It goes by pipe, and is never stored.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
-use super::detach;
 use super::scope::Caller;
 use crate::outcome::Outcome;
+use crate::process::detach;
 use crate::world::World;
 
 /// It names no server and no token: the child reads the settings itself.
@@ -43,15 +41,7 @@ impl Job {
     }
 
     pub fn start(&self, outcome: &mut Outcome) {
-        let started = command_line().and_then(|tenter| {
-            detach::start(&tenter, &["memory", "deliver"], serde_json::to_vec(self)?)
-        });
+        let started = detach::start_tenter(&["memory", "deliver"], self);
         outcome.attempt("memory: starting `tenter`", started);
     }
-}
-
-/// The executables are installed side by side.
-fn command_line() -> std::io::Result<PathBuf> {
-    let name = ["tenter", std::env::consts::EXE_SUFFIX].concat();
-    Ok(std::env::current_exe()?.with_file_name(name))
 }

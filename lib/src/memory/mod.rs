@@ -8,7 +8,6 @@ pub mod address;
 pub mod client;
 pub mod config;
 pub mod delivery;
-mod detach;
 pub mod fault;
 pub mod flush;
 mod job;

@@ -1,30 +1,43 @@
 //! Runs a command that the user configured, under a deadline that ends all it started.
 
+mod capture;
+pub mod detach;
+mod lookup;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
-use std::io::{self, Read};
+use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::thread::Builder;
+use std::time::Duration;
 
-#[cfg(windows)]
-pub(crate) use self::platform::keep_own_streams;
+use self::capture::Capture;
+pub use self::lookup::find_program;
 pub use self::platform::shell;
 
-/// The end of the output is kept, since that is where tools sum up.
-const OUTPUT_LIMIT: usize = 64 << 10;
-const LONGEST_NAP: Duration = Duration::from_millis(20);
-/// A daemon that the command left behind may hold the pipe for ever.
-const OUTPUT_PATIENCE: Duration = Duration::from_millis(200);
+/// Every platform's pipe takes this much with no reader.
+const PIPE_CAPACITY: usize = 4096;
+/// From the request to end until the kill, and from the kill until the wait is given up.
+const GRACE: Duration = Duration::from_millis(300);
+const SLOW: Duration = Duration::from_secs(1);
+
+pub struct Options<'a> {
+    pub input: &'a [u8],
+    pub timeout: Duration,
+    /// Standard error goes to [`Ran::errors`], and not between the lines of the output.
+    pub errors_apart: bool,
+    /// Called once, when the command has run for a second.
+    pub on_slow: &'a dyn Fn(),
+}
 
 pub struct Ran {
     /// `None` when the deadline ended it.
     pub status: Option<ExitStatus>,
-    /// Standard output and standard error, as they came.
     pub output: String,
+    pub errors: String,
 }
 
 impl Ran {
@@ -52,101 +65,132 @@ pub fn variable(name: &str) -> String {
     }
 }
 
-/// Runs a command line with the system's shell: `sh`, or `cmd` on Windows.
-pub fn run(line: &str, folder: &Path, vars: &[(&str, &Path)], limit: Duration) -> io::Result<Ran> {
+/// A command line for the system's shell, `sh` or `cmd`, to run in a folder.
+pub fn shell_in(line: &str, folder: &Path) -> io::Result<Command> {
     #[cfg(windows)]
     platform::check_folder(folder)?;
-    let (reader, writer) = io::pipe()?;
-    let mut command = platform::shell(line);
-    command
-        .current_dir(folder)
-        .envs(vars.iter().copied())
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer);
-    let (mut child, tree) = platform::Tree::spawn(command)?;
-    let chunks = read_in_background(reader);
-    let mut output = Vec::new();
-    let status = chunks.and_then(|chunks| {
-        let status = wait(&mut child, limit, &chunks, &mut output)?;
-        if status.is_none() {
-            tree.kill();
-        }
-        let end = Instant::now() + OUTPUT_PATIENCE;
-        while let Some(left) = end.checked_duration_since(Instant::now())
-            && let Ok(chunk) = chunks.recv_timeout(left)
-        {
-            keep(&mut output, &chunk);
-        }
-        Ok(status)
-    });
-    if status.is_err() {
-        tree.kill();
+    if !folder.is_dir() {
+        return Err(io::Error::other(format!(
+            "{} is no folder",
+            folder.display()
+        )));
     }
-    let _ = child.try_wait();
+    let mut command = shell(line);
+    command.current_dir(folder);
+    Ok(command)
+}
+
+/// Runs a command line with the system's shell.
+pub fn run(line: &str, folder: &Path, vars: &[(&str, &Path)], limit: Duration) -> io::Result<Ran> {
+    let mut command = shell_in(line, folder)?;
+    command.envs(vars.iter().copied());
+    let options = Options {
+        input: b"",
+        timeout: limit,
+        errors_apart: false,
+        on_slow: &|| {},
+    };
+    supervise(command, &options)
+}
+
+/// Runs a command to its end or to its deadline.
+pub fn supervise(mut command: Command, options: &Options) -> io::Result<Ran> {
+    let (output, writer) = Capture::start()?;
+    let (errors, error_writer) = if options.errors_apart {
+        Capture::start().map(|(errors, writer)| (Some(errors), writer))?
+    } else {
+        (None, writer.try_clone()?)
+    };
+    command
+        .stdin(feed(options.input)?)
+        .stdout(writer)
+        .stderr(error_writer);
+    let (mut child, tree) = platform::Tree::spawn(command)?;
+    let (sender, exit) = mpsc::sync_channel(1);
+    let status = Builder::new()
+        .spawn(move || sender.send(child.wait()))
+        .and_then(|_| wait(&exit, options).transpose());
+    if !matches!(status, Ok(Some(_))) {
+        tree.ask_to_end();
+        let _ = exit.recv_timeout(GRACE);
+        tree.kill();
+        let _ = exit.recv_timeout(GRACE);
+    }
     Ok(Ran {
         status: status?,
-        output: String::from_utf8_lossy(&output).into_owned(),
+        output: output.finish(),
+        errors: errors.map(Capture::finish).unwrap_or_default(),
     })
 }
 
-fn read_in_background(mut reader: io::PipeReader) -> io::Result<Receiver<Vec<u8>>> {
-    let (sender, chunks) = mpsc::sync_channel(16);
-    std::thread::Builder::new().spawn(move || {
-        let mut buffer = [0; 8192];
-        while let Ok(count @ 1..) = reader.read(&mut buffer)
-            && sender.send(buffer[..count].to_vec()).is_ok()
-        {}
-    })?;
-    Ok(chunks)
+/// In the terminal that this process belongs to, wherever its output goes.
+pub fn ring_bell() -> io::Result<()> {
+    let terminal = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
+    crate::files::options()
+        .write(true)
+        .open(terminal)?
+        .write_all(b"\x07")
 }
 
-fn wait(
-    child: &mut Child,
-    limit: Duration,
-    chunks: &Receiver<Vec<u8>>,
-    output: &mut Vec<u8>,
-) -> io::Result<Option<ExitStatus>> {
-    let started = Instant::now();
-    loop {
-        let status = child.try_wait()?;
-        if status.is_some() || started.elapsed() >= limit {
-            return Ok(status);
-        }
-        match chunks.recv_timeout(LONGEST_NAP) {
-            Ok(chunk) => keep(output, &chunk),
-            Err(mpsc::RecvTimeoutError::Timeout) => {}
-            Err(mpsc::RecvTimeoutError::Disconnected) => {
-                std::thread::sleep((started.elapsed() / 8).min(LONGEST_NAP))
-            }
-        }
+fn feed(input: &[u8]) -> io::Result<Stdio> {
+    if input.is_empty() {
+        return Ok(Stdio::null());
     }
+    let (reader, mut writer) = io::pipe()?;
+    if input.len() <= PIPE_CAPACITY {
+        writer.write_all(input)?;
+    } else {
+        // Most commands never read it.
+        let input = input.to_vec();
+        Builder::new().spawn(move || writer.write_all(&input))?;
+    }
+    Ok(reader.into())
 }
 
-fn keep(output: &mut Vec<u8>, chunk: &[u8]) {
-    output.extend_from_slice(chunk);
-    output.drain(..output.len().saturating_sub(OUTPUT_LIMIT));
+fn wait<T>(exit: &Receiver<T>, options: &Options) -> Option<T> {
+    exit.recv_timeout(options.timeout.min(SLOW))
+        .ok()
+        .or_else(|| {
+            let left = options.timeout.checked_sub(SLOW)?;
+            (options.on_slow)();
+            exit.recv_timeout(left).ok()
+        })
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
-    const MINUTE: Duration = Duration::from_mins(1);
-
-    #[test]
-    fn a_variable_is_one_word_and_never_code() {
-        let value = Path::new("a b; $(echo no) 'c'");
-        let line = format!("printf '<%s>' {}; echo bad >&2; exit 3", variable("FILE"));
-        let ran = run(&line, Path::new("/"), &[("FILE", value)], MINUTE).unwrap();
-        assert_eq!(ran.output, "<a b; $(echo no) 'c'>bad\n");
-        assert_eq!(ran.ending(), "failed with exit code 3");
+    fn ran(line: &str, input: &[u8], errors_apart: bool) -> Ran {
+        let options = Options {
+            input,
+            timeout: Duration::from_mins(1),
+            errors_apart,
+            on_slow: &|| {},
+        };
+        supervise(shell(line), &options).unwrap()
     }
 
     #[test]
-    fn only_the_end_of_a_long_output_is_kept() {
-        let ran = run("seq 200000", Path::new("/"), &[], MINUTE).unwrap();
-        assert!(ran.succeeded() && ran.output.ends_with("\n200000\n"));
-        assert_eq!(ran.output.len(), OUTPUT_LIMIT);
+    fn errors_come_between_the_output_or_apart() {
+        let line = "echo a; echo bad >&2; echo b; exit 3";
+        assert_eq!(ran(line, b"", false).output, "a\nbad\nb\n");
+        let apart = ran(line, b"", true);
+        assert_eq!((&*apart.output, &*apart.errors), ("a\nb\n", "bad\n"));
+        assert_eq!(apart.ending(), "failed with exit code 3");
+    }
+
+    #[test]
+    fn a_large_input_may_be_read_or_left() {
+        let input = vec![b'x'; 1 << 20];
+        assert_eq!(ran("wc -c", &input, false).output.trim(), "1048576");
+        assert!(ran("true", &input, false).succeeded());
+    }
+
+    #[test]
+    fn both_ends_of_a_long_output_are_kept() {
+        let output = ran("seq 400000", b"", false).output;
+        assert!(output.starts_with("1\n2\n") && output.ends_with("\n400000\n"));
+        assert!(output.len() < 1 << 20);
     }
 }

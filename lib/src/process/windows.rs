@@ -7,6 +7,8 @@ use std::path::{Component, Path, Prefix};
 use std::process::{Child, Command};
 use std::{io, ptr};
 
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
 #[link(name = "kernel32")]
 unsafe extern "system" {
     fn CreateJobObjectW(attributes: *const c_void, name: *const u16) -> HandleOrNull;
@@ -59,7 +61,8 @@ impl Tree {
         let job = unsafe { CreateJobObjectW(ptr::null(), ptr::null()) };
         let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
         keep_own_streams();
-        let mut child = command.spawn()?;
+        // Else the child of a hook with no console would open a window.
+        let mut child = command.creation_flags(CREATE_NO_WINDOW).spawn()?;
         // SAFETY: both handles are open.
         let joined =
             unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) };
@@ -69,6 +72,11 @@ impl Tree {
             return Err(error);
         }
         Ok((child, Self(job)))
+    }
+
+    /// Windows has no gentler way for a program without a window.
+    pub fn ask_to_end(&self) {
+        self.kill();
     }
 
     pub fn kill(&self) {

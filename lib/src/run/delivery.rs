@@ -6,9 +6,10 @@ use std::mem::take;
 use super::{relay, stdio};
 use crate::context::{self, Fitted};
 use crate::event::{Event, EventKind};
-use crate::host::{Answer, Host};
+use crate::host::{self, Answer, Host};
 use crate::journal::{Journal, Record};
 use crate::outcome::Outcome;
+use crate::process;
 use crate::time::stamp;
 use crate::world::World;
 
@@ -24,6 +25,13 @@ pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) 
             notice = outcome.notices.join("\n");
         }
     }
+    let rings_bell = outcome.rings_bell && host::rings_through_reply(host.name);
+    if outcome.rings_bell
+        && !rings_bell
+        && let Err(error) = process::ring_bell()
+    {
+        outcome.degrade(format!("no terminal to ring the bell in: {error}"));
+    }
     let reply = (host.encode)(
         event,
         &Answer {
@@ -31,6 +39,7 @@ pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) 
             context: &context.text,
             lasting: context.lasting,
             notice: &notice,
+            rings_bell,
         },
     );
     outcome.attempt("writing the reply", stdio::write_out(&reply.stdout));

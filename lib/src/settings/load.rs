@@ -69,10 +69,18 @@ pub fn load(tenter_home: Option<&Path>, project: Option<&Project>) -> Loaded {
 
 /// One settings file by itself, or its first mistake. `None` if there is no such file.
 pub fn read_file(file: &Path) -> Result<Option<Settings>, Problem> {
-    let mut problems = Vec::new();
-    let settings = read(&Origin { file, folder: None }, &mut problems);
+    let (settings, problems) = read_with_problems(file);
     let mistake = problems.into_iter().find(|problem| !problem.may_be_newer);
     mistake.map_or(Ok(settings), Err)
+}
+
+/// What can be read of one settings file, and what was left out.
+pub fn read_with_problems(file: &Path) -> (Option<Settings>, Vec<Problem>) {
+    let mut problems = Vec::new();
+    (
+        read(&Origin { file, folder: None }, &mut problems),
+        problems,
+    )
 }
 
 pub(super) fn read(origin: &Origin, problems: &mut Vec<Problem>) -> Option<Settings> {

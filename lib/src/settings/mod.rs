@@ -9,6 +9,7 @@ mod problem;
 pub mod recovery;
 pub mod skills;
 pub mod trust;
+pub mod user_hooks;
 pub mod workflow;
 
 use std::path::Path;
@@ -16,11 +17,12 @@ use std::path::Path;
 use serde::Deserialize;
 
 use self::guard::GuardSettings;
-pub use self::load::{Loaded, USER_FILE, load, read_file};
+pub use self::load::{Loaded, USER_FILE, load, read_file, read_with_problems};
 use self::memory::MemorySettings;
 pub use self::problem::Problem;
 use self::recovery::RecoverySettings;
 use self::skills::SkillSettings;
+use self::user_hooks::{Entries, NotifySettings};
 use self::workflow::WorkflowSettings;
 
 /// One field per table of the file.
@@ -32,6 +34,28 @@ pub struct Settings {
     pub recovery: RecoverySettings,
     pub memory: MemorySettings,
     pub skills: SkillSettings,
+    #[serde(deserialize_with = "Entries::read_rules")]
+    pub rule: Entries,
+    #[serde(deserialize_with = "Entries::read_runs")]
+    pub run: Entries,
+    pub notify: NotifySettings,
+}
+
+impl Settings {
+    /// Compiles every regex, which a hook puts off, and names those that fail.
+    pub fn pattern_problems(&self) -> Vec<String> {
+        let mut problems = self.guard.problems();
+        for entry in self.rule.0.iter().chain(&self.run.0) {
+            let patterns = entry
+                .unless
+                .iter()
+                .chain([&entry.when])
+                .flat_map(|it| &it.text);
+            let errors = patterns.filter_map(|pattern| regex::Regex::new(pattern).err());
+            problems.extend(errors.map(|error| format!("{}: `text`: {error}", entry.place)));
+        }
+        problems
+    }
 }
 
 /// Where a copy of the settings was read.
@@ -58,6 +82,11 @@ pub trait Section: Default {
 impl Section for Settings {
     fn set_origin(&mut self, origin: &Origin) {
         self.guard.set_origin(origin);
+        self.rule.add_custom_rules(&self.guard.custom);
+        self.run.add_workflow_commands(&self.workflow);
+        self.rule.set_origin(origin);
+        self.run.set_origin(origin);
+        self.notify.set_origin(origin);
     }
 
     #[inline(never)]
@@ -67,6 +96,9 @@ impl Section for Settings {
             self.workflow.needing_trust(&user.workflow),
             self.memory.needing_trust(&user.memory),
             self.skills.needing_trust(&user.skills),
+            self.rule.needing_trust(&user.rule),
+            self.run.needing_trust(&user.run),
+            self.notify.needing_trust(&user.notify),
         ]
         .concat()
     }
@@ -79,6 +111,9 @@ impl Section for Settings {
             recovery: self.recovery.with_project(project.recovery, trusted),
             memory: self.memory.with_project(project.memory, trusted),
             skills: self.skills.with_project(project.skills, trusted),
+            rule: self.rule.with_project(project.rule, trusted),
+            run: self.run.with_project(project.run, trusted),
+            notify: self.notify.with_project(project.notify, trusted),
         }
     }
 }

@@ -76,6 +76,16 @@ impl Store {
         )
     }
 
+    /// A save of a few bytes with one write and no rename, which some file systems make slow.
+    pub(crate) fn overwrite<T: Serialize>(&self, name: &str, data: &T) -> io::Result<()> {
+        let mut text = versioned(data)?;
+        // Spaces cover what a longer document left.
+        text.resize(text.len().max(1024), b' ');
+        let mut options = files::options();
+        let mut file = files::open_private(&self.path(name), options.write(true).create(true))?;
+        io::Write::write_all(&mut file, &text)
+    }
+
     /// A synced save that is cheaper from the third time on. [`Store::remove_with_spare`] undoes it.
     pub(crate) fn save_with_spare<T: Serialize>(&self, name: &str, data: &T) -> io::Result<()> {
         files::write_through_spare(&self.path(name), &versioned(data)?)

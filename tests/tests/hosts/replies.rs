@@ -99,6 +99,7 @@ fn kiro_is_denied_by_exit_code() {
 
 fn encoded(host: &str, kind: EventKind, decision: &Decision, context: &str) -> Value {
     let answer = Answer {
+        rings_bell: false,
         decision,
         context,
         lasting: context.len(),

@@ -68,6 +68,7 @@ fn abilities() -> String {
             (host.encode)(
                 &Event::bare(kind),
                 &Answer {
+                    rings_bell: false,
                     decision: &decision,
                     context: "",
                     lasting: 0,

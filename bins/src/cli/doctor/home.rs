@@ -126,9 +126,9 @@ pub fn settings(world: &World) -> Verdict {
         .problems
         .iter()
         .map(|problem| format!("{problem}\nThat part is ignored until you correct it."));
-    let patterns = loaded.settings.guard.problems().into_iter();
+    let patterns = loaded.settings.pattern_problems().into_iter();
     let faults: Vec<_> = broken
-        .chain(patterns.map(|problem| format!("{problem}\nCorrect that rule's `regex`.")))
+        .chain(patterns.map(|problem| format!("{problem}\nCorrect that regex.")))
         .collect();
 
     let untrusted = loaded

@@ -8,7 +8,6 @@ mod link;
 mod local;
 mod markdown;
 mod server;
-mod skill;
 mod store;
 mod transfer;
 
@@ -57,7 +56,7 @@ enum Operation {
     /// Print the id of this project's scope, for the server's own tools
     Scope(Target),
     /// Print or install the skill that tells an agent how to use these commands
-    Skill(skill::Args),
+    Skill(super::skill_file::Args),
     /// The hooks' detached child
     #[command(hide = true)]
     Deliver,
@@ -79,7 +78,9 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         Operation::Continue(target) => handoff::show(target, world),
         Operation::Flush(target) => link::flush(target, world),
         Operation::Scope(target) => link::print_scope(target, world),
-        Operation::Skill(args) => skill::run(args),
+        Operation::Skill(args) => {
+            super::skill_file::run(args, "tenter-memory", include_str!("SKILL.md"))
+        }
         Operation::Deliver => Ok(delivery::run(world.env.clone())?),
     }?;
     Ok(ExitCode::SUCCESS)

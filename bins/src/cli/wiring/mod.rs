@@ -3,7 +3,7 @@
 mod choice;
 pub mod config;
 pub mod document;
-mod entry;
+pub mod entry;
 pub mod executables;
 pub mod git_exclude;
 pub mod ledger;

@@ -48,7 +48,7 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
             .iter()
             .map(|problem| format!("Left out of the settings: {problem}")),
     );
-    obstacles.extend(world.settings().guard.problems());
+    obstacles.extend(world.settings().pattern_problems());
     let is_unhindered = obstacles.is_empty();
     if wired_levels > 0 {
         obstacles.extend(

@@ -1,4 +1,4 @@
-//! `tenter memory skill`.
+//! Prints or installs a skill that comes with Tenter.
 
 use std::path::PathBuf;
 
@@ -6,8 +6,6 @@ use anyhow::{Context, Result, ensure};
 use tenter_lib::files::{self, Access, Durability};
 
 use crate::cli::output::say;
-
-const SKILL: &str = include_str!("SKILL.md");
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,19 +16,19 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, name: &str, text: &str) -> Result<()> {
     let Some(folder) = &args.folder else {
-        say!("{}", SKILL.trim_end());
+        say!("{}", text.trim_end());
         return Ok(());
     };
-    let file = folder.join("tenter-memory").join("SKILL.md");
-    let differs = std::fs::read(&file).is_ok_and(|there| there != SKILL.as_bytes());
+    let file = folder.join(name).join("SKILL.md");
+    let differs = std::fs::read(&file).is_ok_and(|there| there != text.as_bytes());
     ensure!(
         args.force || !differs,
         "{} differs from this release's; --force replaces it",
         file.display()
     );
-    files::write_atomic(&file, SKILL.as_bytes(), Access::Users, Durability::Cached)
+    files::write_atomic(&file, text.as_bytes(), Access::Users, Durability::Cached)
         .with_context(|| format!("cannot write {}", file.display()))?;
     say!("Wrote {}.", file.display());
     Ok(())

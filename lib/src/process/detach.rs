@@ -2,17 +2,21 @@
 //! must hold none of them.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-/// Every platform's pipe takes this much with no reader.
-const PIPE_CAPACITY: usize = 4096;
+use serde::Serialize;
+
+use super::PIPE_CAPACITY;
+
 const FEEDING_PATIENCE: Duration = Duration::from_millis(500);
 
-pub fn start(program: &Path, args: &[&str], input: Vec<u8>) -> io::Result<()> {
-    let mut command = Command::new(program);
+/// Starts the `tenter` that is installed beside this hook, with a job as JSON on its input.
+pub fn start_tenter(args: &[&str], job: &impl Serialize) -> io::Result<()> {
+    let input = serde_json::to_vec(job)?;
+    let name = ["tenter", std::env::consts::EXE_SUFFIX].concat();
+    let mut command = Command::new(std::env::current_exe()?.with_file_name(name));
     command
         .args(args)
         .stdin(Stdio::piped())
@@ -43,7 +47,7 @@ fn set_apart(command: &mut Command) {
 fn set_apart(command: &mut Command) {
     const DETACHED_PROCESS: u32 = 0x8;
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    crate::process::keep_own_streams();
+    super::platform::keep_own_streams();
     let flags = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
     std::os::windows::process::CommandExt::creation_flags(command, flags);
 }

@@ -1,0 +1,276 @@
+//! `tenter hooks`: each entry with its file, trust and last match, and what keeps it from firing.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde::Serialize;
+use tenter_lib::host::WIRINGS;
+use tenter_lib::host::wiring::Wiring;
+use tenter_lib::process::find_program;
+use tenter_lib::settings::user_hooks::{Entry, OtherKey, Place};
+use tenter_lib::text::printable;
+use tenter_lib::user_hooks::command_line::{CommandLine, Shell};
+use tenter_lib::user_hooks::history::{self, LastMatch};
+use tenter_lib::user_hooks::{job, notify};
+use tenter_lib::world::World;
+
+use super::reach;
+use crate::cli::output::{self, BAD, FAINT, STRONG, WARNING, painted, say};
+use crate::cli::settings;
+use crate::cli::wiring::verdict::Word;
+use crate::cli::wiring::{Target, status};
+
+#[derive(Serialize)]
+struct Listing {
+    entries: Vec<Row>,
+    /// The wired hosts.
+    hosts: Vec<&'static str>,
+    /// Mistakes in the settings.
+    problems: Vec<String>,
+    /// What holds for every entry.
+    warnings: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Row {
+    name: String,
+    file: String,
+    line: Option<usize>,
+    /// `trusted`, `waiting` or `not needed`.
+    trust: &'static str,
+    summary: String,
+    last_match: Option<LastMatch>,
+    cannot_fire: Vec<Obstacle>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Obstacle {
+    host: &'static str,
+    why: String,
+}
+
+pub fn run(as_json: bool, world: &World) -> Result<ExitCode> {
+    let loaded = world.load_settings();
+    let is_wired = |wiring: &&Wiring| Target::wired(wiring, world).next().is_some();
+    let wired: Vec<_> = WIRINGS.into_iter().filter(is_wired).collect();
+    let all = loaded.settings.rule.0.iter().chain(&loaded.settings.run.0);
+    let mut entries: Vec<_> = all.map(|entry| row_of(entry, &wired, world)).collect();
+    entries.extend(notification_rows(&wired, world));
+    entries.extend(project_reads_row(&wired, world));
+    let mistakes = loaded.problems.iter().map(ToString::to_string);
+    let listing = Listing {
+        entries,
+        hosts: wired.iter().map(|wiring| wiring.host.name).collect(),
+        problems: mistakes.chain(loaded.settings.pattern_problems()).collect(),
+        warnings: wiring_warnings(&wired, world),
+    };
+    if as_json {
+        output::json(&listing)?;
+    } else {
+        print(&listing);
+        settings::warn_of_suspended(world);
+    }
+    Ok(output::exit_code(listing.problems.is_empty()))
+}
+
+fn row_at(place: &Place, needs_trust: bool, awaits_trust: bool) -> Row {
+    Row {
+        file: place
+            .file
+            .as_deref()
+            .map(|file| file.display().to_string())
+            .unwrap_or_default(),
+        line: Some(place.line).filter(|line| *line > 0),
+        trust: match (awaits_trust, needs_trust && place.folder.is_some()) {
+            (true, _) => "waiting",
+            (false, true) => "trusted",
+            (false, false) => "not needed",
+        },
+        ..Row::default()
+    }
+}
+
+fn on_hosts(wired: &[&Wiring], why: impl Fn(&Wiring) -> Vec<String>) -> Vec<Obstacle> {
+    let of_host = |wiring: &&Wiring| {
+        let host = wiring.host.name;
+        why(wiring)
+            .into_iter()
+            .map(move |why| Obstacle { host, why })
+    };
+    wired.iter().flat_map(of_host).collect()
+}
+
+fn row_of(entry: &Entry, wired: &[&Wiring], world: &World) -> Row {
+    let read_from = match &entry.read_from {
+        None => "",
+        Some(OtherKey::GuardCustom(_)) => " (from guard.custom)",
+        Some(OtherKey::WorkflowFormat(_)) => " (from workflow.format)",
+        Some(OtherKey::WorkflowCheck) => " (from workflow.check)",
+    };
+    Row {
+        name: entry.id(),
+        summary: entry.summary() + read_from,
+        last_match: history::last_match(world, &history::key(entry)),
+        cannot_fire: on_hosts(wired, |wiring| reach::obstacles(entry, wiring)),
+        warnings: missing_programs(entry, world),
+        ..row_at(&entry.place, entry.needs_trust(), entry.awaits_trust)
+    }
+}
+
+/// With a `root`, the program may be in a folder that only a file would lead to.
+fn missing_programs(entry: &Entry, world: &World) -> Vec<String> {
+    let project = world
+        .project()
+        .map_or(Path::new("."), |project| &project.root);
+    let folder = entry.place.folder.as_deref().unwrap_or(project).to_owned();
+    let path = job::search_path(
+        &folder,
+        entry.uses_project_tools().then_some(folder.as_path()),
+    );
+    let lines = entry
+        .run()
+        .filter(|run| run.root.is_empty())
+        .into_iter()
+        .flat_map(|run| &run.lines);
+    let missing = lines.filter_map(|line: &String| {
+        let line = CommandLine::of(line, Shell::OF_SYSTEM);
+        let name = line.program().filter(|name| !job::is_builtin(name))?;
+        find_program(name, &folder, &path)
+            .is_none()
+            .then(|| format!("`{name}` is not found from here"))
+    });
+    missing.collect()
+}
+
+fn notification_rows(wired: &[&Wiring], world: &World) -> Vec<Row> {
+    let settings = &world.settings().notify;
+    if !settings.is_on() {
+        return Vec::new();
+    }
+    let triggers: Vec<_> = settings
+        .triggers()
+        .iter()
+        .map(|trigger| trigger.word())
+        .collect();
+    let when = format!(
+        "on = {triggers:?}, after = \"{}s\"",
+        settings.after().as_secs()
+    );
+    let deliveries = notify::deliveries(settings.triggers()[0], "", "", world);
+    let row = |name: &str, line: Option<&str>, awaits_trust: bool| {
+        let why = |wiring: &Wiring| {
+            let triggers = settings.triggers().iter();
+            triggers
+                .filter_map(|&it| reach::against_trigger(it, wiring).map(String::from))
+                .collect()
+        };
+        let delivery = deliveries.iter().find(|delivery| delivery.name == name);
+        Row {
+            name: format!("notify.{name}"),
+            summary: line.map_or(when.clone(), |line| format!("run = {line:?}, {when}")),
+            last_match: history::last_match(world, &notify::key(settings, name))
+                .filter(|_| !awaits_trust),
+            cannot_fire: on_hosts(wired, why),
+            warnings: Vec::from_iter(
+                delivery.and_then(|it| Some(format!("it {}", it.job.as_ref().err()?))),
+            ),
+            ..row_at(&settings.place, line.is_some(), awaits_trust)
+        }
+    };
+    let channels = settings
+        .channels()
+        .iter()
+        .map(|channel| row(channel.word(), None, false));
+    channels
+        .chain(settings.run().map(|line| row("run", Some(line), false)))
+        .chain(
+            settings
+                .untrusted_run
+                .as_deref()
+                .map(|line| row("run", Some(line), true)),
+        )
+        .collect()
+}
+
+fn project_reads_row(wired: &[&Wiring], world: &World) -> Option<Row> {
+    let why = |wiring: &Wiring| Vec::from_iter(reach::against_approval(wiring).map(String::from));
+    world.settings().guard.allow_project_reads().then(|| Row {
+        name: "guard.allow_project_reads".into(),
+        summary: "approves what only reads in the project".into(),
+        last_match: history::last_match(world, history::PROJECT_READS),
+        cannot_fire: on_hosts(wired, why),
+        ..row_at(&Place::default(), false, false)
+    })
+}
+
+fn wiring_warnings(wired: &[&Wiring], world: &World) -> Vec<String> {
+    if wired.is_empty() {
+        return vec!["no host is wired, so nothing fires; run `tenter install`".into()];
+    }
+    // Every host is degraded by a mistake in the settings, which is named apart.
+    let has_mistakes = !world.load_settings().problems.is_empty()
+        || !world.settings().pattern_problems().is_empty();
+    let warning = |wiring: &&Wiring| {
+        let verdict = status::check(wiring, world);
+        let is_hindered = verdict.status == Word::Failed
+            || (verdict.status == Word::Degraded && !verdict.expected && !has_mistakes);
+        is_hindered.then(|| {
+            format!(
+                "entries may not fire on {}, or be cut short; `tenter status --host {}` says why",
+                wiring.title, wiring.host.name
+            )
+        })
+    };
+    wired.iter().filter_map(warning).collect()
+}
+
+fn print(listing: &Listing) {
+    if listing.entries.is_empty() {
+        say!("The settings have no rule, run or notification. `tenter hooks init` proposes some.");
+    }
+    for row in &listing.entries {
+        let line = row.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let trust = match row.trust {
+            "waiting" => format!("  {}", painted(WARNING, "waits for `tenter trust`")),
+            "trusted" => "  trusted".into(),
+            _ => String::new(),
+        };
+        let place = painted(FAINT, &format!("{}{line}", row.file));
+        say!("{}  {place}{trust}", painted(STRONG, &row.name));
+        say!("  {}", printable(&row.summary));
+        match &row.last_match {
+            None => say!("  has not matched yet"),
+            Some(last) => {
+                let took = last
+                    .ms
+                    .map(|ms| format!(", took {ms} ms"))
+                    .unwrap_or_default();
+                let result = if last.ok {
+                    printable(&last.result)
+                } else {
+                    painted(BAD, &last.result)
+                };
+                say!("  last matched {}: {result}{took}", printable(&last.time));
+            }
+        }
+        let obstacles = row
+            .cannot_fire
+            .iter()
+            .map(|it| format!("cannot fire on {}: {}", it.host, it.why));
+        for warning in obstacles.chain(row.warnings.iter().cloned()) {
+            say!("  {}", painted(WARNING, &warning));
+        }
+    }
+    for problem in &listing.problems {
+        output::error(&anyhow::anyhow!("{problem}"));
+    }
+    for warning in listing
+        .warnings
+        .iter()
+        .filter(|_| !listing.entries.is_empty())
+    {
+        output::warn(warning);
+    }
+}

@@ -1,0 +1,112 @@
+//! The `[notify]` table.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::values::{List, Time, words};
+use crate::settings::user_hooks::Place;
+use crate::settings::{Origin, Section};
+use crate::user_hooks::command_line::{CommandLine, Placeholder, Shell};
+
+words!(Trigger { NeedsInput = "needs-input", Done = "done" });
+words!(Channel { Desktop = "desktop", Bell = "bell", Sound = "sound" });
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NotifySettings {
+    on: List<Trigger>,
+    after: Option<Time>,
+    via: List<Channel>,
+    run: Option<Pager>,
+    /// Above 0 if the table is there at all.
+    #[serde(rename = "$line")]
+    line: usize,
+    #[serde(skip)]
+    pub place: Place,
+    /// The project's command, while it waits for trust.
+    #[serde(skip)]
+    pub untrusted_run: Option<String>,
+}
+
+impl NotifySettings {
+    pub fn is_on(&self) -> bool {
+        self.line > 0
+    }
+
+    pub fn triggers(&self) -> &[Trigger] {
+        match &self.on.0[..] {
+            [] => &[Trigger::NeedsInput, Trigger::Done],
+            chosen => chosen,
+        }
+    }
+
+    pub fn after(&self) -> Duration {
+        self.after.map(|time| time.0).unwrap_or_default()
+    }
+
+    pub fn channels(&self) -> &[Channel] {
+        match &self.via.0[..] {
+            [] if self.run.is_none() && self.untrusted_run.is_none() => &[Channel::Desktop],
+            chosen => chosen,
+        }
+    }
+
+    pub fn run(&self) -> Option<&str> {
+        self.run.as_ref().map(|pager| pager.0.as_str())
+    }
+}
+
+impl Section for NotifySettings {
+    fn set_origin(&mut self, origin: &Origin) {
+        if self.is_on() {
+            self.place = Place {
+                line: self.line,
+                ..Place::of(origin)
+            };
+        }
+    }
+
+    fn needing_trust(&self, _: &Self) -> Vec<String> {
+        Vec::from_iter(self.run().map(|line| format!("notify.run = {line:?}")))
+    }
+
+    fn with_project(self, mut project: Self, trusted: bool) -> Self {
+        if !project.is_on() {
+            return self;
+        }
+        let untrusted = project.run.take_if(|_| !trusted);
+        Self {
+            on: if project.on.0.is_empty() {
+                self.on
+            } else {
+                project.on
+            },
+            after: project.after.or(self.after),
+            via: if project.via.0.is_empty() {
+                self.via
+            } else {
+                project.via
+            },
+            run: project.run.or(self.run),
+            untrusted_run: untrusted.map(|pager| pager.0).or(self.untrusted_run),
+            ..project
+        }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+struct Pager(String);
+
+impl TryFrom<String> for Pager {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let line = CommandLine::parse(&text, Shell::OF_SYSTEM)?;
+        if line.uses(Placeholder::File) || line.uses(Placeholder::Files) {
+            return Err("a notification has no file to pass".into());
+        }
+        Ok(Self(text))
+    }
+}

@@ -1,0 +1,116 @@
+//! `[[guard.custom]]`, `[workflow.format]` and `workflow.check`, read as entries.
+
+use std::time::Duration;
+
+use super::entry::{Action, Conditions, Entry, Moment, OtherKey, Output, Place, Run, Verb};
+use crate::guard::Strength;
+use crate::process;
+use crate::settings::guard::CustomRule;
+use crate::settings::workflow::WorkflowSettings;
+use crate::user_hooks::command_line::{CommandLine, Shell};
+
+const FORMAT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// `None` for a rule that is off.
+pub fn of_custom(rule: CustomRule) -> Option<Entry> {
+    let verb = match rule.strength? {
+        Strength::Ask => Verb::Ask,
+        Strength::Deny => Verb::Deny,
+    };
+    let action = Action::Rule { verb, repeat: true };
+    Some(Entry {
+        say: rule.reason.clone(),
+        ..entry(
+            Moment::Command,
+            Vec::new(),
+            action,
+            OtherKey::GuardCustom(rule.into()),
+        )
+    })
+}
+
+pub fn of_workflow(workflow: &WorkflowSettings) -> impl Iterator<Item = Entry> {
+    let formats = workflow.format.iter().map(|(kinds, command)| {
+        let ending = if command.contains("{file}") {
+            ""
+        } else {
+            " {file}"
+        };
+        let mut line = [command, ending].concat();
+        // This key has always put the variable's name there, so such a line is safe as well.
+        if CommandLine::parse(&line, Shell::OF_SYSTEM).is_err() {
+            for spelling in ["\"{file}\"", "'{file}'", "{file}"] {
+                line = line.replace(spelling, &process::variable("TENTER_FILE"));
+            }
+        }
+        let action = run(line, Some(FORMAT_TIMEOUT));
+        entry(
+            Moment::Edited,
+            patterns(kinds),
+            action,
+            OtherKey::WorkflowFormat(kinds.clone()),
+        )
+    });
+    let checks = workflow.check.iter().map(|command| {
+        entry(
+            Moment::Stop,
+            vec!["*".into()],
+            run(command.clone(), None),
+            OtherKey::WorkflowCheck,
+        )
+    });
+    formats.chain(checks)
+}
+
+/// `"ts, .tsx src/*.js"`: extensions in any letter case, and patterns.
+fn patterns(kinds: &str) -> Vec<String> {
+    let kinds = kinds.split([',', ' ']).filter(|kind| !kind.is_empty());
+    let either_case = |letter: char| {
+        if letter.is_ascii_alphabetic() {
+            format!(
+                "[{}{}]",
+                letter.to_ascii_lowercase(),
+                letter.to_ascii_uppercase()
+            )
+        } else {
+            letter.into()
+        }
+    };
+    kinds
+        .map(|kind| {
+            if kind.contains(['*', '/']) {
+                return kind.replace('[', r"\[");
+            }
+            let letters = kind.trim_start_matches('.').chars().map(either_case);
+            std::iter::once("*.".into()).chain(letters).collect()
+        })
+        .collect()
+}
+
+fn run(line: String, timeout: Option<Duration>) -> Action {
+    Action::Run(Run {
+        takes_files: line.contains("{file}"),
+        lines: vec![line],
+        root: Vec::new(),
+        output: Output::Errors,
+        timeout,
+        background: false,
+    })
+}
+
+fn entry(on: Moment, files: Vec<String>, action: Action, key: OtherKey) -> Entry {
+    Entry {
+        name: None,
+        on: vec![on],
+        when: Conditions {
+            files,
+            ..Conditions::default()
+        },
+        unless: Vec::new(),
+        action,
+        say: None,
+        place: Place::default(),
+        read_from: Some(key),
+        awaits_trust: false,
+    }
+}

@@ -1,0 +1,229 @@
+//! The kinds of value that `[[rule]]`, `[[run]]` and `[notify]` share.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
+
+use crate::time::parse_duration;
+
+/// An enum that is written as one word, in any letter case.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$meaning:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(try_from = "String", into = "&str")]
+        pub enum $name { $($(#[$meaning])* $variant),+ }
+
+        impl $name {
+            pub const fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word),+ }
+            }
+        }
+
+        impl From<$name> for &str {
+            fn from(value: $name) -> Self {
+                value.word()
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                match text.trim().to_ascii_lowercase().replace('_', "-").as_str() {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err(format!("`{text}` is not one of {}", [$($word),+].join(", "))),
+                }
+            }
+        }
+    };
+}
+pub(super) use words;
+
+/// One value, or a list of them.
+#[derive(Debug, Clone)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ListVisitor(PhantomData))
+    }
+}
+
+struct ListVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
+    type Value = List<T>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("one value in quotes, or a list")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<List<T>, E> {
+        if text.trim().is_empty() {
+            return Err(E::custom("the text is empty"));
+        }
+        T::deserialize(text.into_deserializer()).map(|value| List(vec![value]))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<List<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(table)).map(|value| List(vec![value]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
+        let mut values = Vec::new();
+        while let Some(value) = items.next_element()? {
+            values.push(value);
+        }
+        // As a condition, it would read as one that always holds.
+        if values.is_empty() {
+            return Err(de::Error::custom("the list is empty"));
+        }
+        Ok(List(values))
+    }
+}
+
+/// Variables, each with the patterns of which its value must match one. An unset one is empty.
+#[derive(Debug, Clone, Default)]
+pub struct Variables(pub Vec<(String, Vec<String>)>);
+
+impl<'de> Deserialize<'de> for Variables {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(VariablesVisitor)
+    }
+}
+
+const ANY_VALUE: &str = "?*";
+
+struct VariablesVisitor;
+
+impl<'de> Visitor<'de> for VariablesVisitor {
+    type Value = Variables;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a variable's name, or a table such as { CI = \"true\" }")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Variables, E> {
+        let (name, value) = text.split_once('=').unwrap_or((text, ANY_VALUE));
+        Ok(Variables(vec![(name.into(), vec![value.into()])]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Variables, A::Error> {
+        let mut all = Vec::new();
+        while let Some(Variables(some)) = items.next_element()? {
+            all.extend(some);
+        }
+        Ok(Variables(all))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Variables, A::Error> {
+        let mut all = Vec::new();
+        while let Some(name) = table.next_key::<String>()? {
+            let Wanted(patterns) = table.next_value()?;
+            all.push((name, patterns));
+        }
+        Ok(Variables(all))
+    }
+}
+
+/// What one variable must be. `true` is any value, and `false` is none.
+struct Wanted(Vec<String>);
+
+impl<'de> Deserialize<'de> for Wanted {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WantedVisitor).map(Self)
+    }
+}
+
+struct WantedVisitor;
+
+impl<'de> Visitor<'de> for WantedVisitor {
+    type Value = Vec<String>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a value in quotes, a list of them, `true` or `false`")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<String>, E> {
+        Ok(vec![text.into()])
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Vec<String>, E> {
+        Ok(vec![number.to_string()])
+    }
+
+    fn visit_bool<E: de::Error>(self, is_set: bool) -> Result<Vec<String>, E> {
+        self.visit_str(if is_set { ANY_VALUE } else { "" })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<String>, A::Error> {
+        ListVisitor(PhantomData).visit_seq(items).map(|list| list.0)
+    }
+}
+
+/// A length of time such as `"90s"`, or a number of seconds.
+#[derive(Debug, Clone, Copy)]
+pub struct Time(pub Duration);
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TimeVisitor).map(Self)
+    }
+}
+
+struct TimeVisitor;
+
+impl Visitor<'_> for TimeVisitor {
+    type Value = Duration;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a length of time such as \"90s\"")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Duration, E> {
+        parse_duration(text).map_err(E::custom)
+    }
+
+    fn visit_i64<E: de::Error>(self, seconds: i64) -> Result<Duration, E> {
+        self.visit_str(&format!("{seconds}s"))
+    }
+}
+
+/// `*.{ts,tsx}` as `*.ts` and `*.tsx`. `.gitignore` has no braces, but everyone writes them.
+pub fn without_braces(patterns: Vec<String>) -> Result<Vec<String>, String> {
+    const MOST: usize = 1000;
+    if !patterns.iter().any(|pattern| pattern.contains('{')) {
+        return Ok(patterns);
+    }
+    let (mut pending, mut done) = (patterns, Vec::new());
+    while let Some(pattern) = pending.pop() {
+        let group = pattern.split_once('}').and_then(|(start, after)| {
+            let (before, choices) = start.rsplit_once('{')?;
+            choices.contains(',').then_some((before, choices, after))
+        });
+        match group {
+            Some((before, choices, after)) => pending.extend(
+                choices
+                    .split(',')
+                    .map(|it| [before, it.trim(), after].concat()),
+            ),
+            None => done.push(pattern),
+        }
+        if pending.len() + done.len() > MOST {
+            return Err(format!("`files` stands for over {MOST} patterns"));
+        }
+    }
+    done.reverse();
+    Ok(done)
+}

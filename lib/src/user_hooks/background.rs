@@ -1,0 +1,98 @@
+//! Runs that nobody waits for. A detached `tenter` keeps their deadline, and leaves what they
+//! have to say for the session's next event.
+
+use std::fs::File;
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::job::Job;
+use super::{history, messages};
+use crate::context::{self, Rank, Section};
+use crate::environment::Environment;
+use crate::files;
+use crate::process::detach;
+use crate::settings::user_hooks::Output;
+use crate::world::World;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Task {
+    pub job: Job,
+    pub id: String,
+    /// Of its entry in the history.
+    pub key: String,
+    pub say: Option<String>,
+    pub output: Output,
+    pub session: String,
+    pub overlap: Overlap,
+}
+
+/// What a run does while an earlier one of its entry is still going.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Overlap {
+    RunBeside,
+    Wait,
+    /// It checks the whole project, so one that waits is enough.
+    WaitUnlessAnotherDoes,
+}
+
+impl Task {
+    pub fn start(&self) -> io::Result<()> {
+        detach::start_tenter(&["hooks", "work"], self)
+    }
+
+    /// The whole of `tenter hooks work`.
+    pub fn work(input: impl io::Read, env: Environment) -> io::Result<()> {
+        detach::close_inherited();
+        let task: Self = serde_json::from_reader(io::BufReader::new(input))?;
+        let world = World::at(env, Some(task.job.project.to_string_lossy().into()));
+        // With no state to take turns by, it still runs.
+        let _turn = match task.wait_for_turn(&world) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(()),
+            turn => turn.ok(),
+        };
+        let had_failed = history::last_match(&world, &task.key).is_some_and(|last| !last.ok);
+        let report = task.job.execute(&|| {});
+        let (id, say) = (&task.id, task.say.as_deref());
+        let failure = report.failures.first();
+        let text = match (failure, task.output) {
+            (_, Output::None) => None,
+            (Some(_), _) => {
+                let failures = messages::failures(&report, say, messages::ERROR_BYTES, &world);
+                Some(format!("Tenter ran this in the background: {failures}"))
+            }
+            (None, Output::Context) => messages::context(&report, id, say, &world),
+            // Takes the place of a failure that the model has not been given yet.
+            (None, Output::Errors) => had_failed.then(|| format!("Tenter: {id} passes now.")),
+        };
+        if let Some(text) = text.filter(|_| !task.session.is_empty()) {
+            let section = Section::new(&task.key, Rank::Important, text);
+            context::defer(&world.session_state(&task.session)?, vec![section])?;
+        }
+        let result = failure.map_or("passed", |failure| &failure.ending);
+        history::record(
+            &world,
+            &task.key,
+            Some(report.took),
+            failure.is_none(),
+            result,
+        )
+    }
+
+    fn wait_for_turn(&self, world: &World) -> io::Result<Option<File>> {
+        if self.overlap == Overlap::RunBeside {
+            return Ok(None);
+        }
+        let state = world.session_state(&self.job.project.to_string_lossy())?;
+        let open = |end: &str| {
+            let path = state.path(&format!("{}.{end}", self.key));
+            files::open_private(&path, files::options().write(true).create(true))
+        };
+        let (queue, turn) = (open("queue")?, open("lock")?);
+        if self.overlap == Overlap::WaitUnlessAnotherDoes {
+            queue.try_lock()?;
+        }
+        turn.lock()?;
+        Ok(Some(turn))
+    }
+}

@@ -1,0 +1,421 @@
+//! The text of a `run`, made into a command. A file's name is an argument, or the value of a
+//! variable that the shell's text names: never that text itself.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+/// Options whose value a program runs as code, as in `python -c CODE`.
+const CODE_OPTIONS: [&str; 9] = [
+    "-c",
+    "-lc",
+    "-ec",
+    "-e",
+    "-E",
+    "--eval",
+    "--command",
+    "-Command",
+    "-command",
+];
+/// These join their arguments and read them again as a command line.
+const REREADERS: [&str; 6] = ["eval", "ssh", "cmd", "powershell", "pwsh", "watch"];
+const POSIX_SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Placeholder {
+    File,
+    Files,
+    Project,
+}
+
+impl Placeholder {
+    const ALL: [(&str, Self); 3] = [
+        ("{file}", Self::File),
+        ("{files}", Self::Files),
+        ("{project}", Self::Project),
+    ];
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shell {
+    Posix,
+    Cmd,
+}
+
+impl Shell {
+    pub const OF_SYSTEM: Self = if cfg!(windows) {
+        Self::Cmd
+    } else {
+        Self::Posix
+    };
+
+    fn is_special(self, character: char, quote: Option<char>) -> bool {
+        let special = match (self, quote) {
+            (_, Some('\'')) => "",
+            (Self::Posix, Some(_)) => "$`\\",
+            (Self::Posix, None) => "$`\\|&;<>()*?[~#!\n",
+            (Self::Cmd, Some(_)) => "%",
+            (Self::Cmd, None) => "%|&<>()^\n",
+        };
+        special.contains(character)
+    }
+
+    fn variable(self, name: &str, quote: Option<char>) -> String {
+        match (self, quote) {
+            (Self::Posix, Some('"')) => format!("${{{name}}}"),
+            (Self::Posix, Some(_)) => format!("'\"${name}\"'"),
+            (Self::Posix, None) => format!("\"${name}\""),
+            (Self::Cmd, Some('"')) => format!("%{name}%"),
+            (Self::Cmd, _) => format!("\"%{name}%\""),
+        }
+    }
+}
+
+/// A command that is ready to start.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Expanded {
+    /// The program and its arguments. Empty where only a shell can read the line.
+    pub words: Vec<String>,
+    /// The same for the system's shell, which also knows its own commands, such as `cd`.
+    pub line: String,
+    pub vars: Vec<(String, String)>,
+}
+
+pub struct CommandLine<'a> {
+    text: &'a str,
+    shell: Shell,
+    words: Vec<Word>,
+    is_plain: bool,
+}
+
+#[derive(Default)]
+struct Word {
+    /// Without its quotes and placeholders.
+    text: String,
+    slots: Vec<Slot>,
+    starts_command: bool,
+}
+
+/// Where a placeholder stands.
+struct Slot {
+    placeholder: Placeholder,
+    in_line: std::ops::Range<usize>,
+    in_word: usize,
+    quote: Option<char>,
+}
+
+impl<'a> CommandLine<'a> {
+    pub fn parse(text: &'a str, shell: Shell) -> Result<Self, String> {
+        let text = text.trim();
+        let line = Self::of(text, shell);
+        if line.words.is_empty() {
+            return Err("`run` is empty".into());
+        }
+        if line.uses(Placeholder::File) && line.uses(Placeholder::Files) {
+            return Err("a command takes `{file}` or `{files}`, not both".into());
+        }
+        if shell == Shell::Cmd && text.contains('\n') {
+            return Err("cmd runs only one line; write several commands as a list".into());
+        }
+        match line.reads_name_as_code() {
+            Some(program) => Err(format!(
+                "`{program}` would read a file's name as code; pass `{{file}}` as an argument of its own, or read the variable TENTER_FILE"
+            )),
+            None => Ok(line),
+        }
+    }
+
+    /// A line that [`Self::parse`] has taken.
+    pub fn of(text: &'a str, shell: Shell) -> Self {
+        let text = text.trim();
+        let (mut words, mut word) = (Vec::new(), None::<Word>);
+        let (mut quote, mut is_plain, mut starts_command) = (None, true, true);
+        let mut characters = text.char_indices();
+        while let Some((at, character)) = characters.next() {
+            is_plain &= !shell.is_special(character, quote);
+            let ends_command = quote.is_none() && "|&;(\n".contains(character);
+            if ends_command || (quote.is_none() && character.is_whitespace()) {
+                words.extend(word.take());
+                starts_command |= ends_command;
+                continue;
+            }
+            if (shell, quote, character) == (Shell::Posix, None, '#') && word.is_none() {
+                characters.find(|(_, character)| *character == '\n');
+                starts_command = true;
+                continue;
+            }
+            let word = word.get_or_insert_with(|| Word {
+                starts_command: std::mem::take(&mut starts_command),
+                ..Word::default()
+            });
+            let found = Placeholder::ALL
+                .iter()
+                .find(|(name, _)| text[at..].starts_with(name) && !text[..at].ends_with('$'));
+            if let Some(&(name, placeholder)) = found {
+                characters.nth(name.len() - 2);
+                word.slots.push(Slot {
+                    placeholder,
+                    in_line: at..at + name.len(),
+                    in_word: word.text.len(),
+                    quote,
+                });
+            } else if Some(character) == quote {
+                quote = None;
+            } else if quote.is_none() && matches!(character, '"' | '\'') {
+                quote = Some(character);
+            } else if character == '\\' && shell == Shell::Posix && quote != Some('\'') {
+                word.text.extend(characters.next().map(|(_, next)| next));
+            } else {
+                word.text.push(character);
+            }
+        }
+        words.extend(word);
+        Self {
+            text,
+            shell,
+            words,
+            is_plain: is_plain && quote.is_none(),
+        }
+    }
+
+    pub fn uses(&self, placeholder: Placeholder) -> bool {
+        self.slots().any(|slot| slot.placeholder == placeholder)
+    }
+
+    /// The program, where the line is plain.
+    pub fn program(&self) -> Option<&str> {
+        let first = self.words.iter().find(|word| word.assignment().is_none())?;
+        (self.is_plain && first.slots.is_empty()).then_some(&first.text)
+    }
+
+    fn slots(&self) -> impl Iterator<Item = &Slot> {
+        self.words.iter().flat_map(|word| &word.slots)
+    }
+
+    /// The script of a line such as `bash -c 'wc -l {files}'`.
+    fn inner_script(&self) -> Option<String> {
+        let [program, option, script] = &self.words[..] else {
+            return None;
+        };
+        let is_script = self.is_plain
+            && POSIX_SHELLS.contains(&program.name())
+            && option.text.starts_with('-')
+            && option.text.ends_with('c');
+        is_script.then(|| script.filled(|slot| self.text[slot.in_line.clone()].into()))
+    }
+
+    fn reads_name_as_code(&self) -> Option<String> {
+        if let Some(script) = self.inner_script() {
+            return CommandLine::of(&script, Shell::Posix).reads_name_as_code();
+        }
+        let (mut program, mut previous, mut rereads) = ("", "", false);
+        for word in &self.words {
+            if word.starts_command {
+                (program, previous, rereads) = (word.name(), "", false);
+            }
+            rereads |=
+                REREADERS.contains(&word.name()) && (word.starts_command || word.name() != "watch");
+            rereads &= !word.text.eq_ignore_ascii_case("-file");
+            let is_code = CODE_OPTIONS.contains(&previous)
+                && (!word.text.is_empty() || POSIX_SHELLS.contains(&program));
+            let names_file = |slot: &Slot| slot.placeholder != Placeholder::Project;
+            if word.slots.iter().any(names_file) && (rereads || is_code) {
+                return Some(program.into());
+            }
+            previous = &word.text;
+        }
+        None
+    }
+
+    pub fn expand(&self, files: &[String], project: &str) -> Expanded {
+        let numbered = files.iter().enumerate();
+        let mut vars: Vec<_> = numbered
+            .map(|(index, file)| (file_variable(index), file.clone()))
+            .collect();
+        vars.push(("TENTER_PROJECT".into(), project.into()));
+        let mut words = Vec::new();
+        if let Some(script) = self.inner_script() {
+            words.extend(self.words[..2].iter().map(|word| word.text.clone()));
+            words.push(CommandLine::of(&script, Shell::Posix).for_shell(files.len()));
+            // The system's shell would paste the names into the script.
+            return Expanded {
+                words,
+                line: String::new(),
+                vars,
+            };
+        }
+        for word in self.words.iter().filter(|_| self.is_plain) {
+            let with = |file: &str| {
+                word.filled(|slot| match slot.placeholder {
+                    Placeholder::Project => project.into(),
+                    _ => file.into(),
+                })
+            };
+            let has_list = word
+                .slots
+                .iter()
+                .any(|slot| slot.placeholder == Placeholder::Files);
+            match word.assignment().filter(|_| words.is_empty()) {
+                Some(name) => {
+                    let value = with(&files.join(" ")).split_off(name.len() + 1);
+                    vars.push((name.into(), value));
+                }
+                // `--path={files}` is repeated for each, and `"Edited {files}"` is one text.
+                None if has_list && !word.text.contains(' ') => {
+                    words.extend(files.iter().map(|file| with(file)))
+                }
+                None => words.push(with(&files.join(" "))),
+            }
+        }
+        let line = self.for_shell(files.len());
+        Expanded { words, line, vars }
+    }
+
+    fn for_shell(&self, files: usize) -> String {
+        let (mut line, mut done) = (String::new(), 0);
+        for (word, slot) in
+            (self.words.iter()).flat_map(|word| word.slots.iter().map(move |slot| (word, slot)))
+        {
+            line.push_str(&self.text[done..slot.in_line.start]);
+            done = slot.in_line.end;
+            let names: Vec<_> = match slot.placeholder {
+                Placeholder::Project => vec!["TENTER_PROJECT".into()],
+                _ => (0..files).map(file_variable).collect(),
+            };
+            // `"{files}"` is still a word for each.
+            let between = match slot.quote {
+                Some(quote) if word.text.is_empty() => format!("{quote} {quote}"),
+                _ => " ".into(),
+            };
+            let variables = names
+                .iter()
+                .map(|name| self.shell.variable(name, slot.quote));
+            line.push_str(&variables.collect::<Vec<_>>().join(&between));
+        }
+        line + &self.text[done..]
+    }
+}
+
+fn file_variable(index: usize) -> String {
+    let mut name = String::from("TENTER_FILE");
+    if index > 0 {
+        let _ = write!(name, "_{}", index + 1);
+    }
+    name
+}
+
+impl Word {
+    fn name(&self) -> &str {
+        let name = self.text.rsplit(['/', '\\']).next().unwrap_or_default();
+        name.strip_suffix(".exe").unwrap_or(name)
+    }
+
+    /// The name in `NAME=value`.
+    fn assignment(&self) -> Option<&str> {
+        let (name, _) = self.text.split_once('=')?;
+        let is_name = !name.is_empty()
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && self.slots.iter().all(|slot| slot.in_word > name.len());
+        is_name.then_some(name)
+    }
+
+    fn filled(&self, value: impl Fn(&Slot) -> String) -> String {
+        let mut text = self.text.clone();
+        for slot in self.slots.iter().rev() {
+            text.insert_str(slot.in_word, &value(slot));
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn expanded(text: &str, shell: Shell, files: &[&str]) -> Expanded {
+        let files: Vec<_> = files.iter().map(ToString::to_string).collect();
+        CommandLine::parse(text, shell)
+            .unwrap()
+            .expand(&files, "/p")
+    }
+
+    #[test]
+    fn a_plain_line_is_split_into_words_on_every_system() {
+        for shell in [Shell::Posix, Shell::Cmd] {
+            let text = r#"CI=1 {project}/fmt 'a b' "" --path={files} "{files}""#;
+            let command = expanded(text, shell, &["$(x) y", "z"]);
+            assert_eq!(
+                command.words,
+                [
+                    "/p/fmt",
+                    "a b",
+                    "",
+                    "--path=$(x) y",
+                    "--path=z",
+                    "$(x) y",
+                    "z"
+                ]
+            );
+            assert!(command.vars.contains(&("CI".into(), "1".into())));
+        }
+    }
+
+    #[test]
+    fn a_shell_gets_names_of_variables() {
+        for (text, shell, line) in [
+            (
+                "a {files} | b",
+                Shell::Posix,
+                r#"a "$TENTER_FILE" "$TENTER_FILE_2" | b"#,
+            ),
+            (
+                r#"a "{files}"; b"#,
+                Shell::Posix,
+                r#"a "${TENTER_FILE}" "${TENTER_FILE_2}"; b"#,
+            ),
+            (
+                "a ${files} # it's\nb {project}",
+                Shell::Posix,
+                "a ${files} # it's\nb \"$TENTER_PROJECT\"",
+            ),
+            (
+                "a {files} && b",
+                Shell::Cmd,
+                r#"a "%TENTER_FILE%" "%TENTER_FILE_2%" && b"#,
+            ),
+        ] {
+            let command = expanded(text, shell, &["x", "y"]);
+            assert_eq!((command.words.len(), &*command.line), (0, line));
+        }
+    }
+
+    #[test]
+    fn an_inner_shell_gets_names_of_variables_too() {
+        let command = expanded("bash -c 'wc {file} | cat'", Shell::Posix, &["$(x)"]);
+        assert_eq!(command.words, ["bash", "-c", r#"wc "$TENTER_FILE" | cat"#]);
+    }
+
+    #[test]
+    fn a_name_that_would_be_read_as_code_is_refused() {
+        for text in [
+            "python -c \"open('{file}')\"",
+            "cd web && sh -c 'cat {file}'",
+            "sh -c 'eval cat {file}'",
+            "ssh box cat {files}",
+            "docker exec app sh -c 'cat {file}'",
+            "pwsh -NoProfile -Command Format {file}",
+            "cmd /c type {file}",
+        ] {
+            assert!(CommandLine::parse(text, Shell::Posix).is_err(), "{text}");
+        }
+        for text in [
+            "gcc -c {file}",
+            "pwsh -File f.ps1 {file}",
+            "sed -e s/a/b/ {file}",
+        ] {
+            assert!(CommandLine::parse(text, Shell::Posix).is_ok(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The commands of a call, as the conditions see them.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use super::command_pattern::{self, without_global_options, word_matches};
+use super::files::below;
+use super::regexes::{Haystack, Regexes};
+use crate::effects::{Analysis, Effect};
+use crate::settings::guard::CustomRule;
+
+/// What these start is still what was typed: they change how it runs, and not which it is.
+const NEUTRAL_WRAPPERS: [&str; 10] = [
+    "command", "doas", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout",
+];
+/// `/usr/bin/python` is `python`, while `.venv/bin/python` is the project's own.
+const SYSTEM_FOLDERS: [&str; 4] = ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
+
+pub struct Command {
+    pub program: String,
+    /// The program's file, if the command gives a path.
+    file: Option<String>,
+    pub args: Vec<String>,
+    /// Its place among the call's effects.
+    pub position: usize,
+    /// The number of the typed command that it belongs to.
+    pub typed_number: usize,
+    pub is_nested: bool,
+    is_as_typed: bool,
+    /// Where git runs, if this is git.
+    pub repo: Option<PathBuf>,
+    joined: OnceCell<Haystack>,
+}
+
+/// How far a pattern reaches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// The very words, and nothing that only amounts to them.
+    Exact,
+    AsTyped,
+    /// Also inside wrappers and scripts.
+    Anywhere,
+}
+
+pub fn of_analysis(analysis: &Analysis) -> Vec<Command> {
+    let mut commands: Vec<Command> = Vec::new();
+    for (position, traced) in analysis.effects.iter().enumerate() {
+        let source = &traced.source;
+        match (&traced.effect, commands.last_mut()) {
+            (
+                Effect::Run {
+                    program,
+                    args,
+                    file,
+                    ..
+                },
+                last,
+            ) => {
+                let is_wrapped = last.is_some_and(|last| {
+                    last.is_as_typed
+                        && last.typed_number == source.typed_command
+                        && NEUTRAL_WRAPPERS.contains(&last.program.as_str())
+                });
+                commands.push(Command {
+                    program: program.clone(),
+                    file: file.as_ref().map(|file| file.path.clone()),
+                    args: args.iter().map(ToString::to_string).collect(),
+                    position,
+                    typed_number: source.typed_command,
+                    is_nested: source.is_nested || !source.steps.is_empty(),
+                    is_as_typed: source.steps.is_empty() && (!source.is_nested || is_wrapped),
+                    repo: None,
+                    joined: OnceCell::new(),
+                });
+            }
+            (Effect::Git { repo, .. }, Some(last)) if repo.is_exact() => {
+                last.repo = Some(repo.path.as_str().into());
+            }
+            _ => {}
+        }
+    }
+    commands
+}
+
+impl Command {
+    /// A pattern that names a program by its path gives it from `folder`.
+    pub fn matches(&self, pattern: &str, reach: Reach, folder: &Path) -> bool {
+        let is_reached = match reach {
+            Reach::Exact => !self.is_nested,
+            Reach::AsTyped => self.is_as_typed,
+            Reach::Anywhere => true,
+        };
+        let matches_as = |pattern: &str, program: &str| {
+            let short = without_global_options(&self.program, &self.args);
+            command_pattern::matches(pattern, program, &self.args)
+                || (reach != Reach::Exact
+                    && short.len() < self.args.len()
+                    && command_pattern::matches(pattern, program, short))
+        };
+        let Some(file) = self.file.as_deref().filter(|_| is_reached) else {
+            return is_reached && matches_as(pattern, &self.program);
+        };
+        let is_systems =
+            (file.rsplit_once('/')).is_some_and(|(place, _)| SYSTEM_FOLDERS.contains(&place));
+        ((is_systems || reach == Reach::Anywhere) && matches_as(pattern, &self.program))
+            || matches_as(pattern, file)
+            || below(folder, Path::new(file)).is_some_and(|path| {
+                matches_as(pattern, &format!("./{path}"))
+                    || (path.contains('/') && matches_as(pattern, &path))
+            })
+    }
+
+    /// By the keys of `[[guard.custom]]`.
+    pub fn matches_custom(&self, rule: &CustomRule, regexes: &Regexes) -> bool {
+        let is_given = |wanted: &String| self.args.iter().any(|arg| is_argument(wanted, arg));
+        let joined = || {
+            let words = std::iter::once(&self.program).chain(&self.args);
+            Haystack::new(words.map(String::as_str).collect::<Vec<_>>().join(" "))
+        };
+        (rule.program.as_deref())
+            .is_none_or(|name| matches_in_any_case(bare_name(name), &self.program))
+            && rule.args.iter().all(is_given)
+            && (rule.regex.as_deref())
+                .is_none_or(|regex| regexes.is_found(regex, self.joined.get_or_init(joined)))
+    }
+
+    /// The branch that `git switch` or `git checkout` goes to. `is_branch` tells one from a file.
+    pub fn branch_after(&self, is_branch: impl Fn(&str) -> bool) -> Option<&str> {
+        let args = without_global_options("git", &self.args);
+        let (verb, args) = args.split_first().filter(|_| self.program == "git")?;
+        if !matches!(verb.as_str(), "switch" | "checkout") || args.iter().any(|arg| arg == "--") {
+            return None;
+        }
+        let creates = |option: &str| {
+            matches!(option, "--create" | "--force-create" | "--orphan")
+                || (!option.starts_with("--")
+                    && option.starts_with('-')
+                    && option.ends_with(['b', 'B', 'c', 'C']))
+        };
+        if let Some([_, name]) = args.windows(2).find(|pair| creates(&pair[0])) {
+            return Some(name);
+        }
+        let mut names = args.iter().filter(|arg| !arg.starts_with('-'));
+        let name = names.next().filter(|_| names.next().is_none())?;
+        (verb == "switch" || is_branch(name)).then_some(name)
+    }
+}
+
+fn bare_name(program: &str) -> &str {
+    let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
+    let is_dropped = |end: &str| {
+        ["exe", "cmd", "bat", "com"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(end))
+    };
+    (name.rsplit_once('.'))
+        .filter(|(_, end)| is_dropped(end))
+        .map_or(name, |(stem, _)| stem)
+}
+
+pub fn matches_in_any_case(pattern: &str, word: &str) -> bool {
+    if pattern.contains(['*', '?', '[']) {
+        word_matches(&pattern.to_ascii_lowercase(), &word.to_ascii_lowercase())
+    } else {
+        pattern.eq_ignore_ascii_case(word)
+    }
+}
+
+/// `--force` is also found in `--force=yes`, and `-f` in `-rf`.
+fn is_argument(wanted: &str, arg: &str) -> bool {
+    let is_cluster = arg.len() > 2
+        && arg.starts_with('-')
+        && arg[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_wanted = |text: &str| matches_in_any_case(wanted, text);
+    match wanted.as_bytes() {
+        [b'-', letter] => arg == wanted || (is_cluster && arg.as_bytes().contains(letter)),
+        _ => is_wanted(arg) || (arg.starts_with('-') && arg.splitn(2, '=').any(is_wanted)),
+    }
+}

@@ -1,0 +1,236 @@
+//! What the conditions ask about an event. Each fact is worked out when it is first asked for.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::commands::{self, Command};
+use super::files::{self, File};
+use super::regexes::{Haystack, Regexes};
+use crate::effects::Analysis;
+use crate::event::{Detail, Event, EventKind, StartSource, ToolResult};
+use crate::repo::{GitEnv, Repo};
+use crate::settings::user_hooks::{Entry, Moment, Source, Worktree};
+use crate::tool::Action;
+use crate::world::World;
+
+pub struct Facts<'a> {
+    pub event: &'a Event,
+    pub world: &'a World,
+    pub regexes: Regexes,
+    analyze: Option<&'a dyn Fn() -> Analysis>,
+    analysis: OnceCell<Cow<'a, Analysis>>,
+    find_changes: Option<&'a dyn Fn() -> Vec<File>>,
+    changed: OnceCell<Vec<File>>,
+    commands: OnceCell<Vec<Command>>,
+    to_be_written: OnceCell<Vec<File>>,
+    to_be_read: OnceCell<Vec<File>>,
+    text: OnceCell<Haystack>,
+    last_checkout: RefCell<Option<(PathBuf, Option<Checkout>)>>,
+}
+
+#[derive(Clone)]
+pub struct Checkout {
+    /// `None` on a detached head.
+    pub branch: Option<String>,
+    pub worktree: Worktree,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(event: &'a Event, world: &'a World) -> Self {
+        Self {
+            event,
+            world,
+            regexes: Regexes::default(),
+            analyze: None,
+            analysis: OnceCell::new(),
+            find_changes: None,
+            changed: OnceCell::new(),
+            commands: OnceCell::new(),
+            to_be_written: OnceCell::new(),
+            to_be_read: OnceCell::new(),
+            text: OnceCell::new(),
+            last_checkout: RefCell::default(),
+        }
+    }
+
+    pub fn with_analysis(self, analysis: &'a Analysis) -> Self {
+        let analysis = Cow::Borrowed(analysis).into();
+        Self { analysis, ..self }
+    }
+
+    pub fn analyzing(self, analyze: &'a dyn Fn() -> Analysis) -> Self {
+        let analyze = Some(analyze);
+        Self { analyze, ..self }
+    }
+
+    /// How to learn what the call or the turn has changed on disk.
+    pub fn finding_changes(self, find: &'a dyn Fn() -> Vec<File>) -> Self {
+        let find_changes = Some(find);
+        Self {
+            find_changes,
+            ..self
+        }
+    }
+
+    pub(super) fn moments(&self) -> &'static [Moment] {
+        match self.event.kind {
+            EventKind::SessionStart => &[Moment::Start],
+            EventKind::PromptSubmit if self.event.typed_prompt().is_some() => &[Moment::Prompt],
+            EventKind::PreToolUse | EventKind::PermissionRequest => {
+                &[Moment::Command, Moment::Write, Moment::Read]
+            }
+            EventKind::PostToolUse => &[Moment::Edited, Moment::Ran],
+            EventKind::PostToolUseFailure if self.event.tool().is_some() => {
+                &[Moment::Edited, Moment::Failed]
+            }
+            EventKind::Stop => &[Moment::Stop],
+            EventKind::PreCompact => &[Moment::Compact],
+            EventKind::SessionEnd => &[Moment::End],
+            // The agent that compacts has no kind.
+            _ if self
+                .event
+                .agent
+                .as_ref()
+                .is_some_and(|it| it.kind.is_empty()) =>
+            {
+                &[]
+            }
+            EventKind::SubagentStart => &[Moment::SubagentStart],
+            EventKind::SubagentStop => &[Moment::SubagentStop],
+            _ => &[],
+        }
+    }
+
+    pub(super) fn analysis(&self) -> &Analysis {
+        let analyze = || self.analyze.map(|analyze| analyze()).unwrap_or_default();
+        self.analysis.get_or_init(|| Cow::Owned(analyze()))
+    }
+
+    pub(super) fn commands(&self) -> &[Command] {
+        self.commands
+            .get_or_init(|| commands::of_analysis(self.analysis()))
+    }
+
+    pub(super) fn shell_line(&self) -> Option<&'a str> {
+        match &self.event.tool()?.action {
+            Action::Shell { command, .. } => Some(command),
+            _ => None,
+        }
+    }
+
+    pub(super) fn files(&self, moment: Moment) -> impl Iterator<Item = &File> {
+        let git = || self.git_env();
+        let written =
+            || (self.to_be_written).get_or_init(|| files::to_be_written(self.analysis(), &git));
+        let read = || (self.to_be_read).get_or_init(|| files::to_be_read(self.analysis(), &git));
+        let changed = || {
+            (self.changed).get_or_init(|| self.find_changes.map(|find| find()).unwrap_or_default())
+        };
+        let (first, second): (&[File], &[File]) = match moment {
+            Moment::Write => (written(), &[]),
+            Moment::Read => (read(), &[]),
+            Moment::Command | Moment::Ran | Moment::Failed => (written(), read()),
+            Moment::Edited | Moment::Stop | Moment::SubagentStop => (changed(), &[]),
+            _ => (&[], &[]),
+        };
+        first.iter().chain(second)
+    }
+
+    /// The prompt, the reply, or the call's input with any error.
+    pub(super) fn text(&self) -> &Haystack {
+        self.text.get_or_init(|| {
+            Haystack::new(match &self.event.detail {
+                Detail::Prompt { text, .. } => text.clone(),
+                Detail::Stop(stopping) => stopping.last_message.clone(),
+                Detail::Tool { call, result } => {
+                    let mut texts = input_texts(&call.action);
+                    if let Some(ToolResult::Failed { error, .. }) = result {
+                        texts.push(error);
+                    }
+                    texts.join("\n")
+                }
+                _ => String::new(),
+            })
+        })
+    }
+
+    pub(super) fn source(&self) -> Option<Source> {
+        match self.event.detail {
+            Detail::SessionStart(StartSource::New) => Some(Source::New),
+            Detail::SessionStart(StartSource::Clear) => Some(Source::Clear),
+            Detail::SessionStart(StartSource::Resume) => Some(Source::Resume),
+            Detail::SessionStart(StartSource::Compact) => Some(Source::Compact),
+            _ => None,
+        }
+    }
+
+    /// The folder that an entry's paths start from, and its commands run in.
+    pub(super) fn folder_of<'b>(&'b self, entry: &'b Entry) -> &'b Path {
+        let project = || Some(&*self.world.project()?.root);
+        (entry.place.folder.as_deref())
+            .or_else(project)
+            .unwrap_or(Path::new(""))
+    }
+
+    /// The checkout around `path`, as the call's commands before `position` would leave it.
+    pub(super) fn checkout(&self, path: Option<&Path>, position: usize) -> Option<Checkout> {
+        let path = path.or(self.world.cwd().map(Path::new))?;
+        let discover = |path| Repo::discover(path, &self.git_env());
+        let mut last = self.last_checkout.borrow_mut();
+        if last.as_ref().is_none_or(|(known, _)| known != path) {
+            let checkout = discover(path).map(|repo| Checkout {
+                branch: repo.head().branch,
+                worktree: if repo.is_linked_worktree() {
+                    Worktree::Linked
+                } else {
+                    Worktree::Main
+                },
+            });
+            *last = Some((path.into(), checkout));
+        }
+        let mut checkout = last.as_ref()?.1.clone()?;
+        if position > 0 && self.event.kind.gates_a_tool() {
+            let is_branch =
+                |name: &str| discover(path).is_some_and(|repo| repo.has_branch_or_tag(name));
+            let root = |path| discover(path).map(|repo| repo.root().to_owned());
+            let earlier = self.commands().iter().filter(|it| it.position < position);
+            let switched = earlier.rev().find_map(|command| {
+                let branch = command.branch_after(is_branch)?;
+                (command.repo.as_deref())
+                    .is_none_or(|there| root(there) == root(path))
+                    .then_some(branch)
+            });
+            checkout.branch = switched.map(String::from).or(checkout.branch);
+        }
+        Some(checkout)
+    }
+
+    fn git_env(&self) -> GitEnv {
+        let env = &self.world.env;
+        GitEnv::new(env.user_home(), |name| env.var(name))
+    }
+}
+
+fn input_texts(action: &Action) -> Vec<&str> {
+    match action {
+        Action::Shell { command: text, .. }
+        | Action::Skill { name: text }
+        | Action::Delegate { prompt: text, .. } => vec![text],
+        Action::Other { input } => {
+            let (mut texts, mut pending) = (Vec::new(), vec![input]);
+            while let Some(value) = pending.pop() {
+                match value {
+                    Value::String(text) => texts.push(text.as_str()),
+                    Value::Array(items) => pending.extend(items),
+                    Value::Object(fields) => pending.extend(fields.values()),
+                    _ => {}
+                }
+            }
+            texts
+        }
+        _ => Vec::from_iter(action.first_path()),
+    }
+}

@@ -1,0 +1,120 @@
+//! The entries at the end of a turn. No host's loop protection can be relied on, so blocks are
+//! counted here, from one typed prompt to the next.
+
+use std::io;
+
+use super::facts::Facts;
+use super::{matching, messages, rules, runs, unfinished};
+use crate::consent::pause;
+use crate::event::Detail;
+use crate::outcome::{Decision, Outcome};
+use crate::settings::user_hooks::{Entry, OtherKey, Verb};
+
+const BLOCKS: &str = "hooks-blocks.jsonl";
+
+/// Who runs the commands of `workflow.check`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WorkflowChecks {
+    /// The workflow, as a part of accepting its plan.
+    RunByWorkflow,
+    RunHere,
+}
+
+pub fn note_prompt(facts: &Facts, outcome: &mut Outcome) {
+    let Facts { event, world, .. } = facts;
+    if event.typed_prompt().is_some()
+        && has_entries(facts)
+        && let Ok(session) = world.session_state(&event.session)
+    {
+        outcome.attempt("counting blocks", session.remove(BLOCKS));
+    }
+}
+
+fn has_entries(facts: &Facts) -> bool {
+    let settings = facts.world.settings();
+    let mut entries = settings.rule.0.iter().chain(&settings.run.0);
+    entries.any(|entry| entry.on.iter().any(|moment| moment.is_stop()))
+}
+
+pub fn at_stop(facts: &Facts, checks: &dyn Fn() -> WorkflowChecks, outcome: &mut Outcome) {
+    let Facts { event, world, .. } = facts;
+    unfinished::announce(event, world, outcome);
+    // While subagents work, the turn is not over and the files are half done.
+    if !has_entries(facts) || matches!(&event.detail, Detail::Stop(stop) if stop.waiting) {
+        return;
+    }
+    rules::apply(facts, outcome);
+    let mut objections: Vec<(&Entry, String)> = Vec::new();
+    for entry in &world.settings().rule.0 {
+        if matches!(entry.verb(), Some(Verb::Steer | Verb::Deny))
+            && matching::find_in_effect(entry, facts, outcome).is_some()
+        {
+            rules::record(entry, "steer", facts, outcome);
+            objections.push((entry, format!("({}) {}", entry.id(), rules::message(entry))));
+        }
+    }
+    let mut failed = Vec::new();
+    for found in runs::matches(facts, outcome) {
+        let entry = found.entry;
+        let is_workflows = matches!(entry.read_from, Some(OtherKey::WorkflowCheck))
+            && checks() == WorkflowChecks::RunByWorkflow;
+        let run = entry.run().filter(|_| !is_workflows);
+        match run.and_then(|run| runs::start(&found, run, facts, outcome)) {
+            Some(report) if report.failures.is_empty() => {
+                runs::give_context(entry, &report, world, outcome)
+            }
+            Some(report) => failed.push((entry, report)),
+            None => {}
+        }
+    }
+    let share = (2 * messages::ERROR_BYTES / failed.len().max(1)).min(messages::ERROR_BYTES);
+    for (entry, report) in &failed {
+        objections.push((entry, runs::failures_of(entry, report, share, world)));
+    }
+    object(&objections, facts, outcome);
+}
+
+fn object(objections: &[(&Entry, String)], facts: &Facts, outcome: &mut Outcome) {
+    let Some((first, _)) = objections.first() else {
+        return;
+    };
+    let (world, id) = (facts.world, first.id());
+    if pause::remaining(world).is_some() {
+        return outcome.note(format!("{id}: paused"));
+    }
+    let most = world.settings().workflow.max_blocks();
+    // A block that cannot be counted could go on for ever.
+    match outcome.attempt("counting blocks", count_block(facts)) {
+        Some(count) if count <= most => {
+            let texts: Vec<_> = objections.iter().map(|(_, text)| text.as_str()).collect();
+            let advice = if count < most {
+                "Fix this before you finish."
+            } else {
+                "Fix this if you can. If you cannot, tell the user what still fails."
+            };
+            let reason = format!("Tenter: {}\n{advice}", texts.join("\n"));
+            outcome.decide(&id, Decision::BlockStop(reason));
+        }
+        _ => {
+            let ids: Vec<_> = objections.iter().map(|(entry, _)| entry.id()).collect();
+            let ids = world.redactor().text(&ids.join(", ")).into_owned();
+            outcome.degrade(format!("the stop passes, though {ids} did not"));
+            outcome.tell_user(format!(
+                "Tenter lets the agent stop. This still fails: {ids}"
+            ));
+        }
+    }
+}
+
+/// How many stops of this agent have been objected to in this turn, this one included.
+fn count_block(facts: &Facts) -> io::Result<usize> {
+    let Facts { event, world, .. } = facts;
+    let session = world.session_state(&event.session)?;
+    let agent = event.agent.as_ref().map_or("", |agent| &agent.id);
+    session.append(BLOCKS, &agent)?;
+    let blocks = session.appended::<String>(BLOCKS)?;
+    match blocks.iter().filter(|it| *it == agent).count() {
+        0 => Err(io::Error::other("the count was not kept")),
+        count => Ok(count),
+    }
+}
