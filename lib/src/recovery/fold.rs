@@ -4,14 +4,14 @@ use std::mem::take;
 
 use super::failures::Failures;
 use super::instructions::{instructions_in, is_emphatic, is_overruled};
-use super::job::{Job, jobs_in};
+use super::job::{CommandLine, Job};
 use super::requests::{Request, RequestState};
 use super::step::{Command, File, Moment, Step, Turn};
 use super::tasks::TaskList;
 use super::work::{Since, Work};
 
 const MOST_INSTRUCTIONS: usize = 60;
-const MOST_FILES: usize = 100;
+pub const MOST_FILES: usize = 100;
 const MOST_COMMANDS: usize = 20;
 const MOST_PROGRESS: usize = 4;
 
@@ -165,17 +165,17 @@ impl Fold {
 
     fn add_command(&mut self, mut command: Command) {
         command.at = self.now;
-        // Most commands can change neither, and are not parsed.
-        let may_settle = ["commit", "git add", "rm ", "mv "]
-            .iter()
-            .any(|word| command.text.contains(word));
-        if command.failed == Some(false) && (may_settle || !self.failures.is_empty()) {
-            let jobs = jobs_in(&command.text);
-            let mended = self.failures.command_passed(&command.text, &jobs);
-            self.work
-                .commands
-                .retain(|known| !mended.contains(&known.text));
-            self.settle_files(&jobs);
+        if command.failed.is_some() && (may_touch_files(&command.text) || !self.failures.is_empty())
+        {
+            let CommandLine { jobs, written, .. } = CommandLine::of(&command.text);
+            self.add_written(written);
+            if command.failed == Some(false) {
+                let mended = self.failures.command_passed(&command.text, &jobs);
+                self.work
+                    .commands
+                    .retain(|known| !mended.contains(&known.text));
+                self.settle_files(&jobs);
+            }
         }
         let work = &mut self.work;
         work.commands.retain(|known| known.text != command.text);
@@ -184,6 +184,18 @@ impl Fold {
             let stays = self.failures.is_of(&work.commands[0].text);
             work.commands.remove(usize::from(stays));
             work.dropped.commands += 1;
+        }
+    }
+
+    fn add_written(&mut self, paths: Vec<String>) {
+        let known = &mut self.work.written_by_commands;
+        for path in paths {
+            if !path.starts_with("/tmp/") {
+                self.failures.file_changed(&path);
+            }
+            known.retain(|earlier| *earlier != path);
+            known.push(path);
+            known.drain(..known.len().saturating_sub(MOST_FILES));
         }
     }
 
@@ -231,6 +243,28 @@ impl Fold {
             work.dropped.files += usize::from(settled.is_none());
         }
     }
+}
+
+/// Spares most commands the parser.
+fn may_touch_files(command: &str) -> bool {
+    let is_telling = |word: &str| {
+        matches!(
+            word,
+            "commit"
+                | "add"
+                | "rm"
+                | "mv"
+                | "cp"
+                | "tee"
+                | "touch"
+                | "sed"
+                | "perl"
+                | "-w"
+                | "--write"
+                | "--fix"
+        ) || word.contains('>') && !word.starts_with("2>")
+    };
+    command.split_ascii_whitespace().any(is_telling)
 }
 
 fn limit_instructions(instructions: &mut Vec<String>) {

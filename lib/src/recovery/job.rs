@@ -1,7 +1,9 @@
 //! What a command line is for, so that `go test ./...` is known to mend `go test -run One | tail`.
 
+use std::path::Path;
+
 use crate::shell::syntax::bash;
-use crate::shell::syntax::tree::{Kind, Link, Script, literal};
+use crate::shell::syntax::tree::{Kind, Link, Redirect, Script, literal};
 
 /// A longer command is mostly a file's content.
 const LONGEST_COMMAND: usize = 64 << 10;
@@ -97,51 +99,92 @@ pub struct Job {
     folder: String,
 }
 
-pub fn jobs_in(command: &str) -> Vec<Job> {
-    let mut jobs = Vec::new();
-    let command = &command[..command.floor_char_boundary(LONGEST_COMMAND)];
-    collect(
-        &bash::parse(command, 0).tree,
-        false,
-        &mut String::new(),
-        &mut jobs,
-    );
-    jobs
+/// What a command line does, as far as its words show.
+#[derive(Default)]
+pub struct CommandLine {
+    pub jobs: Vec<Job>,
+    /// The paths that it may write to by name.
+    pub written: Vec<String>,
+    /// Where its last `cd` went.
+    folder: String,
 }
 
-fn collect(script: &Script, is_masked: bool, folder: &mut String, jobs: &mut Vec<Job>) {
-    let last_unchained = script
-        .iter()
-        .rposition(|pipeline| pipeline.link != Link::And);
-    for (place, pipeline) in script.iter().enumerate() {
-        for (stage, command) in pipeline.stages.iter().enumerate() {
-            let is_masked =
-                is_masked || Some(place) < last_unchained || stage + 1 < pipeline.stages.len();
-            match &command.kind {
-                Kind::Simple { words, .. } => {
-                    let words: Vec<_> = words.iter().map(literal).collect();
-                    match words.as_slice() {
-                        [cd, target, ..] if cd == "cd" => *folder = last_part(target).into(),
-                        words => jobs.extend(Job::of(words).map(|job| Job {
-                            is_masked,
-                            folder: folder.clone(),
-                            ..job
-                        })),
+pub fn jobs_in(command: &str) -> Vec<Job> {
+    CommandLine::of(command).jobs
+}
+
+impl CommandLine {
+    pub fn of(command: &str) -> Self {
+        let command = &command[..command.floor_char_boundary(LONGEST_COMMAND)];
+        let mut line = Self::default();
+        line.collect(&bash::parse(command, 0).tree, false);
+        line
+    }
+
+    fn collect(&mut self, script: &Script, is_masked: bool) {
+        let last_unchained = script
+            .iter()
+            .rposition(|pipeline| pipeline.link != Link::And);
+        for (place, pipeline) in script.iter().enumerate() {
+            for (stage, command) in pipeline.stages.iter().enumerate() {
+                let is_masked =
+                    is_masked || Some(place) < last_unchained || stage + 1 < pipeline.stages.len();
+                for redirect in &command.redirects {
+                    if let Redirect::Write { target, .. } = redirect {
+                        self.add_written(&literal(target));
                     }
                 }
-                Kind::Subshell(body) | Kind::Group(body) => collect(body, is_masked, folder, jobs),
-                Kind::For { body, .. } | Kind::While { body, .. } => {
-                    collect(body, true, folder, jobs)
+                match &command.kind {
+                    Kind::Simple { words, .. } => {
+                        self.add(&words.iter().map(literal).collect::<Vec<_>>(), is_masked)
+                    }
+                    Kind::Subshell(body) | Kind::Group(body) => self.collect(body, is_masked),
+                    Kind::For { body, .. } | Kind::While { body, .. } => self.collect(body, true),
+                    _ => {}
                 }
-                _ => {}
             }
+        }
+    }
+
+    fn add(&mut self, words: &[String], is_masked: bool) {
+        let Some((program, arguments)) = unwrapped(words).split_first() else {
+            return;
+        };
+        if program == "cd" {
+            self.folder = arguments.first().cloned().unwrap_or_default();
+            return;
+        }
+        let is_in_place = |word: &String| {
+            word.starts_with("-i") || in_list("-pi -w --write --fix --in-place", word)
+        };
+        let edits =
+            in_list("sed perl gofmt prettier eslint", program) && arguments.iter().any(is_in_place);
+        if edits || in_list("tee touch cp mv rm", program) {
+            let sources = usize::from(program == "cp");
+            let paths = arguments
+                .iter()
+                .filter(|word| !word.starts_with('-'))
+                .skip(sources);
+            paths.for_each(|path| self.add_written(path));
+        }
+        let folder = last_part(&self.folder).into();
+        self.jobs.extend(Job::of(program, arguments).map(|job| Job {
+            is_masked,
+            folder,
+            ..job
+        }));
+    }
+
+    fn add_written(&mut self, path: &str) {
+        if !path.is_empty() && !path.starts_with("/dev/") {
+            self.written
+                .push(Path::new(&self.folder).join(path).to_string_lossy().into());
         }
     }
 }
 
 impl Job {
-    fn of(words: &[String]) -> Option<Self> {
-        let (program, arguments) = unwrapped(words).split_first()?;
+    fn of(program: &str, arguments: &[String]) -> Option<Self> {
         let program = last_part(program).to_lowercase();
         let program = program.trim_end_matches(".exe").to_owned();
         let mut operands = operands(arguments);

@@ -1,11 +1,16 @@
 //! Which of a session's changes are not committed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::fold::MOST_FILES;
 use super::session::Session;
+use super::step::File;
 use super::work::Work;
+use crate::files::real_path;
+use crate::project::without_dots;
 use crate::repo::{GitEnv, Ignored, Query, Repo, State};
 use crate::world::World;
 
@@ -14,77 +19,97 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Asks git where it can, and else goes by the `git commit` and `rm` commands in the record.
 pub fn keep_only(work: &mut Work, _session: &Session, world: &World) {
-    let Some(root) = world
-        .project()
-        .map(|project| &project.root)
-        .filter(|_| !work.files.is_empty())
-    else {
-        return work.files.retain(|file| !file.seems_settled);
+    let (recorded, suspected) = (take(&mut work.files), take(&mut work.written_by_commands));
+    let file = |path| File {
+        path,
+        deleted: false,
+        seems_settled: false,
     };
-    let repo = Repo::discover(
-        root,
-        &GitEnv::new(world.env.user_home(), |name| world.env.var(name)),
-    );
-    let paths: Vec<_> = work
-        .files
-        .iter()
-        .map(|file| crate::project::without_dots(&root.join(&file.path)))
+    // Each with whether it is surely a change of the session's.
+    let candidates: Vec<_> = (suspected.into_iter().map(|path| (file(path), false)))
+        .chain(recorded.into_iter().map(|file| (file, true)))
+        .map(|(file, is_sure)| (resolved(&file.path, world), file, is_sure))
         .collect();
-    let states = repo.as_ref().and_then(|repo| states(repo, &paths));
-    let mut paths = paths.iter();
+    let git = Git::ask(candidates.iter().map(|(path, ..)| path), world);
+    let mut listed = BTreeSet::new();
     work.files_checked = true;
-    work.files.retain_mut(|file| {
-        let known = paths
-            .next()
-            .zip(repo.as_ref())
-            .zip(states.as_ref())
-            .and_then(|((path, repo), states)| {
-                let state = states.get(path).copied();
-                (state.is_some() || is_clean(path, file.deleted, repo)).then_some(state)
-            });
-        match known {
-            Some(state) => {
-                file.deleted = state == Some(State::Deleted);
-                state.is_some()
-            }
-            None if file.seems_settled => false,
-            None => {
-                work.files_checked = false;
-                true
-            }
+    for (path, mut file, is_sure) in candidates.into_iter().rev() {
+        if !listed.insert(path.clone()) {
+            continue;
         }
-    });
+        match git.as_ref().map(|git| (git, git.states.get(&path))) {
+            Some((_, Some(&state))) => file.deleted = state == State::Deleted,
+            Some((git, None)) if git.is_clean(&path, file.deleted) => continue,
+            _ if file.seems_settled || !is_sure => continue,
+            _ => work.files_checked = false,
+        }
+        work.files.push(file);
+    }
+    work.dropped.files += work.files.len().saturating_sub(MOST_FILES);
+    work.files.truncate(MOST_FILES);
+    work.files.reverse();
 }
 
-fn states(repo: &Repo, paths: &[PathBuf]) -> Option<BTreeMap<PathBuf, State>> {
-    let inside: Vec<_> = paths
-        .iter()
-        .filter(|path| repo.relative(path).is_some())
-        .cloned()
-        .collect();
-    if inside.is_empty() {
-        return None;
-    }
-    let query = Query {
-        within: &inside,
-        ignored: Ignored::Omit,
-        deadline: Some(Instant::now() + PATIENCE),
-        ..Query::default()
+/// Absolute, and with the links among its folders followed, so that each file has one spelling.
+fn resolved(path: &str, world: &World) -> PathBuf {
+    let root = world
+        .project()
+        .map_or(Path::new(""), |project| &project.root);
+    let from_cwd = world
+        .cwd()
+        .map(|cwd| Path::new(cwd).join(path))
+        .filter(|path| path.exists());
+    let path = without_dots(&from_cwd.unwrap_or_else(|| root.join(path)));
+    let real = |folder: &Path| {
+        Some(
+            real_path(folder)
+                .ok()?
+                .join(path.strip_prefix(folder).ok()?),
+        )
     };
-    let status = repo
-        .status(&query)
-        .ok()
-        .filter(|status| !status.is_cut_short)?;
-    Some(
-        status
+    path.ancestors()
+        .skip(1)
+        .find_map(real)
+        .unwrap_or_else(|| path.clone())
+}
+
+struct Git {
+    repo: Repo,
+    states: BTreeMap<PathBuf, State>,
+}
+
+impl Git {
+    fn ask<'a>(paths: impl Iterator<Item = &'a PathBuf>, world: &World) -> Option<Self> {
+        let checkout = real_path(world.project()?.checkout.as_ref()?).ok()?;
+        let is_file_inside = |path: &&PathBuf| path.starts_with(&checkout) && !path.is_dir();
+        let inside: Vec<_> = paths.filter(is_file_inside).cloned().collect();
+        if inside.is_empty() {
+            return None;
+        }
+        let repo = Repo::open(
+            &checkout,
+            &GitEnv::new(world.env.user_home(), |name| world.env.var(name)),
+        )?;
+        let query = Query {
+            within: &inside,
+            ignored: Ignored::Omit,
+            deadline: Some(Instant::now() + PATIENCE),
+            ..Query::default()
+        };
+        let found = repo
+            .status(&query)
+            .ok()
+            .filter(|status| !status.is_cut_short)?;
+        let states = found
             .entries
             .iter()
             .map(|entry| (repo.absolute(&entry.path), entry.state))
-            .collect(),
-    )
-}
+            .collect();
+        Some(Self { repo, states })
+    }
 
-/// For a path that git's status does not list.
-fn is_clean(path: &Path, is_deleted: bool, repo: &Repo) -> bool {
-    repo.relative(path).is_some() && (is_deleted || repo.holds_unchanged(path))
+    /// For a path that the status does not list.
+    fn is_clean(&self, path: &Path, is_deleted: bool) -> bool {
+        self.repo.relative(path).is_some() && (is_deleted || self.repo.holds_unchanged(path))
+    }
 }

@@ -21,6 +21,9 @@ pub struct Work {
     /// The tasks came with a handoff, so this session has no way to complete them.
     pub tasks_inherited: bool,
     pub files: Vec<File>,
+    /// Paths that shell commands may have written. Those that git shows as changed join `files`.
+    #[serde(skip)]
+    pub written_by_commands: Vec<String>,
     /// Git was asked about every one of the files.
     pub files_checked: bool,
     /// How far back the commands go.

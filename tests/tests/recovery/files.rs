@@ -48,3 +48,20 @@ fn where_git_cannot_tell_the_commands_do() {
     ]);
     assert_has(&text, &["Files changed:\n- /elsewhere/b.js\n\n"]);
 }
+
+#[test]
+fn a_file_that_a_command_changed_is_listed() {
+    let sandbox = Sandbox::new();
+    for name in ["src/app.js", "notes.md", "only-read.md"] {
+        sandbox.write(name, "new");
+    }
+    let session = Session::claude(&sandbox, "one").with(&[
+        prompt(GOAL),
+        ran("sed -i s/a/b/ src/app.js .gitignore", ""),
+        ran("cat only-read.md > notes.md 2>/dev/null", ""),
+    ]);
+    assert_eq!(
+        part(&session.compact(), "Files"),
+        "Files changed and not committed:\n- src/app.js\n- notes.md"
+    );
+}

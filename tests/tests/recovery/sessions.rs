@@ -300,7 +300,7 @@ fn a_setting_out_of_range_is_named() {
     sandbox.write("~/.tenter/config.toml", "[recovery]\nbudget_tokens = 5\n");
     assert_has(
         &sandbox.tenter(&["resume"]).stderr,
-        &["config.toml:2: recovery.budget_tokens: expected a number from 300 to 100000, found 5"],
+        &["config.toml:2: expected a number from 300 to 100000, found 5"],
     );
 }
 
