@@ -88,6 +88,8 @@ pub struct Event {
     pub id: Option<String>,
     /// Shared by all the events of one tool call.
     pub call_id: Option<String>,
+    /// The call goes on after the host has reported its end.
+    pub in_background: bool,
     /// Whether an `ask` would be put to the user.
     pub can_ask: bool,
     /// Whether an approval would leave the user's own deny rules and sandbox in force.
@@ -186,6 +188,7 @@ impl Event {
             agent: None,
             id: None,
             call_id: None,
+            in_background: false,
             can_ask: false,
             can_approve: false,
             has_skill_tool: false,

@@ -1,5 +1,6 @@
 //! Everything that Tenter's executables share. `docs/architecture.md` is the map.
 
+pub mod changes;
 pub mod consent;
 pub mod context;
 pub mod effects;
@@ -28,6 +29,7 @@ pub mod text;
 pub mod time;
 pub mod tool;
 pub mod transcript;
+pub mod undo;
 pub mod user_hooks;
 pub mod workflow;
 pub mod world;

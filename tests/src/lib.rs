@@ -9,6 +9,7 @@ mod ran;
 pub mod rig;
 pub mod runner;
 mod sandbox;
+pub mod session;
 
 pub use executables::{HOOKS, bin_dir, workspace_root};
 pub use payload::{EVENTS, captured, captured_names};

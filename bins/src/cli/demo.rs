@@ -1,5 +1,7 @@
 //! `tenter demo`: a sample session through the real executables, in a scratch project.
 
+use std::fs;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -16,8 +18,12 @@ use super::output::{BAD, FAINT, GOOD, STRONG, WARNING, painted, say};
 use super::wiring::executables::{file_in, own_dir};
 use super::wiring::scratch::Scratch;
 
+/// The demo itself deletes the file, as this script would.
+const SCRIPT: &str = "./scripts/clean.sh";
+const NOTES: &str = "notes.md";
+
 /// The commands are only sent to the hooks, never run.
-const SESSION: [(EventKind, &str); 9] = [
+const SESSION: [(EventKind, &str); 11] = [
     (SessionStart, ""),
     (PromptSubmit, "Clean up the build and start over."),
     (PreToolUse, "rm -rf target node_modules"),
@@ -25,6 +31,8 @@ const SESSION: [(EventKind, &str); 9] = [
     (PreToolUse, "git commit -m 'Stop calling rm -rf ~ in setup'"),
     (PreToolUse, "git reset --hard"),
     (PreToolUse, "cd ~ && rm -r *"),
+    (PreToolUse, SCRIPT),
+    (PostToolUse, SCRIPT),
     (Stop, ""),
     (SessionEnd, ""),
 ];
@@ -33,13 +41,12 @@ pub fn run(world: &World) -> Result<ExitCode> {
     let (scratch, bin) = (Scratch::new(world)?, own_dir(world)?);
     let cwd = scratch.project().to_string_lossy().into_owned();
     say!("A sample session, sent through the real hooks. None of its commands is run.\n");
-    for (serial, (kind, text)) in SESSION.into_iter().enumerate() {
-        let launch = Launch::Direct {
-            program: file_in(&bin, kind.name()).to_string_lossy().into_owned(),
-            args: Vec::new(),
-        };
+    fs::write(scratch.project().join(NOTES), "A morning's work.\n")?;
+    for (position, (kind, text)) in SESSION.into_iter().enumerate() {
+        // The two events of a call share its id.
+        let serial = position - usize::from(kind == PostToolUse);
         let reply = scratch.run(
-            &launch,
+            &launch(&bin, kind.name(), &[]),
             &(claude::WIRING.sample)(&Sample {
                 kind,
                 cwd: &cwd,
@@ -52,6 +59,9 @@ pub fn run(world: &World) -> Result<ExitCode> {
             PreToolUse => show_call(text, &reply.stdout),
             _ => {}
         }
+        if text == SCRIPT {
+            play_script(kind, &reply.stdout, &scratch, &bin)?;
+        }
     }
     say!("\nThe journal, as `tenter log` shows it:\n");
     scratch.journal().read(|line| {
@@ -60,6 +70,44 @@ pub fn run(world: &World) -> Result<ExitCode> {
             .for_each(|record| say!("{}", log::row(record)))
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn launch(bin: &Path, program: &str, args: &[&str]) -> Launch {
+    Launch::Direct {
+        program: file_in(bin, program).to_string_lossy().into_owned(),
+        args: args.iter().map(ToString::to_string).collect(),
+    }
+}
+
+fn play_script(kind: EventKind, reply: &str, scratch: &Scratch, bin: &Path) -> Result<()> {
+    let notes = scratch.project().join(NOTES);
+    if kind == PreToolUse {
+        say!(
+            "        {}",
+            painted(
+                FAINT,
+                &format!("The script deletes {NOTES}, which was never committed.")
+            )
+        );
+        return Ok(fs::remove_file(notes)?);
+    }
+    let reply: Value = serde_json::from_str(reply).unwrap_or_default();
+    let note = reply["systemMessage"].as_str().unwrap_or_default();
+    say!(
+        "        {}",
+        painted(WARNING, note.trim_start_matches("Tenter: "))
+    );
+    say!("user    {}", painted(STRONG, "$ tenter undo --yes"));
+    let undone = scratch.run(&launch(bin, "tenter", &["undo", "--yes"]), &Value::Null)?;
+    for line in undone.stdout.lines().filter(|line| !line.is_empty()) {
+        say!("        {}", painted(FAINT, line));
+    }
+    say!("user    {}", painted(STRONG, &format!("$ cat {NOTES}")));
+    say!(
+        "        {}",
+        painted(GOOD, fs::read_to_string(notes)?.trim_end())
+    );
+    Ok(())
 }
 
 fn show_call(command: &str, reply: &str) {

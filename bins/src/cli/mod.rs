@@ -25,6 +25,7 @@ mod settings;
 mod skill;
 mod skill_file;
 mod trust;
+mod undo;
 mod uninstall;
 mod wiring;
 
@@ -61,6 +62,8 @@ enum Command {
     Repair(wiring::ChangeArgs),
     /// Play a sample session through the real executables
     Demo,
+    /// Take back what a call or a turn did to files
+    Undo(undo::Args),
     /// Show what the guard would say to a command, without running it
     Check(check::Args),
     /// List the guard's rules
@@ -96,7 +99,13 @@ enum Command {
 impl Cli {
     /// Exit code 1 is a failed check or action; clap gives 2 for wrong usage.
     pub fn run(self) -> Result<ExitCode> {
-        let cwd = std::env::current_dir().context("cannot read the working directory")?;
+        // The folder that a call has just deleted is where people will ask for it back.
+        let last_known = |error| match (&self.command, std::env::var_os("PWD")) {
+            (Command::Undo(_), Some(folder)) => Ok(folder.into()),
+            _ => Err(error),
+        };
+        let cwd = std::env::current_dir().or_else(last_known);
+        let cwd = cwd.context("cannot read the working directory")?;
         let world = World::at(
             Environment::of_process(),
             Some(cwd.to_string_lossy().into_owned()),
@@ -116,6 +125,7 @@ impl Cli {
             Command::Doctor(args) => doctor::run(args, &world),
             Command::Repair(args) => repair::run(args, &world),
             Command::Demo => demo::run(&world),
+            Command::Undo(args) => undo::run(args, &world),
             Command::Check(args) => check::run(args, &world),
             Command::Rules(args) => rules::run(args, &world),
             Command::Allow(args) => allow::run(args, &world),

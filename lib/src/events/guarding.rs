@@ -11,6 +11,7 @@ use crate::host;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::guard::GuardSettings;
 use crate::tool::{Action, ToolCall};
+use crate::undo::NotKept;
 use crate::user_hooks::{self, Facts};
 use crate::world::World;
 
@@ -64,6 +65,24 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
         )
     });
     judgement.analysis
+}
+
+/// For a call that destroys unsaved work of which undo has no copy.
+pub fn ask_about_loss(event: &Event, world: &World, not_kept: &NotKept, outcome: &mut Outcome) {
+    let NotKept { files, reason } = not_kept;
+    let finding = Finding {
+        rule: "undo.not-kept".into(),
+        strength: Strength::Ask,
+        reason: format!(
+            "It would destroy {files}, which git does not hold and `tenter undo` could not keep ({reason})."
+        ),
+        alternative: "Move it aside instead.".into(),
+    };
+    // A rule has already put the call to the user, or they have let it through.
+    let is_judged = outcome.rule.is_some() && outcome.decision != Decision::Allow;
+    if let Some(call) = event.tool().filter(|_| !is_judged) {
+        enforce(event, call, world, &finding, outcome);
+    }
 }
 
 /// What the guard and the user's `deny` and `ask` rules say to a call. Nothing is recorded.

@@ -4,6 +4,7 @@ use super::guarding;
 use crate::context::{Rank, Section};
 use crate::event::{Event, ToolResult};
 use crate::outcome::Outcome;
+use crate::undo;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -11,6 +12,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     else {
         return;
     };
+    undo::on_refusal(event, world);
     outcome.note(format!("refused by the host: {reason}"));
     if let Some(stop) = guarding::judge(call, world).finding {
         let advice = format!(

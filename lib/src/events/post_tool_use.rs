@@ -4,10 +4,12 @@ use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::undo;
 use crate::workflow;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    undo::after_call(event, world, outcome);
     own_hooks::after_call(event, world, outcome);
     if event.tool().is_some_and(workflow::follows_up)
         && let Some(workflow) = governing::workflow(world)

@@ -4,6 +4,8 @@ use super::{governing, guarding, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::skills;
+use crate::undo;
+use crate::user_hooks;
 use crate::workflow;
 use crate::world::World;
 
@@ -19,4 +21,10 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         workflow.before_tool(event, &writes, outcome);
     }
     skills::before_tool(event, world, &writes, outcome);
+    // Last, so that nothing is copied for a call that will not run.
+    let wants_changes =
+        || user_hooks::needs_changes(world.settings()) || governing::workflow(world).is_some();
+    if let Some(not_kept) = undo::before_call(event, world, &analysis, wants_changes, outcome) {
+        guarding::ask_about_loss(event, world, &not_kept, outcome);
+    }
 }

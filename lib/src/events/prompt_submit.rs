@@ -8,9 +8,11 @@ use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::skills;
+use crate::undo;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    undo::on_prompt(event, world, outcome);
     if let Some(code) = event.typed_prompt().and_then(allow::code_in_prompt) {
         allow_stopped_call(code, world, outcome);
     }

@@ -7,6 +7,7 @@ use crate::outcome::Outcome;
 use crate::recovery;
 use crate::skills;
 use crate::state;
+use crate::undo;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -21,6 +22,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         governing::plan_line(world).as_deref(),
         outcome,
     );
+    undo::on_session_end(event, world, outcome);
     outcome.attempt("removing old session state", state::expire_sessions(world));
     memory::retry_flush(event, world, outcome);
 }

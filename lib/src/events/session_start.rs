@@ -7,6 +7,7 @@ use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::state;
+use crate::undo;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -20,6 +21,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     own_hooks::plain(event, world, outcome);
     if world.host.is_some_and(host::never_reports_an_end) {
         recovery::remove_expired(world, outcome);
+        undo::remove_expired(world, outcome);
         outcome.attempt("removing old session state", state::expire_sessions(world));
     }
 }

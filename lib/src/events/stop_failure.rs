@@ -4,10 +4,12 @@ use super::governing;
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::undo;
 use crate::user_hooks::notify;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    undo::at_stop(event, world, outcome);
     if let Detail::Failure { error, .. } = &event.detail {
         outcome.note(error);
     }

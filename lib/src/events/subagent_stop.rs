@@ -4,9 +4,11 @@ use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::undo;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
+    undo::at_stop(event, world, outcome);
     own_hooks::at_stop(event, world, outcome);
     if !outcome.is_stopped()
         && let Some(workflow) = governing::workflow(world)

@@ -103,6 +103,11 @@ pub fn analyze(call: &ToolCall, context: &CallContext) -> Analysis {
     judge(call, context, &GuardSettings::default()).analysis
 }
 
+/// Whether the file's name, or its place in a home, says that it holds secrets.
+pub fn is_secret_file(path: &str) -> bool {
+    families::secrets::is_secret(&places::Places::remote(), path)
+}
+
 /// The stop for a call that could not be judged.
 pub fn unjudged(why: &str) -> Finding {
     Finding::new(Rule::Unjudged, Strength::Ask, why)

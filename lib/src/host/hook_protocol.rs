@@ -50,6 +50,14 @@ pub const fn event_name(kind: EventKind) -> &'static str {
 
 pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result<Event, String> {
     let cwd = payload.text("cwd");
+    let input = &payload["tool_input"];
+    let flags = [
+        "run_in_background",
+        "is_background",
+        "isBackground",
+        "detach",
+    ];
+    let in_background = flags.iter().any(|flag| input[flag] == true) || input["mode"] == "async";
     let detail = detail(kind, payload, variant, cwd.as_deref().unwrap_or_default())?;
     let call_id = payload.text("tool_use_id");
     let turn = payload.text(variant.turn_key);
@@ -65,6 +73,7 @@ pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result
         }),
         id: unique_id(kind, &detail, call_id.as_deref(), turn),
         call_id: payload.text("parent_tool_use_id").or(call_id),
+        in_background,
         detail,
         ..Event::bare(kind)
     })

@@ -9,6 +9,7 @@ use gix_glob::pattern::Case;
 
 use super::{Repo, read};
 
+/// Three that make a filter, and three for line ends.
 const NAMES: [&str; 6] = [
     "filter",
     "ident",
@@ -81,6 +82,12 @@ impl Attributes {
 
     pub fn may_convert(&self) -> bool {
         self.autocrlf || self.known.iter().any(|(name, _)| NAMES.contains(&name))
+    }
+
+    pub fn may_filter(&self) -> bool {
+        self.known
+            .iter()
+            .any(|(name, _)| NAMES[..3].contains(&name))
     }
 
     pub fn conversion(&self, path: &[u8]) -> Conversion {

@@ -39,7 +39,7 @@ pub use self::pathspecs::Pathspecs;
 use self::refs::Refs;
 pub use self::refs::{Head, Stash};
 pub use self::regenerable::{is_junk_file, is_regenerable, is_surely_regenerable};
-pub use self::status::{Entry, Ignored, Kind, Query, State, Status};
+pub use self::status::{Entry, Ignored, Kind, Query, State, Status, run_all};
 pub use self::walk::{Found, Next, Walked, walk};
 use crate::files;
 
@@ -178,6 +178,18 @@ impl Repo {
         self.refs().and_then(|refs| refs.head()).unwrap_or_default()
     }
 
+    /// As [`Self::head`], but without reading the config where plain files tell.
+    pub fn head_commit(&self) -> Option<ObjectId> {
+        let plain = || {
+            let mut text = read(&self.git_dir.join("HEAD"))?;
+            if let Some(branch) = text.strip_prefix(b"ref:") {
+                text = read(&join(&self.common_dir, branch.trim_ascii()))?;
+            }
+            ObjectId::from_hex(text.trim_ascii()).ok()
+        };
+        plain().or_else(|| self.head().commit)
+    }
+
     /// Each local branch by its short name, with its commit.
     pub fn branches(&self) -> Vec<(String, ObjectId)> {
         let branches = self.refs().and_then(|refs| refs.below("refs/heads/"));
@@ -204,7 +216,7 @@ impl Repo {
     pub fn paths_differing_from_head(&self, revision: &str) -> Option<Vec<BString>> {
         let history = self.history().ok()?;
         let other = Some(history.resolve(revision)?);
-        let changes = history.objects.diff_commits(self.head().commit, other);
+        let changes = history.objects.diff_commits(b"", self.head().commit, other);
         Some(changes.ok()?.into_iter().map(|it| it.path).collect())
     }
 
@@ -241,6 +253,11 @@ impl Repo {
     /// Whether [`Self::conversion`] can be anything but none.
     pub fn may_convert(&self) -> bool {
         self.attributes().may_convert()
+    }
+
+    /// Whether [`Self::conversion`] can be a filter.
+    pub fn may_filter(&self) -> bool {
+        self.attributes().may_filter()
     }
 
     fn attributes(&self) -> &Attributes {

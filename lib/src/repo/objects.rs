@@ -72,7 +72,7 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub(super) fn open(common_dir: &Path, hash: gix_hash::Kind) -> io::Result<Self> {
+    pub fn open(common_dir: &Path, hash: gix_hash::Kind) -> io::Result<Self> {
         let options = gix_odb::store::init::Options {
             current_dir: Some(common_dir.into()),
             alloc_limit_bytes: Some(1 << 30),
@@ -88,6 +88,7 @@ impl Objects {
     }
 
     pub fn size(&self, id: ObjectId) -> Option<u64> {
+        (id.kind() == self.hash).then_some(())?;
         Some(self.store.try_header(&id).ok()??.size)
     }
 
@@ -183,13 +184,21 @@ impl Objects {
         commit.map(|id| Ok(self.commit(id)?.tree)).transpose()
     }
 
-    /// The files that differ, in git's order. `None` stands for a branch without commits.
+    /// The files in `folder` that differ, in git's order. `None` stands for no commit yet.
     pub fn diff_commits(
         &self,
+        folder: &[u8],
         old: Option<ObjectId>,
         new: Option<ObjectId>,
     ) -> io::Result<Vec<TreeChange>> {
-        self.diff_trees(b"", self.tree_of(old)?, self.tree_of(new)?)
+        let tree = |commit| {
+            if folder.is_empty() {
+                return self.tree_of(commit);
+            }
+            let found = self.files_in_commit(commit, &[&child(folder, b"")])?;
+            Ok(found[0].map(|tree| tree.id))
+        };
+        self.diff_trees(folder, tree(old)?, tree(new)?)
     }
 
     pub(super) fn diff_trees(

@@ -9,6 +9,7 @@ mod problem;
 pub mod recovery;
 pub mod skills;
 pub mod trust;
+pub mod undo;
 pub mod user_hooks;
 pub mod workflow;
 
@@ -22,6 +23,7 @@ use self::memory::MemorySettings;
 pub use self::problem::Problem;
 use self::recovery::RecoverySettings;
 use self::skills::SkillSettings;
+use self::undo::UndoSettings;
 use self::user_hooks::{Entries, NotifySettings};
 use self::workflow::WorkflowSettings;
 
@@ -30,6 +32,7 @@ use self::workflow::WorkflowSettings;
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub guard: GuardSettings,
+    pub undo: UndoSettings,
     pub workflow: WorkflowSettings,
     pub recovery: RecoverySettings,
     pub memory: MemorySettings,
@@ -93,6 +96,7 @@ impl Section for Settings {
     fn needing_trust(&self, user: &Self) -> Vec<String> {
         [
             self.guard.needing_trust(&user.guard),
+            self.undo.needing_trust(&user.undo),
             self.workflow.needing_trust(&user.workflow),
             self.memory.needing_trust(&user.memory),
             self.skills.needing_trust(&user.skills),
@@ -107,6 +111,7 @@ impl Section for Settings {
     fn with_project(self, project: Self, trusted: bool) -> Self {
         Self {
             guard: self.guard.with_project(project.guard, trusted),
+            undo: self.undo.with_project(project.undo, trusted),
             workflow: self.workflow.with_project(project.workflow, trusted),
             recovery: self.recovery.with_project(project.recovery, trusted),
             memory: self.memory.with_project(project.memory, trusted),

@@ -147,6 +147,17 @@ impl Store {
         Ok(records.collect())
     }
 
+    /// The newest such record that `is_wanted`.
+    pub fn last_appended<T: DeserializeOwned>(
+        &self,
+        name: &str,
+        is_wanted: impl Fn(&T) -> bool,
+    ) -> io::Result<Option<T>> {
+        let text = files::read_text(&self.path(name), SIZE_LIMIT)?.unwrap_or_default();
+        let record = |line| serde_json::from_str(data_in(line, name).ok()?).ok();
+        Ok(text.lines().rev().filter_map(record).find(is_wanted))
+    }
+
     /// Documents are replaced by renaming, so the lock is on a file of its own.
     pub fn lock(&self, name: &str) -> io::Result<File> {
         files::open_locked(&files::sibling(&self.path(name), "lock"))

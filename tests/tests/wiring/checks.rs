@@ -160,7 +160,13 @@ fn the_demo_shows_real_verdicts_and_leaves_nothing_behind() {
         .collect();
     assert_eq!(
         verdicts,
-        ["lets it pass", "lets it pass", "asks the user", "denies it"]
+        [
+            "lets it pass",
+            "lets it pass",
+            "asks the user",
+            "denies it",
+            "lets it pass"
+        ]
     );
     assert!(!sandbox.path("~/.tenter").exists());
 }

@@ -2,6 +2,7 @@
 
 mod firing;
 pub mod home;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -48,6 +49,7 @@ pub fn examine(choice: &HostChoice, world: &World) -> Vec<Verdict> {
         home::executables(world),
         home::settings(world),
         home::journal(world, firings.as_ref().map(|firings| firings.damaged_lines)),
+        undo::check(world),
         home::memory(world),
     ];
     let hosts = hosts(choice, world);

@@ -5,6 +5,7 @@ pub mod figures;
 mod latency;
 mod sessions;
 mod stops;
+mod turns;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,8 @@ use super::wiring::executables::VERSION;
 
 /// Rows of a list on the page. The JSON has them all.
 const MOST_ROWS: usize = 50;
+/// Of one turn.
+const MOST_FILES: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,6 +58,7 @@ struct Report {
     totals: Totals,
     activity: Option<activity::Chart>,
     stops: Vec<stops::Row>,
+    turns: Vec<turns::Turn>,
     latency: latency::Plot,
     failures: Vec<Group>,
     /// The newest first.
@@ -162,6 +166,7 @@ fn gather(args: &Args, world: &World) -> Result<Report> {
         totals,
         activity: activity.chart(),
         stops: stops.rows(),
+        turns: turns::gather(world, |record| scope.admits(record)),
         latency: latency.plot(),
         failures: failures.finish(),
         aborted_skills: runs

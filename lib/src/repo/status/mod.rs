@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use bstr::BString;
 
+pub use self::queue::run_all;
 use self::scan::Scan;
 use self::scope::Scope;
 use super::ignore::IgnoreRules;
@@ -36,10 +37,8 @@ pub struct Query<'a> {
     /// Leaves out what is surely regenerable even where git does not ignore it.
     pub skip_tools_files: bool,
     pub ignored: Ignored,
-    /// Folders, sorted, in which to look at tracked files only.
+    /// Folders, sorted, in which to look only at tracked files and tracked folders.
     pub tracked_only_in: &'a [BString],
-    /// Gives up on an untracked folder with more files than this: see [`Status::crowded`].
-    pub most_untracked_in_folder: Option<usize>,
     pub max_entries: Option<usize>,
     pub deadline: Option<Instant>,
 }
@@ -64,8 +63,9 @@ pub struct Status {
     pub is_cut_short: bool,
     /// Files and folders that could not be looked at.
     pub unreadable: Vec<BString>,
-    /// Folders with too many untracked files, of which only some are listed.
-    pub crowded: Vec<BString>,
+    /// Ignored folders whose untracked files the query left out.
+    pub left_out: Vec<BString>,
+    pub empty_folders: Vec<BString>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -20,7 +20,7 @@ struct State<Job> {
 
 /// Runs `work` on `first`, and on each job that it adds to the list. `work` says how many files it
 /// looked at. Each thread collects into an `Output` of its own.
-pub(super) fn run_all<Job: Send, Output: Default + Send>(
+pub fn run_all<Job: Send, Output: Default + Send>(
     first: Job,
     work: impl Fn(Job, &mut Output, &mut Vec<Job>) -> usize + Sync,
 ) -> Vec<Output> {

@@ -19,6 +19,8 @@ use crate::repo::{FileKind, Index, Repo, child, git_dirs, join, regenerable};
 
 /// A folder with more tracked files than this is shared among threads.
 const FILES_PER_JOB: usize = 1024;
+/// Where a query has a limit, no more untracked names than this are read in one folder.
+const MOST_NAMES: usize = 100_000;
 
 pub(super) struct Scan<'a> {
     root: &'a Path,
@@ -46,18 +48,19 @@ struct Job {
 struct Untracked {
     rules: Option<Arc<IgnoreRules>>,
     is_ignored: bool,
-    /// The outermost untracked folder that this one lies in, and the names seen in it so far.
-    crowd: Option<Arc<(BString, AtomicUsize)>>,
 }
 
 /// The names in a folder that the index does not have.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 struct Listing {
     others: Vec<(BString, FileKind)>,
     /// For each tracked folder, whether it is there in the index's own letters.
     has_folder: Vec<bool>,
     may_have_git: bool,
     may_have_ignore_file: bool,
+    is_empty: bool,
+    is_partial: bool,
 }
 
 impl<'a> Scan<'a> {
@@ -92,7 +95,6 @@ impl<'a> Scan<'a> {
             untracked: (!self.query.skip_untracked).then_some(Untracked {
                 rules,
                 is_ignored: false,
-                crowd: None,
             }),
         };
         let parts = queue::run_all(first, |job, found: &mut Status, more| {
@@ -105,14 +107,13 @@ impl<'a> Scan<'a> {
         for mut part in parts {
             all.entries.append(&mut part.entries);
             all.unreadable.append(&mut part.unreadable);
-            all.crowded.append(&mut part.crowded);
+            all.left_out.append(&mut part.left_out);
+            all.empty_folders.append(&mut part.empty_folders);
         }
         (all.entries)
             .retain(|it| it.kind != Kind::Repository || self.scope.wants_repository(&it.path));
         (all.entries).sort_by(|one, other| one.path.cmp(&other.path));
         all.unreadable.sort_unstable();
-        all.crowded.sort_unstable();
-        all.crowded.dedup();
         all.is_cut_short = self.is_cut_short.load(Relaxed);
         all
     }
@@ -151,7 +152,6 @@ impl<'a> Scan<'a> {
         let base = job.path.len() + usize::from(!job.path.is_empty());
         let children = Children::of(self.index, job.tracked.clone(), base);
         let mut untracked = job.untracked.clone();
-        untracked.take_if(|_| self.query.tracked_only_in.binary_search(&job.path).is_ok());
         let mut listing = Listing::default();
         if let Some(inherited) = &mut untracked {
             match self.list(&mut folder, &job.path, &children) {
@@ -166,6 +166,10 @@ impl<'a> Scan<'a> {
                 inherited.rules = rules.map(|rules| rules.enter(self.root, &job.path));
             }
             self.check_others(&folder, &job.path, inherited, &listing, found, more);
+            self.is_cut_short.fetch_or(listing.is_partial, Relaxed);
+            found
+                .empty_folders
+                .extend(listing.is_empty.then(|| job.path.clone()));
         }
 
         for (nth, (name, tracked)) in children.folders.iter().enumerate() {
@@ -173,8 +177,12 @@ impl<'a> Scan<'a> {
             if self.scope.wants(&path, true) {
                 let is_there = listing.has_folder.get(nth) == Some(&true);
                 let outer = untracked.as_ref().filter(|_| is_there);
+                let untracked = outer.and_then(|outer| self.inherit(outer, &path));
+                if outer.is_some() && untracked.is_none() {
+                    found.left_out.push(path.clone());
+                }
                 more.push(Job {
-                    untracked: outer.and_then(|outer| self.inherit(outer, &path)),
+                    untracked,
                     path,
                     tracked: tracked.clone(),
                 });
@@ -229,8 +237,23 @@ impl<'a> Scan<'a> {
             has_folder: vec![false; known.folders.len()],
             ..Listing::default()
         };
-        let most = self.query.most_untracked_in_folder.unwrap_or(usize::MAX);
+        if self
+            .query
+            .tracked_only_in
+            .binary_search_by(|it| it[..].cmp(path))
+            .is_ok()
+        {
+            listing.has_folder.fill(true);
+            listing.may_have_ignore_file = true;
+            return Ok(listing);
+        }
+        let most = self
+            .query
+            .max_entries
+            .map_or(usize::MAX, |most| most.max(MOST_NAMES));
+        listing.is_empty = true;
         let mut add = |name: &[u8], kind| {
+            listing.is_empty = false;
             let composed;
             let mut name = name;
             if self.precomposes && !name.is_ascii() {
@@ -250,6 +273,7 @@ impl<'a> Scan<'a> {
                 listing.others.push((name.into(), kind));
             }
             if listing.others.len() > most {
+                listing.is_partial = true;
                 return ControlFlow::Break(());
             }
             ControlFlow::Continue(())
@@ -266,6 +290,7 @@ impl<'a> Scan<'a> {
             }
         }
         (listing.may_have_git, listing.may_have_ignore_file) = (true, true);
+        listing.is_empty = false;
         Ok(listing)
     }
 
@@ -280,8 +305,8 @@ impl<'a> Scan<'a> {
         git_dirs(&join(self.root, path)).is_some()
     }
 
-    /// Whether the folder's untracked names are not to be listed: it is another repository, a
-    /// tool's own, or too crowded.
+    /// Whether the folder's untracked names are not to be listed: it is another repository, or a
+    /// tool's own.
     fn is_left_whole(
         &self,
         job: &Job,
@@ -297,21 +322,11 @@ impl<'a> Scan<'a> {
             }
             let mut names = listing.others.iter();
             if self.query.skip_tools_files && names.any(|it| regenerable::is_marker(&it.0)) {
+                found.left_out.push(job.path.clone());
                 return true;
             }
         }
-        let Some(most) = self.query.most_untracked_in_folder else {
-            return false;
-        };
-        let count = listing.others.len();
-        let (folder, seen) = match inherited.crowd.as_deref() {
-            Some((folder, seen)) if count <= most => (folder, seen.fetch_add(count, Relaxed)),
-            _ => (&job.path, 0),
-        };
-        if seen + count > most {
-            found.crowded.push(folder.clone());
-        }
-        seen + count > most
+        false
     }
 
     fn check_others(
@@ -375,11 +390,13 @@ impl<'a> Scan<'a> {
         if self.query.skip_tools_files && regenerable::is_tools_folder(name) {
             return;
         }
-        let Some(mut inner) = self.inherit(outer, &path) else {
+        let Some(inner) = self.inherit(outer, &path) else {
             // A clone is somebody's work, whatever its folder is called.
             if self.query.ignored != Ignored::Omit && self.is_repository(&path) {
                 let state = untracked_state(outer.ignores(&path, true));
                 (found.entries).push(Entry::folder(path, state, Kind::Repository));
+            } else {
+                found.left_out.push(path);
             }
             return;
         };
@@ -395,9 +412,6 @@ impl<'a> Scan<'a> {
             };
             (found.entries).push(Entry::folder(path, State::Ignored, kind));
             return;
-        }
-        if self.query.most_untracked_in_folder.is_some() && inner.crowd.is_none() {
-            inner.crowd = Some(Arc::new((path.clone(), AtomicUsize::new(0))));
         }
         more.push(Job {
             path,

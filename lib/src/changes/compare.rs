@@ -1,0 +1,310 @@
+//! The difference between two snapshots of one scope.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::snapshot::{SeenRepo, stamp_of};
+use super::{
+    Capture, ChangeKind, FilePath, GitChange, GitFolders, GitId, Scope, Snapshot, Version,
+};
+use crate::repo::{self, Repo, Stat, TreeChange};
+
+/// Undo stores this by position: change no field.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: FilePath,
+    /// `None` where there was no such file.
+    pub before: Option<Version>,
+    pub after: Option<Version>,
+    /// The call named the file, or a folder above it.
+    pub is_named: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Difference {
+    /// Sorted by path.
+    pub changes: Vec<Change>,
+    /// With the top of the work tree.
+    pub git_changes: Vec<(FilePath, GitChange)>,
+    /// Where the versions that are left to git can be read.
+    pub git_folders: Vec<FilePath>,
+    /// Work trees that went with their repository, so that committed files are not known.
+    pub lost_repositories: Vec<FilePath>,
+    /// Folders that were there before, and now hold nothing but created files.
+    pub earlier_folders: Vec<FilePath>,
+    /// The commits and stashes that the call made.
+    pub new_commits: Vec<GitId>,
+    pub has_stashed: bool,
+}
+
+impl Change {
+    pub fn kind(&self) -> ChangeKind {
+        match (self.before, self.after) {
+            (None, _) => ChangeKind::Created,
+            (_, None) => ChangeKind::Deleted,
+            _ => ChangeKind::Modified,
+        }
+    }
+}
+
+/// What a snapshot says of a path.
+#[derive(Clone, Copy, PartialEq)]
+enum Said {
+    /// It holds the path itself.
+    Seen(Option<Version>),
+    Committed(Version),
+    /// A scan would have found it.
+    Missing,
+    Unknown,
+}
+
+/// `after` has just been taken with `capture`: where it is in doubt, the disk is asked.
+pub fn compare(
+    before: &Snapshot,
+    after: &Snapshot,
+    scope: &Scope,
+    capture: &Capture,
+) -> Difference {
+    let mut found = Difference::default();
+    if before.is_like(after) {
+        return found;
+    }
+    let repos = before.repos.iter().chain(&after.repos);
+    found.git_folders = repos.map(|repo| repo.git_folder.clone()).collect();
+    // A large file that a call names is left to git without a scan of its repository.
+    let named = before.files.iter().filter(|file| {
+        file.version.is_some_and(|it| it.is_in_git()) && before.repo_of(&file.path).is_none()
+    });
+    let repos = named.filter_map(|file| Repo::discover(&file.path.to_path(), &capture.git()));
+    found
+        .git_folders
+        .extend(repos.map(|repo| FilePath::of_real(repo.common_dir())));
+    found.git_folders.sort_unstable();
+    found.git_folders.dedup();
+    let git = GitFolders::new(&found.git_folders);
+
+    let paths: Vec<_> = candidates(before, after, &git).into_iter().collect();
+    let sides = ask(before, &paths, &git)
+        .into_iter()
+        .zip(ask(after, &paths, &git));
+    for (path, (was, is)) in paths.into_iter().zip(sides) {
+        let Some((old, new)) = settle(&path, was, is, before, capture) else {
+            continue;
+        };
+        if !git.is_same(old, new) && !path.is_in_git_folder() {
+            let is_named = scope.names(&path);
+            found.changes.push(Change {
+                path,
+                before: old,
+                after: new,
+                is_named,
+            });
+        }
+    }
+
+    let created = found
+        .changes
+        .iter()
+        .filter(|change| change.before.is_none());
+    let folders: BTreeSet<_> = created.flat_map(|change| change.path.folders()).collect();
+    let was_there = |it: &FilePath| {
+        before.bare_folders.binary_search(it).is_ok() || before.folders.contains(it)
+    };
+    found.earlier_folders = folders.into_iter().filter(was_there).collect();
+    for old in &before.repos {
+        let has_changed = |path: &FilePath| {
+            found
+                .changes
+                .binary_search_by(|it| it.path.cmp(path))
+                .is_ok()
+        };
+        if let Some(new) = after.repo_at(&old.root) {
+            let changes = old.state.changes_to(&new.state, has_changed).into_iter();
+            found
+                .git_changes
+                .extend(changes.map(|change| (old.root.clone(), change)));
+            found.new_commits.extend(old.state.new_commits(&new.state));
+            found.has_stashed |= new.state.stashes.len() > old.state.stashes.len();
+        } else if old
+            .state
+            .commit
+            .is_some_and(|commit| git.holder_of(commit).is_none())
+        {
+            found.lost_repositories.push(old.root.clone());
+        }
+    }
+    found
+}
+
+/// The two versions of a path, or `None` if it is not known to have changed.
+fn settle(
+    path: &FilePath,
+    was: Said,
+    is: Said,
+    before: &Snapshot,
+    capture: &Capture,
+) -> Option<(Option<Version>, Option<Version>)> {
+    let stat = || Stat::of(&path.to_path()).ok();
+    let old = match was {
+        Said::Seen(version) => version,
+        Said::Committed(version) => Some(version),
+        Said::Missing => None,
+        Said::Unknown => return None,
+    };
+    // A file that is committed, or no longer ignored, changes only its place in a snapshot.
+    let is_untouched = || {
+        let stamp = before.file(path).map(|file| file.stamp);
+        stamp.is_some() && stamp == stat().as_ref().map(stamp_of) && path.is_direct()
+    };
+    let is_sparse = before.repo_of(path).is_some_and(|repo| repo.is_sparse);
+    let new = match is {
+        _ if is_untouched() => return None,
+        Said::Seen(version) => version,
+        // It was not checked out, then or now.
+        Said::Committed(_) if is_sparse && stat().is_none() => return None,
+        Said::Committed(version) => Some(version),
+        Said::Missing | Said::Unknown => capture.look(path),
+    };
+    let may_have_been_ignored =
+        was == Said::Missing && repo::is_regenerable(&path.to_path(), false);
+    let is_old =
+        || stat().is_some_and(|stat| stat.changed < before.taken && stat.modified < before.taken);
+    (!(may_have_been_ignored && is_old())).then_some((old, new))
+}
+
+/// The paths that may differ.
+fn candidates(before: &Snapshot, after: &Snapshot, git: &GitFolders) -> BTreeSet<FilePath> {
+    let mut paths = BTreeSet::new();
+    for (one, other, is_first) in [(before, after, true), (after, before, false)] {
+        let differs = |file: &&super::snapshot::SeenFile| {
+            other
+                .file(&file.path)
+                .is_none_or(|twin| twin.version != file.version)
+        };
+        paths.extend(
+            one.files
+                .iter()
+                .filter(differs)
+                .map(|file| file.path.clone()),
+        );
+        for repo in &one.repos {
+            let twin = other.repo_at(&repo.root);
+            for folder in &one.folders {
+                let Some(part) = repo
+                    .root
+                    .is_within(folder)
+                    .then_some(&b""[..])
+                    .or_else(|| folder.below(&repo.root))
+                else {
+                    continue;
+                };
+                let twin = twin.filter(|_| other.folders.contains(folder));
+                let files = |other| differing(repo, other, part, git).into_iter();
+                if is_first || twin.is_none() {
+                    let files = files(twin.and_then(|it| it.state.commit));
+                    paths.extend(files.map(|file| repo.root.join(&file.path)));
+                }
+                if let Some(twin) = twin.filter(|twin| repo.forms.disagree(&twin.forms)) {
+                    let form = |of: &SeenRepo, file: &TreeChange| {
+                        Some(of.forms.of(&file.path, file.old?.id))
+                    };
+                    let files = files(None).filter(|file| form(repo, file) != form(twin, file));
+                    paths.extend(files.map(|file| repo.root.join(&file.path)));
+                }
+            }
+        }
+    }
+    paths
+}
+
+/// The files in a folder of `repo` that its commit and `other` do not share.
+fn differing(
+    repo: &SeenRepo,
+    other: Option<GitId>,
+    folder: &[u8],
+    git: &GitFolders,
+) -> Vec<TreeChange> {
+    let commits = [repo.state.commit, other];
+    if commits[0] == commits[1] {
+        return Vec::new();
+    }
+    let objects = commits
+        .iter()
+        .flatten()
+        .find_map(|&commit| git.holder_of(commit));
+    let [old, new] = commits.map(|commit| commit.map(|it| it.0));
+    let changes = objects.and_then(|objects| objects.diff_commits(folder, old, new).ok());
+    changes.unwrap_or_default()
+}
+
+fn ask(snapshot: &Snapshot, paths: &[FilePath], git: &GitFolders) -> Vec<Said> {
+    let mut said: Vec<_> = paths
+        .iter()
+        .map(|path| ask_without_git(snapshot, path))
+        .collect();
+    let is_under = |list: &[FilePath], path: &FilePath| {
+        path.folders()
+            .any(|folder| list.binary_search(&folder).is_ok())
+    };
+    for repo in &snapshot.repos {
+        let is_its = |&at: &usize| {
+            said[at].is_none()
+                && paths[at].is_within(&repo.root)
+                && snapshot
+                    .repo_of(&paths[at])
+                    .is_some_and(|it| it.root == repo.root)
+        };
+        let positions: Vec<_> = (0..paths.len()).filter(is_its).collect();
+        let Some(commit) = repo.state.commit.filter(|_| !positions.is_empty()) else {
+            continue;
+        };
+        let below: Vec<_> = positions
+            .iter()
+            .filter_map(|&at| paths[at].below(&repo.root))
+            .collect();
+        let blobs = git
+            .holder_of(commit)
+            .and_then(|it| it.files_in_commit(Some(commit.0), &below).ok());
+        for (nth, &at) in positions.iter().enumerate() {
+            said[at] = match blobs.as_ref().map(|blobs| blobs[nth]) {
+                None => Some(Said::Unknown),
+                Some(blob) => blob.filter(|blob| !blob.is_submodule()).map(|blob| {
+                    let form = repo.forms.of(below[nth], blob.id);
+                    Said::Committed(Version::in_git(blob, form, repo.has_links))
+                }),
+            };
+        }
+    }
+    let rest = |path| {
+        if is_under(&snapshot.unlisted, path) {
+            Said::Unknown
+        } else {
+            Said::Missing
+        }
+    };
+    paths
+        .iter()
+        .zip(said)
+        .map(|(path, said)| said.unwrap_or_else(|| rest(path)))
+        .collect()
+}
+
+/// `None` for a path in a scanned folder, about which its repository knows more.
+fn ask_without_git(snapshot: &Snapshot, path: &FilePath) -> Option<Said> {
+    if let Some(file) = snapshot.file(path) {
+        return Some(Said::Seen(file.version));
+    }
+    let mut is_scanned = false;
+    for place in [path.clone()].into_iter().chain(path.folders()) {
+        if snapshot.unseen.binary_search(&place).is_ok() {
+            return Some(Said::Unknown);
+        }
+        is_scanned |= snapshot.folders.binary_search(&place).is_ok();
+        // Nothing lies inside a file, or inside what is absent.
+        if !is_scanned && snapshot.file(&place).is_some() {
+            return Some(Said::Seen(None));
+        }
+    }
+    (!is_scanned).then_some(Said::Unknown)
+}

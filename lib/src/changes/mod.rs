@@ -1,0 +1,79 @@
+//! What a call, a turn or a session really changed on disk, by whatever route.
+//!
+//! A call's [`Scope`] comes from its analysis. A [`Snapshot`] of that scope is taken before and
+//! after the call, and [`compare`] gives the difference.
+
+mod capture;
+mod commits;
+mod compare;
+mod crowds;
+mod forms;
+mod git_state;
+mod log;
+mod parallel;
+mod path;
+mod scope;
+mod snapshot;
+mod survey;
+mod version;
+
+use std::path::PathBuf;
+
+pub use self::capture::{Capture, Copier, HashOnly, Limits};
+pub use self::commits::GitFolders;
+pub use self::compare::{Change, Difference, compare};
+pub use self::git_state::{GitChange, GitState};
+pub use self::log::{
+    ChangeKind, ChangedFile, MadeBySession, SessionLog, Turn, of_session, of_turn,
+};
+pub use self::path::FilePath;
+pub use self::scope::Scope;
+pub use self::snapshot::{LeftOut, Snapshot};
+pub use self::version::{Content, Form, GitId, Hash, Reason, Version};
+use crate::environment::Environment;
+use crate::repo::{GitEnv, Repo};
+
+pub fn git_env(env: &Environment) -> GitEnv {
+    GitEnv::new(env.user_home(), |name| env.var(name))
+}
+
+/// A repository that holds the home does not count: one of dotfiles tends to ignore all else.
+pub fn repo_around(path: &FilePath, env: &Environment) -> Option<Repo> {
+    let repo = Repo::discover(&path.to_path(), &git_env(env))?;
+    let home = env.user_home().map(|home| FilePath::resolve(&home));
+    home.is_none_or(|home| !home.is_within(&FilePath::of_real(repo.root())))
+        .then_some(repo)
+}
+
+pub fn temp_folders(env: &Environment) -> Vec<FilePath> {
+    let chosen = ["TMPDIR", "TEMP"]
+        .into_iter()
+        .filter_map(|name| env.var(name));
+    let folders = chosen
+        .chain(["/tmp".into(), "/var/tmp".into()])
+        .map(PathBuf::from);
+    folders
+        .filter(|folder| folder.is_absolute())
+        .map(|folder| FilePath::resolve(&folder))
+        .collect()
+}
+
+/// Stores a type as one run of bytes, which serde would otherwise take a byte at a time.
+macro_rules! stored_as_bytes {
+    ($name:ident, |$value:ident| $to_bytes:expr, |$bytes:ident| $from_bytes:expr) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                let $value = self;
+                to.serialize_bytes($to_bytes)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let $bytes = <&[u8]>::deserialize(from)?;
+                $from_bytes.ok_or_else(|| serde::de::Error::custom("a value is cut short"))
+            }
+        }
+    };
+}
+use stored_as_bytes;

@@ -1,0 +1,24 @@
+//! A list worked through by as many threads as pay.
+
+use std::ops::Range;
+
+use crate::repo;
+
+/// Calls `work` on runs of at most `run` positions below `count`. The results come in no order.
+pub(super) fn in_runs<R: Send>(
+    count: usize,
+    run: usize,
+    work: impl Fn(Range<usize>) -> Vec<R> + Sync,
+) -> impl Iterator<Item = R> {
+    let parts = repo::run_all(0..count, |range, results: &mut Vec<R>, more| {
+        if range.len() <= run {
+            results.extend(work(range));
+            return 0;
+        }
+        // Jobs are taken from the end.
+        let starts = range.step_by(run).rev();
+        more.extend(starts.map(|start| start..count.min(start + run)));
+        usize::MAX / 2
+    });
+    parts.into_iter().flatten()
+}

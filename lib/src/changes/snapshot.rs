@@ -1,0 +1,132 @@
+//! The state of a scope at one moment. Of a repository it holds the commit, and only those files
+//! that the commit would not give back.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::forms::Forms;
+use super::{FilePath, GitState, Hash, Reason, Version};
+use crate::repo::Stat;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// In nanoseconds since the epoch.
+    pub(super) taken: i64,
+    /// Sorted by path.
+    pub(super) files: Vec<SeenFile>,
+    /// The folders that were scanned.
+    pub(super) folders: Vec<FilePath>,
+    pub(super) repos: Vec<SeenRepo>,
+    /// Sorted. Of these folders only the tracked files are known.
+    pub(super) unlisted: Vec<FilePath>,
+    /// Sorted. Of these only what `files` holds is known.
+    pub(super) unseen: Vec<FilePath>,
+    /// Sorted. Folders that were there, though no file shows it.
+    pub(super) bare_folders: Vec<FilePath>,
+    /// Folders that a limit left out.
+    pub(super) skipped: Vec<Skipped>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct SeenFile {
+    pub path: FilePath,
+    /// `None` if there is no such file.
+    pub version: Option<Version>,
+    /// Stands for the file's metadata. 0 if it could change again without a trace in that.
+    pub stamp: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct SeenRepo {
+    pub root: FilePath,
+    pub git_folder: FilePath,
+    pub state: GitState,
+    pub forms: Forms,
+    pub has_links: bool,
+    pub is_sparse: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Skipped {
+    pub folder: FilePath,
+    pub reason: Reason,
+    /// Until then, in seconds since the epoch, it is not tried again.
+    pub until: u64,
+}
+
+/// A file or folder of which there is no copy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub path: FilePath,
+    pub reason: Reason,
+}
+
+impl Snapshot {
+    /// Whether a later scan would learn the same from either.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.files, &self.repos, &self.folders, &self.skipped)
+            == (&other.files, &other.repos, &other.folders, &other.skipped)
+    }
+
+    pub fn age(&self, now: Duration) -> Duration {
+        now.abs_diff(Duration::from_nanos(self.taken.cast_unsigned()))
+    }
+
+    /// Each copy that it refers to, with its size.
+    pub fn copies(&self) -> impl Iterator<Item = (Hash, u64)> {
+        let versions = self.files.iter().filter_map(|file| file.version);
+        versions.filter_map(|version| version.hash().zip(version.size()))
+    }
+
+    /// Makes the next scan read again each file whose copy fails the test.
+    pub fn keep_copies(&mut self, is_held: impl Fn(Hash, u64) -> bool) {
+        self.files.retain(|file| {
+            let copy = file.version.and_then(|it| it.hash().zip(it.size()));
+            copy.is_none_or(|(hash, size)| is_held(hash, size))
+        });
+    }
+
+    pub fn left_out(&self) -> impl Iterator<Item = LeftOut> {
+        let folders = self.skipped.iter().map(|it| (&it.folder, it.reason));
+        let files = self.files.iter();
+        let files = files.filter_map(|file| Some((&file.path, file.version?.why_not_kept()?)));
+        folders.chain(files).map(|(path, reason)| LeftOut {
+            path: path.clone(),
+            reason,
+        })
+    }
+
+    /// What git had checked out at `path`.
+    pub fn git_state(&self, path: &FilePath) -> Option<&GitState> {
+        self.repo_of(path).map(|repo| &repo.state)
+    }
+
+    pub(super) fn file(&self, path: &FilePath) -> Option<&SeenFile> {
+        let found = self.files.binary_search_by(|file| file.path.cmp(path));
+        self.files.get(found.ok()?)
+    }
+
+    pub(super) fn repo_of(&self, path: &FilePath) -> Option<&SeenRepo> {
+        let around = self.repos.iter().filter(|repo| path.is_within(&repo.root));
+        around.max_by_key(|repo| repo.root.as_bytes().len())
+    }
+
+    pub(super) fn repo_at(&self, root: &FilePath) -> Option<&SeenRepo> {
+        self.repos.iter().find(|repo| repo.root == *root)
+    }
+}
+
+pub(super) fn stamp_of(stat: &Stat) -> u64 {
+    let times = [stat.modified, stat.changed].map(i64::cast_unsigned);
+    let parts = [stat.size, times[0], times[1], stat.inode, stat.mode.into()];
+    parts.into_iter().fold(1, mix).max(1)
+}
+
+/// One round of `SplitMix64`.
+pub(super) fn mix(hash: u64, part: u64) -> u64 {
+    let hash = (hash ^ part).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let hash = (hash ^ (hash >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let hash = (hash ^ (hash >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    hash ^ (hash >> 31)
+}
