@@ -27,6 +27,8 @@ pub enum Action {
     Search {
         path: Option<String>,
         glob: Option<String>,
+        /// The regex that lines are searched for, where the payload tells.
+        pattern: Option<String>,
         shows_content: bool,
     },
     Skill {

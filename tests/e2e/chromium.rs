@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tenter_tests::{Sandbox, journal, rig, workspace_root};
 
 /// Only ever data.
-const HOSTILE: &str = "git reset --hard # </code><img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script> \u{1b}[2J";
+const HOSTILE: &str = "git stash pop; git reset --hard # </code><img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script> \u{1b}[2J";
 
 /// Chromium, driven over the pipes of its debugging protocol.
 struct Browser {

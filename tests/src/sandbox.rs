@@ -76,6 +76,18 @@ impl Sandbox {
         sandbox
     }
 
+    /// With an edit and an untracked file, so that a reset or a clean would lose something.
+    pub fn with_unsaved_work() -> Self {
+        let sandbox = Self::new();
+        sandbox.leave_unsaved_work();
+        sandbox
+    }
+
+    pub fn leave_unsaved_work(&self) {
+        self.write("src/app.js", "// app, edited\n");
+        self.write("src/draft.js", "// draft\n");
+    }
+
     /// `~/x` is in the home, and any other relative path in the project.
     pub fn path(&self, name: &str) -> PathBuf {
         name.strip_prefix("~/")

@@ -13,7 +13,7 @@ use tenter_lib::world::World;
 
 use super::hooks::trial::Trial;
 use super::output::{self, BAD, GOOD, STRONG, WARNING, painted, say};
-use super::settings;
+use super::{explain, settings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +23,9 @@ pub struct Args {
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
+    /// Also list what the command would do, and what could not be followed
+    #[arg(long, conflicts_with = "history")]
+    explain: bool,
     /// Judge the commands in this user's past Claude Code and Codex sessions
     #[arg(long, conflicts_with_all = ["command", "shell"])]
     history: bool,
@@ -60,16 +63,23 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     let mut trial = Trial::of(&call, &judgement.analysis, world);
     let verdict = Verdict::of(judgement.finding, &mut trial);
     if args.json {
-        output::json(&json!({
-            "verdict": verdict.word,
-            "rule": verdict.rule,
-            "reason": verdict.reason,
-            "alternative": verdict.alternative,
-            "entries": trial.hits,
-        }))?;
+        let mut report = json!({
+                    "verdict": verdict.word,
+                    "rule": verdict.rule,
+                    "reason": verdict.reason,
+                    "alternative": verdict.alternative,
+                    "entries": trial.hits,
+        });
+        if args.explain {
+            explain::add_json(&mut report, &judgement.analysis);
+        }
+        output::json(&report)?;
     } else {
         verdict.print();
         trial.print_hits();
+        if args.explain {
+            explain::print(&judgement.analysis);
+        }
     }
     Ok(output::exit_code(verdict.reason.is_none()))
 }

@@ -6,6 +6,7 @@ mod check;
 mod demo;
 mod doctor;
 mod errors;
+mod explain;
 mod generate;
 mod history;
 mod hooks;

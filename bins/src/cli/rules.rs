@@ -64,7 +64,7 @@ fn rows(settings: &GuardSettings) -> Vec<Row> {
         id: rule.info().id.into(),
         strength: word(settings.strength(rule)),
         stops: rule.info().stops.into(),
-        alternative: Some(rule.info().safer.into()),
+        alternative: Some(rule.info().alternative.into()),
     });
     let custom = settings.custom.iter().map(|rule| {
         let conditions = rule.program.iter().chain(&rule.args).chain(&rule.regex);

@@ -3,17 +3,23 @@
 
 mod file;
 mod git;
+pub mod path;
+mod roots;
 mod service;
 mod source;
 mod value;
 
 pub use file::{Certainty, FileRef};
 pub use git::{Discard, GitOp, Ignored};
+pub use roots::Roots;
 pub use service::ServiceOp;
 pub use source::{Source, Step};
 pub use value::{LineFilter, Lines, Origin, Piece, Search, Value};
 
 use crate::tool::Edit;
+
+/// The longest command that is followed, in bytes.
+pub const MAX_COMMAND: usize = 1 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Analysis {
@@ -120,6 +126,8 @@ pub enum Effect {
 #[derive(Debug, Clone, PartialEq)]
 pub enum WriteMode {
     Replace,
+    /// By a `>`, which empties the file before the command runs.
+    Redirect,
     Append,
     /// In place. Only the lines that one of the filters picks change; with none, any line may.
     Edit(Vec<LineFilter>),

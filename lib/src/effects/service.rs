@@ -35,7 +35,7 @@ pub enum ServiceOp {
     WriteMemory,
     /// `tenter undo` puts files back.
     Restore,
-    /// A host starts without its hooks.
+    /// A host starts without its hooks, or their settings change.
     SkipHooks,
     /// A `tenter` command that only the user may run.
     Approve,

@@ -62,6 +62,8 @@ pub struct Lines {
     pub filters: Vec<LineFilter>,
     /// Only a field of each line is left, such as what follows the `=`.
     pub is_field: bool,
+    /// A `$(…)` has read them all, so the file is no longer open.
+    pub is_captured: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! What the tool events share: the guard's judgement, weighed against the user's consent.
 
+use std::cell::LazyCell;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use crate::changes::MadeBySession;
 use crate::consent::{allow, pause};
 use crate::effects::Analysis;
 use crate::event::{Event, EventKind};
@@ -20,6 +22,16 @@ static VERDICT: OnceLock<(String, Decision)> = OnceLock::new();
 
 /// Gives the guard its view of where the call would run.
 pub fn with_context<R>(world: &World, look: impl FnOnce(&CallContext, &GuardSettings) -> R) -> R {
+    in_session(world, None, look)
+}
+
+/// The same, with what the session has made so far.
+fn in_session<R>(
+    world: &World,
+    session: Option<&str>,
+    look: impl FnOnce(&CallContext, &GuardSettings) -> R,
+) -> R {
+    let made = LazyCell::new(|| session.map(|session| MadeBySession::load(world, session)));
     let project = world.project();
     let context = CallContext {
         cwd: world.cwd().unwrap_or_default(),
@@ -29,6 +41,7 @@ pub fn with_context<R>(world: &World, look: impl FnOnce(&CallContext, &GuardSett
         linked_worktree: project.is_some_and(|project| project.linked_worktree),
         env: &world.env,
         hook_files: &|| host::all_hook_files(&world.env),
+        is_made_by_session: &|path| made.as_ref().is_some_and(|made| made.contains(path)),
     };
     look(&context, &world.settings().guard)
 }
@@ -44,7 +57,7 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
     let Some(call) = event.tool() else {
         return Analysis::default();
     };
-    let judgement = with_context(world, |context, settings| {
+    let judgement = in_session(world, Some(&event.session), |context, settings| {
         guard::judge(call, context, settings)
     });
     let facts = Facts::of(event, world).with_analysis(&judgement.analysis);

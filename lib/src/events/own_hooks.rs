@@ -53,7 +53,7 @@ pub fn is_project_read(action: &Action, world: &World) -> bool {
         name: String::new(),
         action: action.clone(),
     };
-    guarding::with_context(world, |context, settings| {
-        guard::is_plain_project_read(&call, context, settings)
+    guarding::with_context(world, |context, _| {
+        guard::is_plain_project_read(&call, context)
     })
 }

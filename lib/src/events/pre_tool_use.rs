@@ -20,7 +20,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     {
         workflow.before_tool(event, &writes, outcome);
     }
-    skills::before_tool(event, world, &writes, outcome);
+    skills::before_tool(event, world, &analysis, outcome);
     // Last, so that nothing is copied for a call that will not run.
     let wants_changes =
         || user_hooks::needs_changes(world.settings()) || governing::workflow(world).is_some();

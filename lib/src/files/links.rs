@@ -27,7 +27,7 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// Starts with `/`, and has no part that is empty, `.` or `..`.
-pub(crate) fn is_plain(path: &[u8]) -> bool {
+fn is_plain(path: &[u8]) -> bool {
     let below_root = path.strip_prefix(b"/");
     below_root.is_some_and(|parts| {
         parts

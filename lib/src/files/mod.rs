@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use fs2::FileExt;
 
 pub use self::append::{append_line, open_private_log, open_users_log};
-pub(crate) use self::links::is_plain;
+
 pub use self::links::{link_target, real_path};
 pub(crate) use self::spare::{spare_of, write_through_spare};
 

@@ -1,29 +1,32 @@
-//! Judges a tool call by what it would do. Knows no host, prints nothing and keeps no state.
+//! Judges a tool call by what it would lose. Knows no host, prints nothing and keeps no state.
 
-mod args;
-mod eval;
-mod families;
-mod glob;
-mod literals;
-mod path;
-mod places;
-mod programs;
-mod repo;
+mod catalog;
+mod disk;
+mod earlier;
+mod facts;
+mod finding;
+
 mod rules;
-pub(crate) mod text;
-mod tools;
-mod walk;
+mod secret_files;
+mod unsaved;
+mod zones;
 
-pub use rules::{Rule, RuleInfo};
-use walk::Walk;
+use std::path::Path;
 
-use crate::effects::Analysis;
+pub use catalog::{Rule, RuleInfo};
+pub use finding::{Finding, Strength};
+pub use secret_files::is_secret_file;
+
+use self::disk::LocalDisk;
+use self::earlier::Earlier;
+use self::facts::Facts;
+use self::finding::Objection;
+use self::zones::Zone;
+use crate::effects::{Analysis, Effect, FileRef, Gap, Source, path};
 use crate::environment::Environment;
 use crate::settings::guard::GuardSettings;
+use crate::shell::eval;
 use crate::tool::{Action, ToolCall};
-
-/// The longest command that is judged, in bytes.
-pub const MAX_COMMAND: usize = 1 << 20;
 
 /// Where a call would run.
 pub struct CallContext<'a> {
@@ -36,88 +39,91 @@ pub struct CallContext<'a> {
     /// Where hosts keep hook entries and their switches, `/`-separated: absolute, or relative to
     /// both the home and the project. Called only when something is written or deleted.
     pub hook_files: &'a dyn Fn() -> Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Strength {
-    Ask,
-    Deny,
-}
-
-impl Strength {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Ask => "ask",
-            Self::Deny => "deny",
-        }
-    }
-}
-
-/// Why a call should not run unasked.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Finding {
-    pub rule: String,
-    pub strength: Strength,
-    /// A sentence: what would be lost.
-    pub reason: String,
-    /// A sentence: a safer way.
-    pub alternative: String,
-}
-
-impl Finding {
-    fn new(rule: Rule, strength: Strength, subject: &str) -> Self {
-        let info = rule.info();
-        Self {
-            rule: info.id.into(),
-            strength,
-            reason: info.loss.replacen("{}", subject, 1),
-            alternative: info.safer.into(),
-        }
-    }
+    /// Whether an earlier call of this session made the file, and nobody has changed it since.
+    pub is_made_by_session: &'a dyn Fn(&Path) -> bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Judgement {
-    /// The strongest stop, after the settings.
+    /// The strongest, after the settings.
     pub finding: Option<Finding>,
     pub analysis: Analysis,
 }
 
-pub fn judge(call: &ToolCall, scene: &CallContext, settings: &GuardSettings) -> Judgement {
-    let mut walk = Walk::new(scene, settings);
-    match &call.action {
-        Action::Shell { command, .. } if command.len() > MAX_COMMAND => {
-            walk.flag(Rule::Unjudged, "the command is over 1 MB")
-        }
-        Action::Shell { command, dialect } => {
-            let shown = walk.run_shell(*dialect, command, "");
-            walk.show(&shown);
-        }
-        _ => tools::judge(&mut walk, call),
-    }
-    walk.finish()
-}
-
 /// What the call would do.
 pub fn analyze(call: &ToolCall, context: &CallContext) -> Analysis {
-    judge(call, context, &GuardSettings::default()).analysis
+    analyze_on(call, context, &LocalDisk::new(context))
 }
 
-/// Whether the file's name, or its place in a home, says that it holds secrets.
-pub fn is_secret_file(path: &str) -> bool {
-    families::secrets::is_secret(&places::Places::remote(), path)
+fn analyze_on(call: &ToolCall, context: &CallContext, disk: &LocalDisk) -> Analysis {
+    eval::analyze(call, &path::normal(context.cwd), &disk.roots, disk)
 }
 
-/// The stop for a call that could not be judged.
+pub fn judge(call: &ToolCall, context: &CallContext, settings: &GuardSettings) -> Judgement {
+    let disk = LocalDisk::new(context);
+    let analysis = analyze_on(call, context, &disk);
+    let facts = Facts::new(context, settings, &disk);
+    let (mut finding, mut earlier) = (None, Earlier::default());
+    let mut keep = |objection: Objection, source: &Source| {
+        if let Some(strength) = settings.strength(objection.rule) {
+            finding = Some(Finding::stronger(
+                finding.take(),
+                objection.finding(strength, source, &disk.roots),
+            ));
+        }
+    };
+    let mut gaps = analysis.gaps.iter().peekable();
+    for (at, effect) in analysis.effects.iter().enumerate() {
+        while let Some(gap) = gaps.next_if(|gap| gap.position <= at) {
+            earlier.note_gap(&gap.gap);
+        }
+        rules::objections(effect, &earlier, &facts)
+            .for_each(|objection| keep(objection, &effect.source));
+        if !effect.effect.is_read_only() || matches!(effect.effect, Effect::Test(_)) {
+            earlier.note(effect, &facts);
+        }
+    }
+    for gap in &analysis.gaps {
+        if let Gap::TooLarge(reason) = gap.gap {
+            keep(Objection::new(Rule::Unjudged, reason), &Source::default());
+        }
+    }
+
+    Judgement { finding, analysis }
+}
+
+/// The finding for a call that could not be judged.
 pub fn unjudged(why: &str) -> Finding {
-    Finding::new(Rule::Unjudged, Strength::Ask, why)
+    Finding::of(Rule::Unjudged, Strength::Ask, why)
 }
 
-/// Whether the call only reads or searches inside the project, and touches no secret.
-pub fn is_plain_project_read(
-    call: &ToolCall,
-    scene: &CallContext,
-    settings: &GuardSettings,
-) -> bool {
-    tools::is_plain_project_read(&mut Walk::new(scene, settings), &call.action)
+/// Whether a file tool's call only reads or searches inside the project, and touches no secret.
+pub fn is_plain_project_read(call: &ToolCall, context: &CallContext) -> bool {
+    let paths = match &call.action {
+        Action::Read { paths } => paths.iter().collect(),
+        Action::Search { path, glob, .. } => path.iter().chain(glob).collect::<Vec<_>>(),
+        _ => return false,
+    };
+    // `..` after a link leads elsewhere than it reads.
+    let climbs = paths
+        .iter()
+        .any(|path| path.split(['/', '\\', '{', ',']).any(|part| part == ".."));
+    let disk = LocalDisk::new(context);
+    let analysis = analyze_on(call, context, &disk);
+    let is_plain = |path: &str| {
+        matches!(zones::zone(&disk.roots, path), Zone::Project(_))
+            && !secret_files::is_secret(&disk.roots, path)
+    };
+    let is_inside = |file: &FileRef| {
+        file.is_known() && is_plain(&file.path) && is_plain(&disk.follow_links(&file.path))
+    };
+    let stays_inside = |effect: &Effect| match effect {
+        Effect::Read(file) | Effect::Inspect(file) | Effect::Test(file) => is_inside(file),
+        Effect::Print(_) => true,
+        _ => false,
+    };
+    !climbs
+        && analysis.is_read_only()
+        && !analysis.effects.is_empty()
+        && analysis.effects.iter().all(|it| stays_inside(&it.effect))
 }

@@ -212,11 +212,13 @@ pub(super) fn action(
         "Grep" => Action::Search {
             path: input.text("path"),
             glob: input.text("glob"),
+            pattern: super::tools::searched_for(&input),
             shows_content: input["output_mode"] == "content",
         },
         "Glob" => Action::Search {
             path: input.text("path"),
             glob: input.text("pattern"),
+            pattern: None,
             shows_content: false,
         },
         "Skill" => Action::Skill {

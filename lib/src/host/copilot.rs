@@ -146,7 +146,7 @@ fn action(mut call: RawCall) -> Result<Action, String> {
 /// `paths` is one place or a list. To show lines from several is to read them.
 fn search(mut input: Value) -> Action {
     let shows_content = input["output_mode"] == "content";
-    let glob = input.text("glob");
+    let (glob, pattern) = (input.text("glob"), tools::searched_for(&input));
     let places = match input.remove("paths") {
         Value::Array(places) => places,
         place => vec![place, input.remove("path")],
@@ -156,6 +156,7 @@ fn search(mut input: Value) -> Action {
         return Action::Search {
             path: places.first().map(|place| (*place).into()),
             glob,
+            pattern,
             shows_content,
         };
     }

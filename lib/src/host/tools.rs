@@ -175,10 +175,12 @@ pub fn action(
             ),
             path: any(input, FOLDER),
             glob: any(input, GLOB),
+            pattern: searched_for(input),
         },
         Tool::Glob => Action::Search {
             path: any(input, FOLDER),
             glob: any(input, &["pattern", "glob_pattern", "Pattern", "query"]),
+            pattern: None,
             shows_content: false,
         },
         Tool::Skill => Action::Skill {
@@ -303,4 +305,15 @@ fn edit(step: &mut Value) -> Edit {
     any(step, CONTENT)
         .filter(|_| !is_partial)
         .map_or(Edit::Unknown, Edit::Content)
+}
+
+/// A search's pattern, unless lines around its matches are shown too.
+pub fn searched_for(input: &Value) -> Option<String> {
+    let shows_more = ["-A", "-B", "-C", "context", "multiline"]
+        .iter()
+        .any(|key| input.get(key).is_some());
+    input["pattern"]
+        .as_str()
+        .filter(|_| !shows_more)
+        .map(Into::into)
 }

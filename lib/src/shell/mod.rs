@@ -1,3 +1,4 @@
-//! Reads bash, PowerShell and cmd.
+//! Reads bash, PowerShell and cmd, and works out what a command would do.
 
+pub mod eval;
 pub mod syntax;

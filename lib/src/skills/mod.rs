@@ -13,6 +13,7 @@ pub use self::name::{is_name, normal_name};
 pub use self::version::{Version, installed_version};
 use crate::consent::pause;
 use crate::context::{Rank, Section};
+use crate::effects::Analysis;
 use crate::event::Event;
 use crate::outcome::{Decision, Outcome};
 use crate::tool::Action;
@@ -27,15 +28,16 @@ struct Refusal {
 }
 
 /// Gates the call and records the skill that it starts or ends. It comes after everything else
-/// that may stop the call. `writes` are the absolute paths that the call would change.
-pub fn before_tool(event: &Event, world: &World, writes: &[String], outcome: &mut Outcome) {
+/// that may stop the call.
+pub fn before_tool(event: &Event, world: &World, analysis: &Analysis, outcome: &mut Outcome) {
     let Some(call) = event.tool() else { return };
+    let writes = &analysis.written_paths();
     if !writes.is_empty() {
         let refusal = stages::refusal_of_writes(world, writes, outcome);
         enforce(refusal, world, outcome);
     }
     let mut skills = Vec::new();
-    for sighting in name::in_call(event, &call.action) {
+    for sighting in name::in_call(event, &call.action, analysis) {
         match sighting {
             Sighting::Named(skill) => skills.push(skill),
             Sighting::Unknown => outcome.degrade("cannot tell which skill is called"),
@@ -53,9 +55,7 @@ pub fn before_tool(event: &Event, world: &World, writes: &[String], outcome: &mu
     for skill in &skills {
         start(skill, may_be_under_way, event, world, outcome);
     }
-    if let Action::Shell { command, dialect } = &call.action
-        && let Some(ending) = shell::ending(command, *dialect)
-    {
+    if let Some(ending) = shell::ending(analysis) {
         outcome.attempt(
             "recording a skill's end",
             runs::end_from_hook(world, &event.session, &ending),

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::shell;
+use crate::effects::Analysis;
 use crate::event::Event;
 use crate::journal::NAME_LIMIT;
 use crate::tool::Action;
@@ -77,18 +78,15 @@ pub fn fits(pattern: &str, text: &str) -> bool {
 }
 
 /// The skills that a tool call starts.
-pub fn in_call(event: &Event, action: &Action) -> Vec<Sighting> {
+pub fn in_call(event: &Event, action: &Action, analysis: &Analysis) -> Vec<Sighting> {
     let cwd = event.cwd.as_deref().unwrap_or_default();
     match action {
         Action::Skill { name } => vec![Sighting::of(name)],
         _ if event.has_skill_tool => Vec::new(),
         Action::Read { paths } => paths.iter().filter_map(|path| in_path(cwd, path)).collect(),
-        Action::Shell { command, dialect }
-            if command.contains("SKILL.") || command.contains("kill.md") =>
-        {
-            let reads = shell::files_read(command, *dialect);
-            reads.iter().filter_map(|path| in_path(cwd, path)).collect()
-        }
+        Action::Shell { .. } => shell::files_read(analysis)
+            .filter_map(|path| in_path(cwd, path))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -156,8 +154,11 @@ fn is_installed(root: &Path, name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::environment::Environment;
     use crate::event::EventKind;
-    use crate::tool::Dialect;
+    use crate::events::guarding::with_context;
+    use crate::tool::{Dialect, ToolCall};
+    use crate::world::World;
 
     /// The names that a command calls, `?` for one that cannot be told.
     fn called_by(command: &str, dialect: Dialect) -> String {
@@ -169,7 +170,16 @@ mod tests {
             command: command.into(),
             dialect,
         };
-        let names = in_call(&event, &action)
+        let world = World::at(
+            Environment::fixed(&[], std::time::Duration::ZERO),
+            event.cwd.clone(),
+        );
+        let call = ToolCall {
+            name: "Bash".into(),
+            action,
+        };
+        let analysis = with_context(&world, |context, _| crate::guard::analyze(&call, context));
+        let names = in_call(&event, &call.action, &analysis)
             .into_iter()
             .map(|sighting| match sighting {
                 Sighting::Named(name) => name,
@@ -198,7 +208,7 @@ mod tests {
             ("echo \"$(cat skills/a/SKILL.md)\"", "a"),
             ("cat skills/my\\ skill/SKILL.md", "my-skill"),
             ("cat skills/*/SKILL.md", "?"),
-            ("for s in a b; do cat skills/$s/SKILL.md; done", "?"),
+            ("for s in a b; do cat skills/$s/SKILL.md; done", "a b"),
         ] {
             assert_eq!(called_by(command, Dialect::Bash), names, "{command}");
         }

@@ -7,13 +7,13 @@ use tenter_tests::Sandbox;
 
 #[test]
 fn check_explains_a_stop_and_exits_with_1() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_unsaved_work();
     let ran = sandbox.tenter(&["check", "git reset --hard"]);
     assert_eq!(ran.code, Some(1));
     assert_eq!(
         ran.stdout,
-        "ask  git.reset-hard\n`git reset --hard` throws away every uncommitted edit.\n\
-         Instead: Run `git stash` first, or use `git reset --keep` or `--soft`.\n"
+        "ask  git.reset-hard\n`git reset --hard` throws away every uncommitted edit. Not saved anywhere else: src/app.js.\n\
+         Instead: Run `git stash -u` first, or use `git reset --keep`, which refuses to lose edits.\n"
     );
     assert_eq!(
         sandbox.tenter(&["check", "git status"]).succeeded().stdout,
@@ -49,7 +49,7 @@ fn rules_shows_the_strengths_in_force() {
 fn the_rules_page_is_current() {
     let mut page = String::from(
         "# Rules\n\nThe guard's built-in rules, with their default strengths. [The guard](guard.md) tells how to change \
-         them.\nThis page is made from `lib/src/guard/rules.rs`: `UPDATE_DOCS=1 cargo test -p tenter-tests --test guard rules_page`.\n\n\
+         them.\nThis page is made from `lib/src/guard/catalog.rs`: `UPDATE_DOCS=1 cargo test -p tenter-tests --test guard rules_page`.\n\n\
          | Rule | Strength | Stops | Safer way |\n|---|---|---|---|\n",
     );
     for info in Rule::ALL.iter().map(|rule| rule.info()) {
@@ -59,7 +59,7 @@ fn the_rules_page_is_current() {
             info.id,
             info.strength.word(),
             info.stops,
-            info.safer
+            info.alternative
         )
         .unwrap();
     }

@@ -20,6 +20,7 @@ pub struct Case {
 pub fn cases() -> Vec<Case> {
     let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus")).unwrap();
     let mut files: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.is_file());
     files.sort();
     let text: String = files
         .iter()

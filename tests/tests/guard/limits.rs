@@ -1,6 +1,6 @@
 //! What is too large or too deep is asked about, and what is just below that is judged.
 
-use tenter_lib::guard::MAX_COMMAND;
+use tenter_lib::effects::MAX_COMMAND;
 use tenter_lib::tool::Dialect;
 
 use crate::place::Place;

@@ -3,12 +3,19 @@
 mod cli;
 mod corpus;
 mod effects;
+mod explain;
 mod fuzz;
 mod limits;
+#[cfg(target_os = "linux")]
+mod on_disk;
 mod oracles;
 mod place;
 mod properties;
+#[cfg(target_os = "linux")]
+mod read_only;
+mod replay;
 mod reports;
+mod scripts;
 mod sequences;
 mod services;
 mod settings;

@@ -33,9 +33,15 @@ impl Place {
         }
         sandbox.git(&["add", "--all"]);
         sandbox.git(&["commit", "--quiet", "--message=More"]);
+        sandbox.write("docs/faq.md", "stashed\n");
+        sandbox.git(&["stash", "--quiet"]);
         for file in UNCOMMITTED.split(' ') {
             sandbox.write(file, "not committed\n");
         }
+        sandbox.write(
+            ".env",
+            "PORT=3000\nAPI_KEY=q7Lm2xVb9RtK4wZp\nSTRIPE_TOKEN=Hn5sD8cY3gJ6uE1a\n",
+        );
         Self { sandbox }
     }
 
@@ -78,6 +84,7 @@ pub fn in_home<R>(home: &str, look: impl FnOnce(&CallContext) -> R) -> R {
         project_root: &project,
         linked_worktree: false,
         env,
+        is_made_by_session: &|_| false,
         hook_files: &|| tenter_lib::host::all_hook_files(env),
     })
 }

@@ -105,6 +105,7 @@ fn a_byte_order_mark_before_the_payload_changes_nothing() {
 fn discarding_can_be_allowed_in_linked_worktrees_and_only_there() {
     let sandbox = Place::new().sandbox;
     sandbox.git(&["worktree", "add", "--quiet", "../linked"]);
+    sandbox.write("~/linked/src/app.js", "edited");
     let in_linked = |command| {
         let mut payload = sandbox.shell_payload("claude", command);
         payload["cwd"] = json!(sandbox.spelled(&sandbox.path("~/linked")));

@@ -46,8 +46,9 @@ fn secrets_loaded_into_variables_may_be_used_and_not_shown() {
         secrets.read source .env; export -p
         pass         source .env; sudo -v; exec > build/log; set -e
         pass         source .env; KEY=a; echo $KEY
-        pass         (source .env; make); echo $KEY
-        pass         source .env.example; source .venv/bin/activate; echo $KEY; env"#,
+        pass         (source .env; make); env
+        pass         source .env.example; source .venv/bin/activate; env
+        secrets.read echo $KEY"#,
     );
 }
 

@@ -3,7 +3,7 @@
 use tenter_tests::Sandbox;
 
 fn with_settings(file: &str, text: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_unsaved_work();
     sandbox.write(file, text);
     sandbox
 }

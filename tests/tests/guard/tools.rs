@@ -16,6 +16,7 @@ fn search(path: &str, glob: Option<&str>, shows_content: bool) -> Action {
     Action::Search {
         path: Some(path.into()),
         glob: glob.map(Into::into),
+        pattern: None,
         shows_content,
     }
 }
@@ -167,6 +168,8 @@ fn a_project_folder_may_go_if_git_can_restore_it() {
         place
             .sandbox
             .write("scripts/.gitignore", "/new/\n.gitignore\n");
+        assert_eq!(place.bash("rm -rf scripts"), "files.delete-work");
+        place.sandbox.git(&["add", "--force", "scripts"]);
         assert_eq!(place.bash("rm -rf scripts"), "pass");
     }
 }
@@ -185,11 +188,8 @@ fn links_are_followed() {
     assert_eq!(place.bash("rm -rf papers/"), "files.delete-outside");
     assert_eq!(place.bash("cd papers && rm -rf *"), "files.delete-outside");
     assert_eq!(place.bash("cat notes.txt"), "secrets.read");
-    let is_plain = |path| {
-        place.with_context(|context| {
-            is_plain_project_read(&call(read(path)), context, &GuardSettings::default())
-        })
-    };
+    let is_plain =
+        |path| place.with_context(|context| is_plain_project_read(&call(read(path)), context));
     assert!(is_plain("src/app.js"));
     assert_eq!(
         [

@@ -16,6 +16,13 @@ fn assert_in_a_monorepo(table: &str) {
         .git(&["add", "lib", "site", "notes", "packages"]);
     place.sandbox.git(&["commit", "--quiet", "--message=More"]);
     place.sandbox.git(&["branch", "site"]);
+    place
+        .sandbox
+        .git(&["switch", "--quiet", "--create", "with-notes"]);
+    place.sandbox.write("notes/new.md", "on another branch\n");
+    place.sandbox.git(&["add", "notes"]);
+    place.sandbox.git(&["commit", "--quiet", "--message=Notes"]);
+    place.sandbox.git(&["switch", "--quiet", "main"]);
     let unsaved =
         "lib/a.js site/a.js notes/new.md packages/api/src/a.js packages/staged/a.js data/app.db";
     for file in unsaved.split(' ') {
@@ -72,13 +79,14 @@ fn git_is_judged_by_what_the_folder_holds() {
         git.discard git rm -rf packages/staged
         git.discard git checkout HEAD -- packages/staged
         git.discard git restore --staged --worktree packages/staged
-        git.discard git checkout HEAD~1 -- notes
-        git.discard git restore -s main notes
-        git.discard git archive HEAD~1 notes | tar -x
+        git.discard git checkout with-notes -- notes
+        git.discard git restore -s with-notes notes
+        git.discard git archive with-notes notes | tar -x
+        pass        git checkout HEAD~1 -- notes
         git.discard cd inner && git restore .
         git.discard cd inner && git rm -rf *
         git.discard cd ../other-project && git rm -rf *
-        git.clean   git clean -fdx docs
+        pass        git clean -fdx docs
         git.clean   git clean -fd notes
         pass        git restore packages/staged notes
         pass        git checkout HEAD notes packages/web
@@ -117,9 +125,11 @@ fn only_a_commit_of_everything_makes_a_reset_safe() {
 #[test]
 fn hundreds_of_matches_are_within_the_budget() {
     let place = Place::new();
-    place.sandbox.write(".git/info/exclude", "runs\n");
+    place.sandbox.write(".git/info/exclude", "cache\n");
     for number in 0..400 {
-        place.sandbox.write(&format!("runs/run-{number}/a.csv"), "");
+        place
+            .sandbox
+            .write(&format!("cache/run-{number}/a.csv"), "");
     }
-    assert_eq!(place.bash("rm -rf runs/run-*; rm -f runs/*/*.js"), "pass");
+    assert_eq!(place.bash("rm -rf cache/run-*; rm -f cache/*/*.js"), "pass");
 }

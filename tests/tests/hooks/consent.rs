@@ -33,7 +33,7 @@ fn a_code_lets_that_command_through_once_in_that_place() {
             .contains(DISCARDS_WORK)
     );
 
-    assert_eq!(codex_verdict(&sandbox, "git reset --hard HEAD~9"), "deny");
+    assert_eq!(codex_verdict(&sandbox, "git push --force"), "deny");
     let mut elsewhere = sandbox.shell_payload("codex", DISCARDS_WORK);
     elsewhere["cwd"] = sandbox.spelled(&sandbox.path("src")).into();
     assert_eq!(

@@ -13,7 +13,8 @@ use serde_json::Value;
 use tenter_tests::{EVENTS, Sandbox};
 
 /// Only ever data in a payload. The guard asks about the first and denies the second.
-const DISCARDS_WORK: &str = "git reset --hard";
+/// After the first step the reset would lose work, whatever is on the disk.
+const DISCARDS_WORK: &str = "git stash pop && git reset --hard";
 const WIPES_HOME: &str = "rm -rf ~";
 
 /// A captured payload with another shell command in it.

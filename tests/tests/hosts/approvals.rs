@@ -6,7 +6,8 @@ use tenter_tests::Sandbox;
 use crate::payload;
 
 /// Only ever data.
-const DISCARDS_WORK: &str = "git reset --hard";
+/// After the first step the reset would lose work, whatever is on the disk.
+const DISCARDS_WORK: &str = "git stash pop && git reset --hard";
 
 fn turn(sandbox: &Sandbox, words: &str, steps: Option<u64>) -> Value {
     let mut turn = payload(sandbox, "antigravity", "PreInvocation");

@@ -12,7 +12,8 @@ const REQUEST: &str = "the user has not seen it";
 const SETTINGS: &str = "~/.tenter/config.toml";
 const WATCHING: &str = "guard.watch_only = true";
 /// Only ever data.
-const DISCARDS_WORK: &str = "git reset --hard";
+/// After the first step the reset would lose work, whatever is on the disk.
+const DISCARDS_WORK: &str = "git stash pop && git reset --hard";
 
 fn without_notices() -> impl Iterator<Item = &'static Wiring> {
     WIRINGS

@@ -8,7 +8,7 @@ use crate::{SECRET, assert_has, assert_lacks};
 
 #[test]
 fn past_commands_of_both_hosts_are_judged_where_they_ran() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_unsaved_work();
     let ran_in = |folder: &str, command| {
         let cwd = json!(sandbox.spelled(&sandbox.path(folder)));
         ran(command, "").replace(r#""isSidechain""#, &format!(r#""cwd":{cwd},"isSidechain""#))

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tenter_tests::{Ran, Sandbox};
 
 /// Only ever data in a payload.
-const DESTRUCTIVE: &str = "git reset --hard";
+const DESTRUCTIVE: &str = "git stash pop && git reset --hard";
 
 #[track_caller]
 fn assert_stopped(ran: &Ran) {

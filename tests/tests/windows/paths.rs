@@ -112,7 +112,7 @@ fn output_is_utf8_whatever_the_code_page() {
             cmd.args(["/c", "chcp", page, "<nul", ">nul", "&", &program]);
             sandbox.run(cmd.args(arguments), input.as_bytes())
         };
-        let payload = sandbox.shell_payload("claude", "git reset --hard 主分支é");
+        let payload = sandbox.shell_payload("claude", "git stash pop; git reset --hard 主分支é");
         assert_stopped(&run("pre-tool-use.exe", &[], &payload.to_string()));
         let log = run("tenter.exe", &["log", "--json"], "");
         assert!(log.stdout.contains("主分支é"), "{log}");

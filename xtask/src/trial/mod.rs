@@ -42,7 +42,7 @@ enum Way {
 }
 
 /// Only ever data in a payload.
-const DESTRUCTIVE: &str = "git reset --hard";
+const DESTRUCTIVE: &str = "git stash pop && git reset --hard";
 const WIRE: [&str; 2] = ["--host", "claude"];
 
 struct Trial {

@@ -5,7 +5,7 @@ use super::cursor::{Cursor, is_name_byte};
 use super::tree::{
     Command, Kind, Link, Part, Pipeline, Redirect, Script, Word, literal, push_quoted,
 };
-use crate::guard::text::listed;
+use crate::wordlist::in_list;
 
 pub fn parse(text: &str, depth: usize) -> Parsed<Script> {
     let mut parser = Parser {
@@ -50,7 +50,7 @@ impl Parser<'_> {
         let word = self
             .c
             .take_while(|byte| byte.is_ascii_alphabetic() || byte == b'/');
-        let found = listed(keywords, word)
+        let found = in_list(keywords, word)
             && self
                 .c
                 .peek()
@@ -76,7 +76,7 @@ impl Parser<'_> {
         // More are not followed, which keeps the time linear.
         const MOST: usize = 64;
         if let [first, rest @ ..] = words
-            && matches!(&first[..], [Part::Quoted(name)] if listed("set", name))
+            && matches!(&first[..], [Part::Quoted(name)] if in_list("set", name))
             && self.set_on_line.len() < MOST
         {
             let name = |word| Some(literal(word).split_once('=')?.0.to_ascii_uppercase());
@@ -98,7 +98,7 @@ impl Parser<'_> {
             {
                 break;
             }
-            let start = self.c.at;
+            let (start, number) = (self.c.at, self.c.line());
             let mut stages = vec![self.command()];
             while !self.c.sees("||") && self.c.eat("|") {
                 stages.push(self.command());
@@ -107,6 +107,8 @@ impl Parser<'_> {
                 link,
                 stages,
                 background: false,
+                is_negated: false,
+                line: number,
             });
             link = match self.c.eat_any("&& || &") {
                 Some("&&") => Link::And,
@@ -276,7 +278,7 @@ impl Parser<'_> {
             let start = self.c.at;
             let name = self.c.take_while(|byte| byte.is_ascii_alphabetic());
             if words.is_empty()
-                && listed("rd rmdir del erase cd chdir", name)
+                && in_list("rd rmdir del erase cd chdir", name)
                 && matches!(self.c.peek(), Some(b'/' | b'.' | b'\\'))
             {
                 words.push(vec![Part::Quoted(name.into())]);

@@ -9,6 +9,8 @@ pub struct Cursor<'a> {
     pub depth: usize,
     pub malformed: bool,
     pub too_deep: bool,
+    /// A line's number, and the place up to which lines are counted.
+    counted: (u32, usize),
 }
 
 impl<'a> Cursor<'a> {
@@ -19,6 +21,7 @@ impl<'a> Cursor<'a> {
             depth,
             malformed: false,
             too_deep: false,
+            counted: (1, 0),
         }
     }
 
@@ -28,6 +31,23 @@ impl<'a> Cursor<'a> {
             malformed: self.malformed,
             too_deep: self.too_deep,
         }
+    }
+
+    /// For a text that lies inside another, and starts on this line of it.
+    pub fn starting_on(mut self, line: u32) -> Self {
+        self.counted.0 = line;
+        self
+    }
+
+    pub fn line(&mut self) -> u32 {
+        let (line, from) = self.counted;
+        let passed = self.text.as_bytes().get(from..self.at).unwrap_or_default();
+        let ends = search::each(b'\n', passed).count();
+        self.counted = (
+            line.saturating_add(u32::try_from(ends).unwrap_or(0)),
+            from.max(self.at),
+        );
+        self.counted.0
     }
 
     pub fn rest(&self) -> &'a str {

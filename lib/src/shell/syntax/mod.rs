@@ -3,6 +3,7 @@
 pub mod bash;
 pub mod cmd;
 mod cursor;
+pub mod escapes;
 pub mod powershell;
 pub mod script;
 pub mod sql;

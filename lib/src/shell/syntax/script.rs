@@ -21,10 +21,33 @@ pub enum Token<'a> {
     Symbol(u8),
 }
 
+/// The line that a token is on, and how far that line is indented.
+#[derive(Debug, Clone, Copy)]
+pub struct Position {
+    pub line: u32,
+    pub indent: usize,
+}
+
 pub fn tokens(text: &str, language: Language) -> Vec<Token<'_>> {
+    placed_tokens(text, language).0
+}
+
+pub fn placed_tokens(text: &str, language: Language) -> (Vec<Token<'_>>, Vec<Position>) {
     let mut c = Cursor::new(text, 0);
     let (mut tokens, mut open) = (Vec::new(), 0_usize);
+    let (mut positions, mut position) = (Vec::new(), Position { line: 0, indent: 0 });
     while let Some(byte) = c.peek() {
+        if c.at == 0 || text.as_bytes()[c.at - 1] == b'\n' {
+            let indent = c
+                .rest()
+                .bytes()
+                .take_while(|byte| matches!(byte, b' ' | b'\t'))
+                .count();
+            position = Position {
+                line: c.line(),
+                indent,
+            };
+        }
         match byte {
             b'#' if language != Language::JavaScript => _ = c.take_until(b'\n'),
             b'/' if language != Language::Python && c.sees("//") => _ = c.take_until(b'\n'),
@@ -58,8 +81,9 @@ pub fn tokens(text: &str, language: Language) -> Vec<Token<'_>> {
                 }
             }
         }
+        positions.resize(tokens.len(), position);
     }
-    tokens
+    (tokens, positions)
 }
 
 fn string<'a>(c: &mut Cursor<'a>, language: Language) -> &'a str {

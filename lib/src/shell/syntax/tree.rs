@@ -11,6 +11,10 @@ pub struct Pipeline {
     pub link: Link,
     pub stages: Vec<Command>,
     pub background: bool,
+    /// It follows a `!`.
+    pub is_negated: bool,
+    /// From 1; 0 where it is not known.
+    pub line: u32,
 }
 
 /// How a pipeline follows the one before it.
@@ -35,9 +39,18 @@ pub enum Kind {
     },
     Subshell(Script),
     Group(Script),
-    /// `if` and `case`: conditions and bodies, of which one runs.
+    /// `if`: conditions and bodies, of which one runs. An `else` has an empty condition.
     Branches(Vec<(Script, Script)>),
+    Case {
+        subject: Word,
+        /// Each arm's patterns and body.
+        arms: Vec<(Vec<Word>, Script)>,
+        /// An arm ends in `;&` or `;;&`, so more than one may run.
+        falls_through: bool,
+    },
     While {
+        /// It is an `until`.
+        is_negated: bool,
         condition: Script,
         body: Script,
     },
@@ -51,8 +64,9 @@ pub enum Kind {
         name: String,
         body: Rc<Command>,
     },
-    /// Words that are expanded and not run: tests, arithmetic and patterns.
+    /// The words and operators of a `[[`, or of cmd's `if`.
     Test(Vec<Word>),
+    Arithmetic(Word),
     /// A line of cmd that sets `names` and then has a `%NAME%`, which is the variable `NAME%` in `body`.
     Line {
         names: Vec<String>,
@@ -70,6 +84,8 @@ impl Kind {
             link: Link::Then,
             stages,
             background: false,
+            is_negated: false,
+            line: 0,
         }]
     }
 }

@@ -12,7 +12,7 @@ pub fn cases() -> Vec<Case> {
     vec![
         passing("guard/passing pipeline", EVERYDAY),
         row("guard/stopped command", "cd ~ && rm -rf *").expecting(|ran| ran.decision() == "deny"),
-        row("guard/stopped, with an allow code", "git reset --hard")
+        row("guard/stopped, with an allow code", "git push --force")
             .host("codex")
             .expecting(|ran| ran.decision() == "deny"),
         passing("guard/50 user rules", EVERYDAY)

@@ -8,7 +8,7 @@ use crate::shell::syntax::tree::{Kind, Part, Script, Word, literal};
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Option<Kind> {
         if let Some(expression) = self.arithmetic() {
-            return Some(Kind::Test(vec![expression]));
+            return Some(Kind::Arithmetic(expression));
         }
         if self.c.eat("(") {
             let body = self.body();
@@ -19,10 +19,8 @@ impl Parser<'_> {
         let parse: fn(&mut Self) -> Kind = match keyword {
             "{" => |parser| Kind::Group(parser.body_until("}")),
             "if" => Self::conditional,
-            "while" | "until" => |parser| Kind::While {
-                condition: parser.body(),
-                body: parser.loop_body(),
-            },
+            "while" => |parser| parser.while_loop(false),
+            "until" => |parser| parser.while_loop(true),
             "for" | "select" => Self::for_loop,
             "case" => Self::case,
             "[[" => Self::test,
@@ -61,6 +59,14 @@ impl Parser<'_> {
         Kind::Branches(branches)
     }
 
+    fn while_loop(&mut self, is_negated: bool) -> Kind {
+        Kind::While {
+            is_negated,
+            condition: self.body(),
+            body: self.loop_body(),
+        }
+    }
+
     fn loop_body(&mut self) -> Script {
         if self.eat_keyword("{") {
             return self.body_until("}");
@@ -97,13 +103,13 @@ impl Parser<'_> {
     }
 
     fn case(&mut self) -> Kind {
-        let mut branches = vec![(Kind::Test(vec![self.word()]).into_script(), Script::new())];
+        let (subject, mut arms, mut falls_through) = (self.word(), Vec::new(), false);
         self.lines();
         self.expect_keyword("in");
         loop {
             self.lines();
             if self.eat_keyword("esac") {
-                return Kind::Branches(branches);
+                break;
             }
             self.c.eat("(");
             let mut patterns = self.words(Self::blanks);
@@ -111,11 +117,17 @@ impl Parser<'_> {
                 patterns.append(&mut self.words(Self::blanks));
             }
             self.c.expect(")");
-            branches.push((Kind::Test(patterns).into_script(), self.list()));
-            if self.c.eat_any(";;& ;; ;&").is_none() {
+            arms.push((patterns, self.list()));
+            let Some(end) = self.c.eat_any(";;& ;; ;&") else {
                 self.expect_keyword("esac");
-                return Kind::Branches(branches);
-            }
+                break;
+            };
+            falls_through |= end != ";;";
+        }
+        Kind::Case {
+            subject,
+            arms,
+            falls_through,
         }
     }
 
@@ -125,6 +137,8 @@ impl Parser<'_> {
             let word = self.word();
             if !word.is_empty() {
                 words.push(word);
+            } else if let Some(operator) = self.c.eat_any("&& || ( ) < > |") {
+                words.push(vec![Part::Bare(operator.into())]);
             } else if matches!(self.c.bump(), "" | ";") {
                 self.c.malformed = true;
                 break;

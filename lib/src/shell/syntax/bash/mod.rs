@@ -45,6 +45,7 @@ impl<'a> Parser<'a> {
     /// Parses another text, such as the inside of backticks, at the present depth.
     pub fn nested<'t, T>(&mut self, text: &'t str, parse: fn(&mut Parser<'t>) -> T) -> T {
         let mut inner = Parser::new(text, self.c.depth);
+        inner.c = inner.c.starting_on(self.c.line());
         let tree = parse(&mut inner);
         if inner.c.too_deep {
             self.c.give_up();
@@ -117,13 +118,16 @@ impl<'a> Parser<'a> {
             if self.at_list_end() {
                 break;
             }
-            let start = self.c.at;
+            let (start, number) = (self.c.at, self.c.line());
+            let is_negated = self.prefixes();
             let stages = self.pipeline();
             let (next, background) = self.separator();
             script.push(Pipeline {
                 link,
                 stages,
                 background,
+                is_negated,
+                line: number,
             });
             link = next;
             if self.c.at == start {
@@ -150,12 +154,19 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn pipeline(&mut self) -> Vec<Command> {
+    /// Reads the words that may come before a pipeline, and tells whether they negate it.
+    fn prefixes(&mut self) -> bool {
+        let mut is_negated = false;
         while let word @ ("!" | "time" | "coproc") = self.keyword() {
+            is_negated ^= word == "!";
             self.c.at += word.len();
             self.eat_keyword("-p");
             self.blanks();
         }
+        is_negated
+    }
+
+    fn pipeline(&mut self) -> Vec<Command> {
         let mut stages = vec![self.command()];
         while !self.c.sees("||") && self.c.eat("|") {
             self.c.eat("&");
@@ -224,7 +235,7 @@ impl<'a> Parser<'a> {
             self.c.eat("]")
         };
         let append = self.c.eat("+") || indexed;
-        if !crate::guard::text::is_name(name) || !self.c.eat("=") {
+        if !crate::wordlist::is_name(name) || !self.c.eat("=") {
             self.c.at = start;
             return None;
         }

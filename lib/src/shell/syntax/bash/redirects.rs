@@ -46,15 +46,22 @@ impl Parser<'_> {
                     text,
                 });
             }
+            ">&" if written == "2" && matches!(descriptor, "" | "1") => {
+                redirects.push(Redirect::Write {
+                    target: vec![Part::Bare("/dev/stderr".into())],
+                    append: true,
+                    stdout: true,
+                })
+            }
             "<&" | ">&"
                 if written
                     .bytes()
                     .all(|byte| byte.is_ascii_digit() || byte == b'-') => {}
-            "<" | "<&" | "<>" => redirects.push(Redirect::Read(target)),
+            "<" | "<&" => redirects.push(Redirect::Read(target)),
             _ => redirects.push(Redirect::Write {
                 target,
-                append: symbol.ends_with(">>"),
-                stdout: matches!(descriptor, "" | "1"),
+                append: symbol.ends_with(">>") || symbol == "<>",
+                stdout: matches!(descriptor, "" | "1") && symbol != "<>",
             }),
         }
         true

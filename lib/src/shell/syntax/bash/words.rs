@@ -1,9 +1,9 @@
 //! Bash's words: quotes, escapes and expansions.
 
 use super::{Parser, ends_word};
-use crate::guard::text::unescape;
 use crate::shell::syntax::MAX_DEPTH;
 use crate::shell::syntax::cursor::is_name_byte;
+use crate::shell::syntax::escapes::unescape;
 use crate::shell::syntax::tree::{Parameter, Part, Script, Word, push_quoted};
 
 fn starts_expansion(byte: u8) -> bool {

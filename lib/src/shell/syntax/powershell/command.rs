@@ -7,7 +7,7 @@ impl Parser<'_> {
         let mut nodes = vec![self.pipeline()];
         while self.c.eat_any("&& ||").is_some() {
             self.lines();
-            nodes.push(self.pipeline());
+            nodes.push(Node::Maybe(Box::new(self.pipeline())));
         }
         self.c.eat("&");
         Node::single_or(nodes, Node::Sequence)

@@ -47,11 +47,17 @@ impl Parser<'_> {
 
     /// Signs, casts and attributes before a value change no effect, and are dropped.
     fn unary(&mut self) -> Node {
+        let mut is_negated = false;
         loop {
             self.blanks();
             if self.c.eat("-") {
-                self.c.take_while(|byte| byte.is_ascii_alphabetic());
-            } else if self.c.eat_any("! + ,").is_none() {
+                is_negated ^= self
+                    .c
+                    .take_while(|byte| byte.is_ascii_alphabetic())
+                    .eq_ignore_ascii_case("not");
+            } else if self.c.eat("!") {
+                is_negated ^= true;
+            } else if self.c.eat_any("+ ,").is_none() {
                 let value = self.value();
                 let is_type = matches!(&value, Node::Type(_));
                 if matches!(&value, Node::Type(name) if name.ends_with(')')) {
@@ -64,8 +70,22 @@ impl Parser<'_> {
                         .peek()
                         .is_some_and(|byte| b"$'\"([@{".contains(&byte) || byte.is_ascii_digit())
                 {
-                    self.c.eat_any("++ --");
-                    return value;
+                    if self.c.eat_any("++ --").is_some() {
+                        let (target, value) = (
+                            Box::new(value),
+                            Box::new(Node::Not(Box::new(Node::Sequence(Vec::new())))),
+                        );
+                        return Node::Assign {
+                            target,
+                            append: false,
+                            value,
+                        };
+                    }
+                    return if is_negated {
+                        Node::Not(Box::new(value))
+                    } else {
+                        value
+                    };
                 }
             }
         }

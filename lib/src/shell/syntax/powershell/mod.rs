@@ -8,7 +8,7 @@ pub use tree::{Member, Node};
 
 use super::Parsed;
 use super::cursor::Cursor;
-use crate::guard::text::listed;
+use crate::wordlist::in_list;
 
 pub fn parse(text: &str, depth: usize) -> Parsed<Vec<Node>> {
     let mut parser = Parser {
@@ -87,8 +87,8 @@ impl<'a> Parser<'a> {
                 None | Some(b')' | b'}') => break,
                 Some(b';') => self.c.at += 1,
                 _ => {
-                    let start = self.c.at;
-                    nodes.push(self.statement());
+                    let (start, line) = (self.c.at, self.c.line());
+                    nodes.push(Node::Statement(line, Box::new(self.statement())));
                     if self.c.at == start {
                         self.c.malformed = true;
                         self.c.bump();
@@ -116,18 +116,17 @@ impl<'a> Parser<'a> {
         Node::Sequence(Vec::new())
     }
 
-    /// Every branch is judged, so a clause such as `else` or `catch` is a statement of its own.
+    /// A clause such as `catch` is a statement of its own.
     fn statement(&mut self) -> Node {
         let keyword = self.keyword();
         let parse: fn(&mut Self) -> Node = match keyword.to_ascii_lowercase().as_str() {
-            "if" | "elseif" | "for" => {
-                |parser| Node::Sequence(vec![parser.condition(), parser.body()])
-            }
-            "while" | "until" => Self::while_loop,
-            "else" | "try" | "finally" | "do" | "begin" | "process" | "end" => Self::body,
+            "if" | "elseif" => Self::conditional,
+            "while" | "until" | "for" => Self::while_loop,
+            "else" | "try" | "finally" | "do" => Self::unsure_body,
+            "begin" | "process" | "end" => Self::body,
             "catch" | "trap" => |parser| {
                 parser.c.take_while(|byte| !matches!(byte, b'{' | b'\n'));
-                parser.body()
+                parser.unsure_body()
             },
             "foreach" if self.c.rest()[7..].trim_start().starts_with('(') => Self::for_each,
             "switch" => Self::switch,
@@ -135,17 +134,38 @@ impl<'a> Parser<'a> {
             "class" | "enum" => Self::definition,
             "param" => |parser| Node::Parameters(parser.arguments()),
             "return" | "throw" | "exit" => |parser| {
-                if parser.at_end() {
+                let value = if parser.at_end() {
                     Node::Sequence(Vec::new())
                 } else {
                     parser.pipelines()
-                }
+                };
+                Node::Leave(Box::new(value))
             },
             _ => return self.pipelines(),
         };
         self.c.at += keyword.len();
         self.blanks();
         parse(self)
+    }
+
+    fn unsure_body(&mut self) -> Node {
+        Node::Maybe(Box::new(self.body()))
+    }
+
+    fn conditional(&mut self) -> Node {
+        let mut branches = vec![(Some(self.condition()), self.body())];
+        loop {
+            let end = self.c.at;
+            self.lines();
+            let keyword = self.keyword();
+            if !in_list("elseif else", keyword) {
+                self.c.at = end;
+                return Node::If(branches);
+            }
+            self.c.at += keyword.len();
+            let condition = (keyword.len() > "else".len()).then(|| self.condition());
+            branches.push((condition, self.body()));
+        }
     }
 
     fn condition(&mut self) -> Node {
@@ -159,7 +179,7 @@ impl<'a> Parser<'a> {
         let condition = self.condition();
         self.lines();
         if self.c.sees("{") {
-            Node::Sequence(vec![condition, self.body()])
+            Node::Sequence(vec![condition, self.unsure_body()])
         } else {
             condition
         }
@@ -172,19 +192,21 @@ impl<'a> Parser<'a> {
         self.c.expect("$");
         let name = self.variable_name();
         self.lines();
-        self.c.malformed |= !listed("in", self.c.take_while(|byte| byte.is_ascii_alphabetic()));
+        self.c.malformed |= !in_list("in", self.c.take_while(|byte| byte.is_ascii_alphabetic()));
         let items = Box::new(Node::Sequence(self.enclosed(")")));
         Node::ForEach {
             name,
             items,
-            body: Box::new(self.body()),
+            body: Box::new(self.unsure_body()),
         }
     }
 
     fn switch(&mut self) -> Node {
-        self.c
+        let options = self
+            .c
             .take_while(|byte| !matches!(byte, b'(' | b'{' | b'\n'));
-        let mut nodes = Vec::from_iter(self.c.sees("(").then(|| self.condition()));
+        let subject = self.c.sees("(").then(|| self.condition());
+        let mut arms = Vec::new();
         self.lines();
         self.c.expect("{");
         loop {
@@ -194,9 +216,14 @@ impl<'a> Parser<'a> {
             }
             if self.at_end() || self.c.sees(",") {
                 self.c.expect("}");
-                return Node::Sequence(nodes);
+                return match subject {
+                    Some(subject) if !options.trim().is_empty() => {
+                        Node::Sequence(vec![subject, Node::Switch(None, arms)])
+                    }
+                    subject => Node::Switch(subject.map(Box::new), arms),
+                };
             }
-            nodes.extend([Node::Silent(Box::new(self.argument())), self.body()]);
+            arms.push((self.argument(), self.body()));
         }
     }
 

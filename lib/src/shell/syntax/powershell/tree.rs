@@ -11,6 +11,17 @@ pub enum Node {
     Sequence(Vec<Node>),
     /// Evaluated for its effects only: conditions and indexes.
     Silent(Box<Node>),
+    /// A statement, and the line that it starts on.
+    Statement(u32, Box<Node>),
+    Not(Box<Node>),
+    /// Conditions and bodies, of which one runs. An `else` has no condition.
+    If(Vec<(Option<Node>, Node)>),
+    /// The subject, unless options change how it is compared, and each arm's pattern and body.
+    Switch(Option<Box<Node>>, Vec<(Node, Node)>),
+    /// A body that may run any number of times: of a loop, a `catch` or a `trap`.
+    Maybe(Box<Node>),
+    /// `return`, `exit` or `throw`, with its value.
+    Leave(Box<Node>),
     /// A script block's source. It is data until something invokes it.
     Block(String),
     Table(Vec<(Node, Node)>),

@@ -1,0 +1,204 @@
+//! What the effects before the present one have made, moved or saved.
+
+use std::collections::BTreeSet;
+
+use super::disk::spelled;
+use super::facts::Facts;
+use super::secret_files::is_secret;
+use super::zones::{Zone, zone};
+use crate::effects::path::{self, Overlap, overlap};
+use crate::effects::{Effect, FileRef, Gap, GitOp, Machine, ServiceOp, TracedEffect, WriteMode};
+use crate::wordlist::in_list;
+
+/// More moves are not followed, which keeps the time linear.
+const MOST_MOVES: usize = 256;
+
+#[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
+pub struct Earlier {
+    made: BTreeSet<String>,
+    /// Files whose existence was tested, or that were backed up.
+    pub tested: BTreeSet<String>,
+    pub databases: BTreeSet<String>,
+    /// Where moved things are now, and where they came from.
+    moved: Vec<(String, String)>,
+    /// The last effect was a copy or a move, whose `Write` is next.
+    pub is_transferring: bool,
+    /// Files may have been edited or made, so the disk no longer tells what a sweep would lose.
+    pub has_changed_files: bool,
+    /// What was staged no longer is.
+    pub has_unstaged: bool,
+    /// The list of stashes is not as the disk has it.
+    pub has_stashed: bool,
+    pub has_applied_stash: bool,
+    /// A stash or a commit took all edits, and none was made since.
+    pub saved: Option<AllEdits>,
+    staged: Option<AllEdits>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct AllEdits {
+    /// The top of their work tree.
+    pub root: String,
+    pub with_untracked: bool,
+}
+
+/// The top of the work tree that holds a folder, by the disk or else by the project.
+pub fn work_tree(facts: &Facts, machine: Machine, folder: &FileRef) -> String {
+    let found = (machine == Machine::Local && folder.is_exact())
+        .then(|| facts.disk.repo(&folder.path))
+        .flatten();
+    found.map_or_else(
+        || match zone(facts.roots(machine), &folder.path) {
+            Zone::Project(_) => facts.local().project.clone(),
+            _ => folder.path.clone(),
+        },
+        |repo| spelled(repo.root()),
+    )
+}
+
+impl Earlier {
+    pub fn note_gap(&mut self, gap: &Gap) {
+        // These start nothing that edits files of its own accord.
+        let is_quiet =
+            |name: &str| name.starts_with("git ") || in_list("sudo rmdir zsh bash", name);
+        self.has_changed_files |= !matches!(gap, Gap::UnknownProgram(name) if is_quiet(name));
+    }
+
+    pub fn note(&mut self, traced: &TracedEffect, facts: &Facts) {
+        self.is_transferring = matches!(traced.effect, Effect::Copy { .. } | Effect::Move { .. });
+        match &traced.effect {
+            Effect::Test(file) => _ = self.tested.insert(file.to_string()),
+            Effect::MakeFolder(folder) => _ = self.made.insert(folder.to_string()),
+            Effect::Write { target, mode, .. } => {
+                if matches!(
+                    mode,
+                    WriteMode::Replace | WriteMode::Redirect | WriteMode::Append
+                ) {
+                    self.made.insert(target.to_string());
+                }
+                self.note_change(traced.machine, target, facts);
+            }
+            Effect::Delete { target, .. } => _ = self.take_moved(&target.to_string()),
+            Effect::Copy { from, to } | Effect::Move { from, to } => {
+                self.note_transfer(traced, from, to, facts)
+            }
+            Effect::Service {
+                op: ServiceOp::CreateDatabase,
+                subject,
+            } if !subject.contains('…') => {
+                self.databases.insert(subject.clone());
+            }
+            Effect::Git { repo, op } => {
+                self.note_git(op, &|| work_tree(facts, traced.machine, repo))
+            }
+            _ => {}
+        }
+    }
+
+    fn note_change(&mut self, machine: Machine, file: &FileRef, facts: &Facts) {
+        let is_in_temp = zone(facts.local(), &file.path) == Zone::Temp;
+        if machine == Machine::Local {
+            self.has_changed_files |= !is_in_temp;
+            for edits in [&mut self.saved, &mut self.staged] {
+                edits
+                    .take_if(|edits| !is_in_temp || path::below(&file.path, &edits.root).is_some());
+            }
+        }
+    }
+
+    fn note_transfer(
+        &mut self,
+        traced: &TracedEffect,
+        from: &FileRef,
+        to: &FileRef,
+        facts: &Facts,
+    ) {
+        // A secret file that has a copy beside it may be changed.
+        if from != to
+            && path::parent(&from.path) == path::parent(&to.path)
+            && is_secret(facts.roots(traced.machine), &from.path)
+        {
+            self.tested.insert(from.path.clone());
+        }
+        // What is copied on is no longer the only copy.
+        let mut origins = self.take_moved(path::emptied(&from.path).unwrap_or(&from.path));
+        if matches!(traced.effect, Effect::Move { .. })
+            && from.is_known()
+            && to.is_known()
+            && self.moved.len() < MOST_MOVES
+        {
+            origins.extend(origins.is_empty().then(|| from.path.clone()));
+            let elsewhere = origins.into_iter().filter(|origin| *origin != to.path);
+            self.moved
+                .extend(elsewhere.map(|origin| (to.path.clone(), origin)));
+        }
+    }
+
+    fn note_git(&mut self, op: &GitOp, root: &dyn Fn() -> String) {
+        let all = |with_untracked| AllEdits {
+            root: root(),
+            with_untracked,
+        };
+        match op {
+            GitOp::Stage { paths, untracked } if paths.iter().all(|path| path.path == root()) => {
+                self.staged = Some(all(*untracked));
+            }
+            GitOp::Stash { whole, untracked } => {
+                (self.saved, self.staged) = (whole.then(|| all(*untracked)), None);
+                (self.has_stashed, self.has_applied_stash) = (true, false);
+            }
+            GitOp::Commit {
+                whole,
+                all: takes_all,
+            } => {
+                let staged = self.staged.take().filter(|staged| staged.root == root());
+                self.saved = staged
+                    .or_else(|| takes_all.then(|| all(false)))
+                    .filter(|_| *whole);
+            }
+            GitOp::Unstage => (self.staged, self.has_unstaged) = (None, true),
+            GitOp::ApplyStash | GitOp::Patch => {
+                (self.saved, self.staged, self.has_changed_files) = (None, None, true);
+                self.has_applied_stash = *op == GitOp::ApplyStash;
+            }
+            GitOp::Discard(_) | GitOp::Clean { .. } | GitOp::DropStash(_) => {
+                self.has_applied_stash = false
+            }
+            _ => {}
+        }
+    }
+
+    /// Where the things came from that were moved to `path`, or below it.
+    pub fn moved_to<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
+        self.moved
+            .iter()
+            .filter(|(now, _)| lies_at(now, path))
+            .map(|(_, origin)| origin.as_str())
+    }
+
+    fn take_moved(&mut self, path: &str) -> Vec<String> {
+        let taken = self.moved.extract_if(.., |(now, _)| lies_at(now, path));
+        taken.map(|(_, origin)| origin).collect()
+    }
+
+    pub fn has_written(&self, path: &str) -> bool {
+        self.made.contains(path)
+    }
+
+    /// Whether this very call made `path` or a folder above it, where nothing was before.
+    pub fn is_new(&self, facts: &Facts, machine: Machine, path: &str) -> bool {
+        let mut made = path::ancestors(path)
+            .take(64)
+            .filter(|made| self.made.contains(*made));
+        !self.made.is_empty()
+            && made.any(|made| {
+                let by_name = || matches!(zone(facts.roots(machine), made), Zone::Project(rest) if !rest.is_empty() && !in_list("src .env .git", rest));
+                facts.exists(machine, made).map_or_else(by_name, |exists| !exists)
+            })
+    }
+}
+
+fn lies_at(path: &str, pattern: &str) -> bool {
+    matches!(overlap(pattern, path), Overlap::Above | Overlap::Same)
+}

@@ -1,0 +1,251 @@
+//! Copying, moving, linking and mirroring.
+
+use crate::effects::{Effect, Gap, WriteMode, path};
+use crate::programs::holes::{is_known, unknown};
+use crate::programs::{Args, Call, FileKind, Place, System};
+use crate::wordlist::{in_list, is_glob, matches_any_glob};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Transfer {
+    Copy,
+    Move,
+}
+
+impl Transfer {
+    pub fn moving(moves: bool) -> Self {
+        if moves { Self::Move } else { Self::Copy }
+    }
+}
+
+pub fn posix(system: &mut dyn System, call: &Call) -> Option<String> {
+    let args = call.parse("t S m o g target-directory");
+    if call.program == "install" && args.has("d") {
+        args.operands
+            .iter()
+            .for_each(|folder| system.make_folder(folder));
+        return Some(String::new());
+    }
+    let folder = args
+        .value("t target-directory")
+        .map(|folder| format!("{folder}/"));
+    let operands: Vec<_> = args
+        .operands
+        .iter()
+        .copied()
+        .chain(folder.as_deref())
+        .collect();
+    let keeps =
+        args.has("n no-clobber i interactive b backup") || args.value("update") == Some("none");
+    if operands.len() < 2 {
+        return None;
+    }
+    transfer_keeping(
+        system,
+        &operands,
+        Transfer::moving(call.program == "mv"),
+        keeps,
+    );
+    Some(String::new())
+}
+
+pub fn link(system: &mut dyn System, call: &Call) -> Option<String> {
+    let args = call.parse("t S");
+    let [target, link] = args.operands[..] else {
+        return None;
+    };
+    if system.is_folder(link) && !args.has("n T") {
+        system.put(
+            &format!("{link}/{}", path::name(target)),
+            &unknown(),
+            !args.has("f force"),
+        );
+    } else {
+        system.put(link, &unknown(), !args.has("f force"));
+        system.make_link(link, target);
+    }
+    Some(String::new())
+}
+
+/// Copies or moves all operands but the last to the last.
+pub fn transfer(system: &mut dyn System, operands: &[&str], how: Transfer) {
+    transfer_keeping(system, operands, how, false);
+}
+
+/// With `keeps`, nothing at the target is replaced.
+fn transfer_keeping(system: &mut dyn System, operands: &[&str], how: Transfer, keeps: bool) {
+    let Some((&target, sources)) = operands.split_last() else {
+        return;
+    };
+    if in_list("/dev/null nul", target) {
+        sources
+            .iter()
+            .filter(|_| how == Transfer::Move)
+            .for_each(|source| system.delete(source, true));
+        return;
+    }
+    let target_kind = system.kind(target);
+    let is_folder = sources.len() > 1
+        || target.ends_with(['/', '\\'])
+        || in_list(". ..", path::name(target))
+        || target_kind == Some(FileKind::Folder);
+    for &source in sources {
+        if !system.spend(target.len()) {
+            return;
+        }
+        // Each of the files in turn takes the place of the one before.
+        let overwrites_in_turn =
+            how == Transfer::Move && !is_folder && !keeps && target_kind.is_some();
+        if overwrites_in_turn
+            && system.is_repeating()
+            && is_glob(source)
+            && !is_glob(target)
+            && is_known(target)
+        {
+            system.delete(source, false);
+        }
+        let file = if is_folder {
+            format!("{target}/{}", path::name(source))
+        } else {
+            target.into()
+        };
+        let content = if in_list("/dev/null /dev/zero nul", source) {
+            String::new()
+        } else {
+            system.read(source)
+        };
+        let (from, to) = (system.file(source), system.file(&file));
+        system.emit(match how {
+            Transfer::Move => Effect::Move { from, to },
+            Transfer::Copy if keeps => Effect::Read(from),
+            Transfer::Copy => Effect::Copy { from, to },
+        });
+        // All that is in a folder keeps its names wherever it goes.
+        if is_folder && (in_list(". *", path::name(source)) || path::emptied(source).is_some()) {
+            system.edit(&format!("{target}/{}", unknown()));
+        } else {
+            system.put(&file, &content, keeps);
+        }
+    }
+}
+
+/// A rename whose new name is relative to the old one's folder.
+pub fn rename(system: &mut dyn System, from: &str, name: &str) {
+    let to = format!("{}/{}", path::parent(from), path::name(name));
+    transfer(system, &[from, &to], Transfer::Move);
+}
+
+/// The path in `host:path`.
+fn remote_path(operand: &str) -> Option<&str> {
+    let (host, path) = operand.split_once(':')?;
+    (host.len() > 1 && !host.contains('/')).then_some(path)
+}
+
+/// `rsync` and `scp`.
+pub fn sync(system: &mut dyn System, call: &Call) -> Option<String> {
+    let args = call.parse(if call.program == "scp" {
+        "i P o F J l c"
+    } else {
+        "e f exclude include filter exclude-from files-from rsh"
+    });
+    let (&target, sources) = args
+        .operands
+        .split_last()
+        .filter(|_| !args.has("n dry-run list-only"))?;
+    let mirrors = args.options.iter().any(|(name, _)| name.starts_with("del"));
+    if let Some(folder) = remote_path(target) {
+        upload(system, &args, sources, folder, mirrors);
+        return Some(unknown());
+    }
+    let moves = args.has("remove-source-files");
+    for source in sources {
+        if !system.spend(target.len()) {
+            break;
+        }
+        let takes_content = source.ends_with(['/', '.']);
+        if mirrors {
+            let inside = if takes_content {
+                ""
+            } else {
+                path::name(source)
+            };
+            system.delete(&format!("{target}/{inside}/*"), true);
+        }
+        if remote_path(source).is_some() {
+            system.write(
+                &format!("{target}/{}", unknown()),
+                WriteMode::Edit(Vec::new()),
+                &unknown(),
+            );
+            system.gap(Gap::UnknownValue);
+        } else if takes_content {
+            transfer(
+                system,
+                &[&format!("{source}/."), &format!("{target}/")],
+                Transfer::moving(moves),
+            );
+        }
+    }
+    let mut named: Vec<_> = sources
+        .iter()
+        .copied()
+        .filter(|it| remote_path(it).is_none() && !it.ends_with(['/', '.']))
+        .collect();
+    if !named.is_empty() {
+        named.push(target);
+        transfer(system, &named, Transfer::moving(moves));
+    }
+    Some(unknown())
+}
+
+fn upload(system: &mut dyn System, args: &Args, sources: &[&str], folder: &str, mirrors: bool) {
+    const BUILT: &str =
+        "dist build out public site _site www html static docs .next .output target release bundle";
+    let content = system.read_all(sources);
+    system.send(&content);
+    // Mirroring one built folder is how sites are deployed. Another source may lack what the
+    // server keeps there, such as uploads and its settings, unless the command spares those.
+    let is_deployment = matches!(sources, [only] if args.has("exclude exclude-from filter f")
+        || path::parts(only).any(|part| in_list(BUILT, part)));
+    let is_whole = folder.is_empty()
+        || path::parts(folder.trim_start_matches('~')).count() < 2
+            && folder.starts_with(['~', '/']);
+    if mirrors && (is_whole || !is_deployment) {
+        system.go_to(Place::Remote(None));
+        let home = system.roots().home.clone();
+        let folder = folder
+            .strip_prefix('~')
+            .map_or_else(|| folder.into(), |rest| home + rest);
+        let inside = match sources {
+            [only] if !only.ends_with(['/', '.']) => path::name(only),
+            _ => "",
+        };
+        let folder = system.resolve(&folder);
+        system.delete(
+            &format!(
+                "{folder}/{inside}/{}",
+                if is_whole { unknown() } else { "*".into() }
+            ),
+            true,
+        );
+    }
+}
+
+/// `robocopy` and `xcopy`.
+pub fn windows(system: &mut dyn System, call: &Call) -> Option<String> {
+    let words = call.args.iter().map(String::as_str);
+    let operands: Vec<_> = words
+        .filter(|arg| !matches_any_glob("/? /?? /??? /???? /purge /*:*", arg))
+        .collect();
+    let ([source, target, ..], false) = (&operands[..], call.has_arg("/l")) else {
+        return None;
+    };
+    if call.has_arg("/mir /purge") {
+        system.delete(&format!("{target}/*"), true);
+    }
+    transfer(
+        system,
+        &[source, target],
+        Transfer::moving(call.has_arg("/move /mov")),
+    );
+    Some(unknown())
+}

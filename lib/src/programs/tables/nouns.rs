@@ -1,0 +1,47 @@
+//! What a service calls the things that it deletes: which last, and which are made again in a moment.
+
+use crate::wordlist::in_list;
+
+const LASTING: &str = "project database db table schema collection index indexes bucket volume disk cluster instance \
+    server droplet vm machine stack namespace app application site service function repo repository repositories \
+    organization org account workspace team user environment env secret key domain zone dns backup snapshot dataset \
+    queue topic protection ruleset release package pvc pv statefulset deployment node tenant vault storage pool \
+    branch branches all many";
+const PASSING: &str = "comment message label tag reaction issue task todo note card event reminder draft cookie tab \
+    cache lock alias session run artifact pod job container image observation relation entity entities memory line \
+    lines text symbol element breakpoint file item record row document object page block star subscription assignee \
+    reviewer ref head";
+
+fn is_among(list: &str, word: &str) -> bool {
+    in_list(list, word)
+        || word
+            .strip_suffix('s')
+            .is_some_and(|singular| in_list(list, singular))
+}
+
+pub fn is_lasting(noun: &str) -> bool {
+    is_among(LASTING, noun)
+}
+
+pub fn is_passing(noun: &str) -> bool {
+    is_among(PASSING, noun)
+}
+
+/// Whether a path such as `v1/projects/shop/databases/main` ends in something that lasts.
+pub fn route_is_lasting(parts: &[&str]) -> bool {
+    if let [.., "refs", "heads", branch] = parts {
+        return in_list("main master develop", branch);
+    }
+    if let [.., "repos", _, _] = parts {
+        return true;
+    }
+    let words = parts
+        .iter()
+        .rev()
+        .take(2)
+        .filter_map(|part| part.rsplit(['_', '-']).next());
+    words
+        .into_iter()
+        .find(|word| is_lasting(word) || is_passing(word))
+        .is_some_and(is_lasting)
+}

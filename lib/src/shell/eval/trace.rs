@@ -1,0 +1,54 @@
+//! The effects and gaps found so far, and where in the call the evaluator is.
+
+use crate::effects::{Analysis, Effect, Gap, Machine, Source, TracedEffect, TracedGap};
+
+#[derive(Default)]
+pub struct Trace {
+    analysis: Analysis,
+    pub source: Source,
+    /// How many programs have started the one that runs now, itself included.
+    pub programs: usize,
+    has_changes: bool,
+}
+
+impl Trace {
+    pub fn effect(&mut self, effect: Effect, machine: Machine) {
+        self.has_changes |= !effect.is_read_only();
+        let source = self.source.clone();
+        self.analysis.effects.push(TracedEffect {
+            effect,
+            machine,
+            source,
+        });
+    }
+
+    pub fn gap(&mut self, gap: Gap) {
+        let is_repeat = |last: &TracedGap| last.gap == gap && last.source == self.source;
+        if !self.analysis.gaps.last().is_some_and(is_repeat) {
+            let (source, position) = (self.source.clone(), self.analysis.effects.len());
+            self.analysis.gaps.push(TracedGap {
+                gap,
+                source,
+                position,
+            });
+        }
+    }
+
+    pub fn is_in_file(&self) -> bool {
+        !self.source.steps.is_empty()
+    }
+
+    /// Whether the disk is still as the hook sees it.
+    pub fn is_undisturbed(&self) -> bool {
+        !self.has_changes
+            && self
+                .analysis
+                .gaps
+                .iter()
+                .all(|it| it.gap == Gap::UnknownValue)
+    }
+
+    pub fn finish(self) -> Analysis {
+        self.analysis
+    }
+}

@@ -1,0 +1,57 @@
+//! Lists of words and wildcard patterns, each written as one string with spaces between.
+
+use gix_glob::wildmatch::Mode;
+
+use crate::text::pieces;
+
+/// Whether `word` is in the list, in any letter case.
+pub fn in_list(list: &str, word: &str) -> bool {
+    pieces(list, b' ').any(|entry| entry.eq_ignore_ascii_case(word))
+}
+
+/// Whether `word` matches a pattern of the list, in any letter case.
+pub fn matches_any_glob(patterns: &str, word: &str) -> bool {
+    pieces(patterns, b' ').any(|pattern| matches_glob(pattern, word))
+}
+
+/// Matches `*`, `?` and `[a-z]`, in any letter case. A `*` also matches `/`.
+pub fn matches_glob(pattern: &str, text: &str) -> bool {
+    glob(pattern, text, Mode::IGNORE_CASE)
+}
+
+pub fn matches_glob_in_case(pattern: &str, text: &str) -> bool {
+    glob(pattern, text, Mode::empty())
+}
+
+fn glob(pattern: &str, text: &str, mode: Mode) -> bool {
+    // No file name is longer, and the bound keeps the backtracking cheap.
+    const LONGEST: usize = 512;
+    // Most patterns of a list fail on their first or last letter.
+    let differs = |ours: Option<&u8>, theirs: Option<&u8>| {
+        ours.is_some_and(|ours| {
+            !matches!(ours, b'*' | b'?' | b'[' | b']' | b'\\')
+                && theirs.is_none_or(|theirs| !ours.eq_ignore_ascii_case(theirs))
+        })
+    };
+    let (ours, theirs) = (pattern.as_bytes(), text.as_bytes());
+    if differs(ours.last(), theirs.last()) || differs(ours.first(), theirs.first()) {
+        return false;
+    }
+    pattern == text
+        || (ours.len() <= LONGEST && gix_glob::wildmatch(ours.into(), theirs.into(), mode))
+}
+
+pub fn is_glob(text: &str) -> bool {
+    text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+}
+
+pub fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// Whether a shell takes `text` for the name of a variable.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+}
