@@ -100,7 +100,17 @@ pub struct Event {
     pub repeat: bool,
     /// Whether the host sends a `session-start` once it has compacted.
     pub starts_after_compaction: bool,
+    /// The user has just accepted this plan in the host's plan mode.
+    pub accepted_plan: Option<AcceptedPlan>,
     pub detail: Detail,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct AcceptedPlan {
+    /// Empty where the host does not hand it over.
+    pub text: String,
+    /// Where the host keeps it.
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -194,6 +204,7 @@ impl Event {
             has_skill_tool: false,
             repeat: false,
             starts_after_compaction: true,
+            accepted_plan: None,
             detail: Detail::None,
         }
     }

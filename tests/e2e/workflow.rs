@@ -165,3 +165,30 @@ fn the_task_tool_waits_for_reviews(host: Host) {
         );
     turn.after_step(1).assert_told("workflow.reviews");
 }
+
+in_hosts!(an_openspec_change_goes_from_its_command_to_the_archive: claude);
+fn an_openspec_change_goes_from_its_command_to_the_archive(host: Host) {
+    const CHANGE: &str = "openspec/changes/limit";
+    let sandbox = initialised("openspec");
+    sandbox.write(".claude/commands/opsx/apply.md", "Implement $ARGUMENTS.\n");
+    for change in [CHANGE, "openspec/changes/other"] {
+        sandbox.write(&format!("{change}/tasks.md"), "- [ ] 1.1 Set it\n");
+    }
+    let archive = "openspec/changes/archive";
+    let turn = Agent::wired(host, &sandbox).prompt(
+        "/opsx:apply limit",
+        [
+            write(SOURCE, "// limit\n"),
+            shell(&format!("sed -i 's/\\[ \\]/[x]/' {CHANGE}/tasks.md")),
+            say("Done."),
+            set_the_limit(),
+            shell(&format!(
+                "mkdir {archive} && mv {CHANGE} {archive}/2026-01-05-limit"
+            )),
+            say("Done."),
+        ],
+    );
+    turn.after_step(2).assert_told("error: no limit is set");
+    let approval = sandbox.read(".tenter/plans/openspec/limit.approval.json");
+    assert!(approval.contains("\"accepted\": true"), "{turn}");
+}

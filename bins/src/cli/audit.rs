@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use tenter_lib::text::printable;
-use tenter_lib::workflow::audit::{Audit, Record};
-use tenter_lib::workflow::plan::Catalog;
+use tenter_lib::workflow::audit::{AuditLog, Record};
+use tenter_lib::workflow::catalog::Catalog;
+use tenter_lib::workflow::paths::relative;
 use tenter_lib::world::World;
 
 use super::output::{self, BAD, FAINT, GOOD, painted, say};
@@ -26,7 +27,7 @@ pub struct Query {
     /// Only records of a file whose path holds this text
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
-    /// Only records that hold this text in any field, such as an id or a word of an error
+    /// Only records that hold this text in any field, such as an id or a word of a command
     #[arg(long, value_name = "TEXT")]
     keyword: Option<String>,
 }
@@ -40,7 +41,7 @@ impl Query {
 /// Oldest first; `last` keeps only that many of the newest.
 pub fn run(query: &Query, last: Option<usize>, json: bool, world: &World) -> Result<ExitCode> {
     let workflow = plan::workflow(world)?;
-    let catalog = Catalog::scan(workflow.layout);
+    let catalog = Catalog::scan(&workflow);
     let name = query
         .plan
         .as_deref()
@@ -53,7 +54,8 @@ pub fn run(query: &Query, last: Option<usize>, json: bool, world: &World) -> Res
         .iter()
         .filter(|files| name.is_none_or(|name| *name == files.name))
     {
-        let audit = Audit::load(&workflow.layout, files)
+        let audit = AuditLog::of(&workflow, files)
+            .read()
             .with_context(|| format!("cannot read {}", files.audit()))?;
         if audit.damaged > 0 {
             output::warn(format!(
@@ -65,7 +67,7 @@ pub fn run(query: &Query, last: Option<usize>, json: bool, world: &World) -> Res
         records.extend(audit.records);
     }
     if let Some(typed) = &query.file {
-        let (part, whole) = (typed.replace('\\', "/"), workflow.relative(typed));
+        let (part, whole) = (typed.replace('\\', "/"), relative(&workflow, typed));
         records
             .retain(|record| record.file.contains(&part) || Some(&record.file) == whole.as_ref());
     }
@@ -77,6 +79,9 @@ pub fn run(query: &Query, last: Option<usize>, json: bool, world: &World) -> Res
         });
     }
     records.sort_by(|a, b| a.ts.cmp(&b.ts));
+    // An archived plan and its namesake share their records.
+    let mut seen = std::collections::BTreeSet::new();
+    records.retain(|record| seen.insert(record.id.clone()));
     for record in &records[records.len().saturating_sub(last.unwrap_or(usize::MAX))..] {
         if json {
             say!("{}", serde_json::to_string(record)?);

@@ -15,6 +15,9 @@ pub struct Args {
     /// How long, such as 15m or 2h, up to 24h; `off` ends a pause
     #[arg(value_parser = length)]
     duration: Duration,
+    /// Pause only the plan gate; the guard and the project's checks stay on
+    #[arg(long)]
+    gate: bool,
 }
 
 fn length(text: &str) -> Result<Duration, String> {
@@ -29,12 +32,20 @@ fn length(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
-    if args.duration.is_zero() {
+    let until = stamp(world.env.now() + args.duration);
+    if args.gate && args.duration.is_zero() {
+        pause::end_for_gate(world).context("cannot end the pause")?;
+        say!("The plan gate is on again.");
+    } else if args.gate {
+        pause::start_for_gate(world, args.duration).context("cannot record the pause")?;
+        say!(
+            "The plan gate is paused until {until}; the guard stays on. `tenter pause off` ends it early."
+        );
+    } else if args.duration.is_zero() {
         pause::end(world).context("cannot end the pause")?;
         say!("The guard and the gates are on.");
     } else {
         pause::start(world, args.duration).context("cannot record the pause")?;
-        let until = stamp(world.env.now() + args.duration);
         say!("The guard and the gates are paused until {until}. `tenter pause off` ends it early.");
     }
     Ok(ExitCode::SUCCESS)

@@ -1,15 +1,32 @@
 //! What the events share of the workflow.
 
-use crate::host;
-use crate::workflow::Workflow;
+use crate::event::Event;
+use crate::host::{self, plan_mode};
+use crate::workflow::hooks::Hook;
+use crate::workflow::{Workflow, active};
 use crate::world::World;
 
 /// `None` in a project that has none, or that still runs scripts of its own for it.
 pub fn workflow(world: &World) -> Option<Workflow<'_>> {
-    Workflow::for_hooks(world, &|| host::all_hook_files(&world.env))
+    let yields =
+        |it: &Workflow| !it.enforces() && it.has_old_hooks(&host::all_hook_files(&world.env));
+    Workflow::of(world).filter(|workflow| !yields(workflow))
+}
+
+pub fn hook<'a>(event: &'a Event, world: &'a World) -> Option<Hook<'a>> {
+    Some(Hook {
+        workflow: workflow(world)?.in_session(&event.session),
+        event,
+        has_plan_mode: world.host.is_some_and(plan_mode::is_seen_in),
+        opening_plan: match world.host {
+            Some("claude") => plan_mode::opening_plan,
+            _ => |_| None,
+        },
+    })
 }
 
 /// One line with the active plan, its step and its round.
-pub fn plan_line(world: &World) -> Option<String> {
-    Some(Workflow::of(world)?.active()?.line())
+pub fn plan_line(event: &Event, world: &World) -> Option<String> {
+    let workflow = Workflow::of(world)?.in_session(&event.session);
+    Some(active::overview(&workflow).settled()?.line())
 }

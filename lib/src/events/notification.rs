@@ -5,6 +5,7 @@ use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::user_hooks::notify;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -12,8 +13,8 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         Detail::Notification { kind } => {
             outcome.note(kind);
             notify::on_event(event, world, outcome);
-            if let Some(workflow) = governing::workflow(world) {
-                workflow.on_notification(event, outcome);
+            if let Some(hook) = governing::hook(event, world) {
+                hooks::on_notification(&hook, outcome);
             }
             recovery::warn_of_context_size(event, world, outcome);
         }

@@ -5,16 +5,16 @@ use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::undo;
-use crate::workflow;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     undo::after_call(event, world, outcome);
     own_hooks::after_call(event, world, outcome);
-    if event.tool().is_some_and(workflow::follows_up)
-        && let Some(workflow) = governing::workflow(world)
+    if hooks::follows_up(event)
+        && let Some(hook) = governing::hook(event, world)
     {
-        workflow.after_tool(event, outcome);
+        hooks::after_tool(&hook, &|| super::guarding::analysis(event, world), outcome);
     }
     recovery::record(event, world, outcome);
 }

@@ -5,13 +5,14 @@ use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::undo;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     undo::after_call(event, world, outcome);
     own_hooks::after_call(event, world, outcome);
-    if let Some(workflow) = governing::workflow(world) {
-        workflow.after_tool(event, outcome);
+    if let Some(hook) = governing::hook(event, world) {
+        hooks::after_tool(&hook, &|| super::guarding::analysis(event, world), outcome);
     }
     recovery::record(event, world, outcome);
     recovery::classify_failure(event, world, outcome);

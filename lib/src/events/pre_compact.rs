@@ -5,16 +5,17 @@ use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    if let Some(workflow) = governing::workflow(world) {
-        workflow.forget_templates(event);
+    if let Some(hook) = governing::hook(event, world) {
+        hooks::forget_templates(&hook);
     }
     recovery::before_compaction(
         event,
         world,
-        governing::plan_line(world).as_deref(),
+        governing::plan_line(event, world).as_deref(),
         outcome,
     );
     memory::local::forget_recalled(event, world, outcome);

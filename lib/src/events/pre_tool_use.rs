@@ -6,7 +6,7 @@ use crate::outcome::Outcome;
 use crate::skills;
 use crate::undo;
 use crate::user_hooks;
-use crate::workflow;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -15,10 +15,10 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let writes = analysis.written_paths();
     if event
         .tool()
-        .is_some_and(|call| workflow::concerns(call, &writes))
-        && let Some(workflow) = governing::workflow(world)
+        .is_some_and(|call| hooks::concerns(call, &analysis))
+        && let Some(hook) = governing::hook(event, world)
     {
-        workflow.before_tool(event, &writes, outcome);
+        hooks::before_tool(&hook, &analysis, outcome);
     }
     skills::before_tool(event, world, &analysis, outcome);
     // Last, so that nothing is copied for a call that will not run.

@@ -9,6 +9,7 @@ use crate::outcome::Outcome;
 use crate::recovery;
 use crate::skills;
 use crate::undo;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -16,8 +17,8 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if let Some(code) = event.typed_prompt().and_then(allow::code_in_prompt) {
         allow_stopped_call(code, world, outcome);
     }
-    if let Some(workflow) = governing::workflow(world) {
-        workflow.on_prompt(event, outcome);
+    if let Some(hook) = governing::hook(event, world) {
+        hooks::on_prompt(&hook, outcome);
     }
     recovery::continue_if_asked(event, world, outcome);
     recovery::record(event, world, outcome);

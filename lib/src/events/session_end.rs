@@ -8,18 +8,19 @@ use crate::recovery;
 use crate::skills;
 use crate::state;
 use crate::undo;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     own_hooks::plain(event, world, outcome);
     skills::on_session_end(event, world, outcome);
-    if let Some(workflow) = governing::workflow(world) {
-        workflow.on_session_end(event, outcome);
+    if let Some(hook) = governing::hook(event, world) {
+        hooks::on_session_end(&hook, outcome);
     }
     recovery::on_session_end(
         event,
         world,
-        governing::plan_line(world).as_deref(),
+        governing::plan_line(event, world).as_deref(),
         outcome,
     );
     undo::on_session_end(event, world, outcome);

@@ -8,14 +8,15 @@ use crate::outcome::Outcome;
 use crate::recovery;
 use crate::state;
 use crate::undo;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     // So that the user hears of a broken file before the first tool call.
     world.load_settings();
     recovery::restore(event, world, outcome);
-    if let Some(workflow) = governing::workflow(world) {
-        workflow.on_session_start(event, outcome);
+    if let Some(hook) = governing::hook(event, world) {
+        hooks::on_session_start(&hook, outcome);
     }
     memory::local::announce(event, world, outcome);
     own_hooks::plain(event, world, outcome);

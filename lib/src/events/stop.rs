@@ -7,15 +7,16 @@ use crate::outcome::Outcome;
 use crate::recovery;
 use crate::undo;
 use crate::user_hooks::notify;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     undo::at_stop(event, world, outcome);
     own_hooks::at_stop(event, world, outcome);
     if !outcome.is_stopped()
-        && let Some(workflow) = governing::workflow(world)
+        && let Some(hook) = governing::hook(event, world)
     {
-        workflow.on_stop(event, outcome);
+        hooks::on_stop(&hook, outcome);
     }
     recovery::record(event, world, outcome);
     recovery::warn_of_context_size(event, world, outcome);

@@ -16,7 +16,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     recovery::on_failure(
         event,
         world,
-        governing::plan_line(world).as_deref(),
+        governing::plan_line(event, world).as_deref(),
         outcome,
     );
     notify::on_event(event, world, outcome);

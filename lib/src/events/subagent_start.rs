@@ -4,11 +4,12 @@ use super::{governing, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    if let Some(workflow) = governing::workflow(world) {
-        workflow.on_subagent_start(event, outcome);
+    if let Some(hook) = governing::hook(event, world) {
+        hooks::on_subagent_start(&hook, outcome);
     }
     own_hooks::plain(event, world, outcome);
     recovery::brief_subagent(event, world, outcome);

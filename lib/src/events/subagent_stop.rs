@@ -5,15 +5,16 @@ use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::undo;
+use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     undo::at_stop(event, world, outcome);
     own_hooks::at_stop(event, world, outcome);
     if !outcome.is_stopped()
-        && let Some(workflow) = governing::workflow(world)
+        && let Some(hook) = governing::hook(event, world)
     {
-        workflow.on_subagent_stop(event, outcome);
+        hooks::on_subagent_stop(&hook, outcome);
     }
     // One that is sent back to work will stop again.
     if !outcome.is_stopped() {

@@ -250,6 +250,9 @@ fn with_failed_commands(kind: EventKind, payload: &mut Value) -> EventKind {
         .text("text_result_for_llm")
         .or_else(|| result.text("textResultForLlm"))
         .unwrap_or_default();
+    if payload["tool_name"] == "exit_plan_mode" {
+        payload.set("tool_response", text.as_str().into());
+    }
     let last_line = text
         .lines()
         .next_back()

@@ -86,7 +86,7 @@ const HOOKS: &[Hook] = &[
 const JUDGED_TOOLS: &str = "^(run_shell_command|read_file|read_many_files|write_file|replace|grep_search|\
     activate_skill|invoke_agent|write_todos|web_fetch|google_web_search|mcp_.*)$";
 const RECORDED_TOOLS: &str = "^(run_shell_command|write_file|replace|activate_skill|invoke_agent|\
-    write_todos|mcp_.*)$";
+    write_todos|exit_plan_mode|mcp_.*)$";
 
 static FILE: Json = Json {
     skeleton: "{}",

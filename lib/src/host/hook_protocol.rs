@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::payload::Fields;
-use super::{Answer, Reply, reply};
+use super::{Answer, Reply, plan_mode, reply};
 use crate::event::{Agent, Detail, Event, EventKind, StartSource, Stopping, ToolResult};
 use crate::outcome::Decision;
 use crate::text::stable_hash;
@@ -58,6 +58,7 @@ pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result
         "detach",
     ];
     let in_background = flags.iter().any(|flag| input[flag] == true) || input["mode"] == "async";
+    let accepted_plan = plan_mode::accepted(kind, payload);
     let detail = detail(kind, payload, variant, cwd.as_deref().unwrap_or_default())?;
     let call_id = payload.text("tool_use_id");
     let turn = payload.text(variant.turn_key);
@@ -74,6 +75,7 @@ pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result
         id: unique_id(kind, &detail, call_id.as_deref(), turn),
         call_id: payload.text("parent_tool_use_id").or(call_id),
         in_background,
+        accepted_plan,
         detail,
         ..Event::bare(kind)
     })

@@ -16,6 +16,7 @@ mod opencode;
 mod patch;
 mod payload;
 mod pi;
+pub mod plan_mode;
 mod qoder;
 mod reply;
 mod rivals;

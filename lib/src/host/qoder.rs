@@ -101,7 +101,7 @@ const JUDGED_TOOLS: &str = "^(Bash|BashInput|PowerShell|Monitor|Read|Grep|Write|
     Agent|Task.*|TodoWrite|run_in_terminal|read_file|grep_code|create_file|\
     search_replace|edit_file|delete_file|Web.*|mcp__.*)$";
 const RECORDED_TOOLS: &str = "^(Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Skill|Agent|Task.*|\
-    TodoWrite|run_in_terminal|create_file|search_replace|edit_file|delete_file|mcp__.*)$";
+    TodoWrite|ExitPlanMode|run_in_terminal|create_file|search_replace|edit_file|delete_file|mcp__.*)$";
 
 static FILE: Json = Json {
     skeleton: "{}",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Section;
 use crate::time::parse_duration;
@@ -17,9 +17,9 @@ const LONGEST_TIMEOUT: Duration = Duration::from_mins(9);
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),+ }) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
         #[serde(try_from = "String")]
-        pub enum $name { $($variant),+ }
+        pub enum $name { $(#[serde(rename = $word)] $variant),+ }
 
         impl $name {
             pub const fn word(self) -> &'static str {
@@ -40,7 +40,16 @@ macro_rules! words {
     };
 }
 
-words!(LayoutName { Off = "off", Add = "add", Vibe = "vibe" });
+words!(LayoutName {
+    Off = "off",
+    Add = "add",
+    Vibe = "vibe",
+    SpecKit = "spec-kit",
+    OpenSpec = "openspec",
+    Kiro = "kiro",
+    Superpowers = "superpowers",
+    Host = "host"
+});
 words!(Language { English = "en", Chinese = "zh" });
 words!(
     /// What happens to a source write without an approved plan, weakest first.

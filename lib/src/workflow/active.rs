@@ -1,48 +1,75 @@
-//! The plan that is being worked on. Finding it reads every plan, so the answer is kept in the
+//! The plan that is being worked on. Finding it reads every plan, so the answer is cached in the
 //! Tenter home, and is good for as long as the files that it came from keep their stamps.
 
 use std::fs;
 
 use serde::{Deserialize, Serialize};
 
-use super::approval::{self, Standing};
-use super::audit::Audit;
-use super::layout::{Style, VIBE_SESSION};
-use super::plan::{Catalog, Files, Plan, Position, Progress, covers};
+use super::approval::{self, ApprovalStatus};
+use super::catalog::Catalog;
+use super::focus::{Focus, LAST_SESSION, Sign};
+use super::layout::{SPEC_KIT_VARIABLES, Scope};
+use super::paths::folder_of;
+use super::plan::{Files, Plan, Position, TaskCount, covers, steps};
 use super::words::distinct;
 use super::{Workflow, stamp};
 use crate::files::Durability;
-use crate::state::file_name;
+use crate::state::{Store, file_name};
 use crate::text::shorten;
 
 /// Bounds how long a plan that is put by hand into an old folder goes unnoticed.
 const LIFETIME_SECONDS: u64 = 120;
-const OPEN_BOXES_KEPT: usize = 5;
+const NEXT_TASKS_KEPT: usize = 5;
 
+/// What the hooks need to know of a plan.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Active {
     pub files: Files,
-    pub standing: Standing,
+    pub status: ApprovalStatus,
     pub code: String,
     /// Why it cannot be approved.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<String>,
     pub position: Position,
-    /// Its step, round and count of boxes.
+    /// Its step, round and count of tasks.
     pub summary: String,
-    /// The documents to read, the files to touch and the first boxes to tick.
+    pub count: TaskCount,
+    /// The documents to read, the files to touch and the first tasks to do.
     pub documents: Vec<String>,
     pub planned: Vec<String>,
     pub next: Vec<String>,
-    pub open: usize,
 }
 
 impl Active {
+    pub fn of(workflow: &Workflow, plan: &Plan) -> Self {
+        let position = steps::current(plan);
+        let next = steps::due(plan, position).into_iter().take(NEXT_TASKS_KEPT);
+        Self {
+            files: plan.files.clone(),
+            status: plan.approval_status(),
+            code: approval::code(plan),
+            obstacle: approval::obstacle(plan),
+            position,
+            summary: plan.summary(),
+            count: plan.count(),
+            documents: plan.documents.iter().map(|it| it.path.clone()).collect(),
+            planned: plan
+                .planned(workflow.workspace)
+                .into_iter()
+                .map(|it| it.path)
+                .collect(),
+            next: next.map(|task| shorten(task.text(), 120).into()).collect(),
+        }
+    }
+
+    pub fn is_approved(&self) -> bool {
+        self.status == ApprovalStatus::Approved
+    }
+
     /// One line with the plan, its step and its round.
     pub fn line(&self) -> String {
         format!(
             "Active plan {}: {}; {}.",
-            self.files.name, self.summary, self.standing
+            self.files.name, self.summary, self.status
         )
     }
 
@@ -50,137 +77,173 @@ impl Active {
         approval::command(&self.files.name, &self.code)
     }
 
-    /// A plan that lists no files rules none out.
+    /// A plan that lists no files, or only some, rules none out.
     pub fn expects(&self, path: &str) -> bool {
-        self.planned.is_empty() || self.planned.iter().any(|planned| covers(planned, path))
+        self.planned.is_empty()
+            || self.files.layout().conventions().scope == Scope::Partial
+            || self.planned.iter().any(|planned| covers(planned, path))
+    }
+}
+
+/// A [`Focus`], in the form that is cached.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Overview {
+    pub active: Option<Active>,
+    pub is_guess: bool,
+    pub sign: Option<Sign>,
+    /// The names of the open plans, one a line.
+    pub open: String,
+}
+
+impl Overview {
+    /// The active plan, unless it is a mere guess among another tool's plans.
+    pub fn settled(&self) -> Option<&Active> {
+        let active = self.active.as_ref();
+        active.filter(|it| !self.is_guess || it.files.layout().conventions().is_native)
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct Cached {
     /// Seconds since the epoch.
     at: u64,
     watched: Vec<String>,
     stamp: u64,
-    active: Option<Active>,
+    overview: Overview,
 }
 
-impl Workflow<'_> {
-    pub fn active(&self) -> Option<Active> {
-        let load = || {
-            self.world
-                .state()
-                .ok()?
-                .load::<Kept>(&self.kept_name())
-                .ok()?
-        };
-        let is_good = |kept: &Kept| {
-            let stamps = kept
-                .watched
+/// The active plan, from the cache if that is good.
+pub fn get(workflow: &Workflow) -> Option<Active> {
+    overview(workflow).active
+}
+
+pub fn overview(workflow: &Workflow) -> Overview {
+    let cached = Cache::of(workflow).and_then(|cache| cache.load());
+    cached.unwrap_or_else(|| refresh(workflow))
+}
+
+/// Reads the plans again, whatever was cached.
+pub fn refresh(workflow: &Workflow) -> Overview {
+    let catalog = Catalog::scan(workflow);
+    let focus = Focus::of(&catalog);
+    let names: Vec<_> = focus.open.iter().map(|files| &*files.name).collect();
+    let overview = Overview {
+        active: focus
+            .active
+            .map(|files| Active::of(workflow, &catalog.load(files))),
+        is_guess: focus.is_guess,
+        sign: focus.sign,
+        open: names.join("\n"),
+    };
+    let mut watched = catalog.watched.clone();
+    if let Some(Active {
+        files, documents, ..
+    }) = &overview.active
+    {
+        watched.push(files.approval());
+        watched.extend(
+            files
+                .folders
                 .iter()
-                .map(|path| stamp::of_path(&self.layout.path(path)));
-            kept.at.abs_diff(self.world.env.now().as_secs()) <= LIFETIME_SECONDS
-                && stamps.fold(0, stamp::mix) == kept.stamp
+                .chain(&files.ledgers)
+                .chain(documents)
+                .cloned(),
+        );
+        if !files.is_hosts() {
+            watched.push(folder_of(&files.records).into());
+            watched.extend(documents.iter().map(|path| folder_of(path).into()));
+        }
+    }
+    if let Some(cache) = Cache::of(workflow) {
+        cache.save(watched, overview.clone());
+    }
+    overview
+}
+
+/// Makes every session of the project read the plans again. Without this they are only late.
+pub fn forget(workflow: &Workflow) {
+    let _ = workflow
+        .world
+        .state()
+        .and_then(|state| state.remove(&shared_name(workflow)));
+    if let Ok(state) = workflow.state()
+        && let Ok(Some(id)) = state.load::<String>(LAST_SESSION)
+    {
+        let _ = state.save(LAST_SESSION, &id, Durability::Cached);
+    }
+}
+
+/// Sessions share one until they have had to do with a plan.
+struct Cache<'a> {
+    workflow: &'a Workflow<'a>,
+    store: Store,
+    name: String,
+    is_shared: bool,
+}
+
+impl<'a> Cache<'a> {
+    fn of(workflow: &'a Workflow<'a>) -> Option<Self> {
+        let own = workflow
+            .session
+            .as_ref()
+            .filter(|it| !it.mentions().is_empty());
+        let name = shared_name(workflow);
+        let (store, name) = match own {
+            Some(session) => (session.store.clone(), name.replace('/', "-")),
+            None => (workflow.world.state().ok()?, name),
         };
-        load()
-            .filter(is_good)
-            .map_or_else(|| self.find_active(), |kept| kept.active)
+        Some(Self {
+            workflow,
+            store,
+            name,
+            is_shared: own.is_none(),
+        })
     }
 
-    /// Reads the plans again, whatever was kept.
-    pub(super) fn find_active(&self) -> Option<Active> {
-        let catalog = Catalog::scan(self.layout);
-        let active = catalog
-            .active()
-            .map(|files| self.describe(&Plan::load(&self.layout, files)));
-        let mut watched = catalog.newest_folders;
-        watched.push(match self.layout.style {
-            Style::Add => self.layout.part("plans/index.md"),
-            Style::Vibe => VIBE_SESSION.into(),
-        });
-        if let Some(Active {
-            files, documents, ..
-        }) = &active
-        {
-            watched.extend([files.folder.clone(), files.approval()]);
-            watched.extend(
-                documents
-                    .iter()
-                    .map(|path| super::paths::folder_of(path).into()),
-            );
-            watched.extend(files.spec_folders(&self.layout));
-            watched.extend_from_slice(documents);
-        }
-        self.keep(distinct(watched), active.clone());
-        active
+    fn load(&self) -> Option<Overview> {
+        let cached: Cached = self.store.load(&self.name).ok()??;
+        let stamps = cached
+            .watched
+            .iter()
+            .map(|path| stamp::of_path(&self.workflow.workspace.path(path)));
+        let is_good = cached.at.abs_diff(self.workflow.world.env.now().as_secs())
+            <= LIFETIME_SECONDS
+            && stamps.fold(0, stamp::mix) == cached.stamp;
+        is_good.then_some(cached.overview)
     }
 
     /// Keeps nothing while a file is so fresh that its stamp could miss the next change.
-    fn keep(&self, watched: Vec<String>, active: Option<Active>) {
-        let now = self.world.env.now();
-        let mut sum = 0;
-        for path in &watched {
-            match fs::metadata(self.layout.path(path)) {
-                Ok(file) if !stamp::is_settled(&file, now) => return self.forget_active(),
-                found => {
-                    sum = stamp::mix(sum, found.map_or(stamp::ABSENT, |file| stamp::of(&file)))
+    fn save(&self, mut watched: Vec<String>, overview: Overview) {
+        let state = self.workflow.state().ok().filter(|_| !self.is_shared);
+        watched.extend(state.map(|state| state.path(LAST_SESSION).to_string_lossy().into()));
+        let (watched, now) = (distinct(watched), self.workflow.world.env.now());
+        let stamp = watched.iter().try_fold(0, |sum, path| {
+            match fs::metadata(self.workflow.workspace.path(path)) {
+                Ok(file) => {
+                    stamp::is_settled(&file, now).then(|| stamp::mix(sum, stamp::of(&file)))
                 }
+                Err(_) => Some(stamp::mix(sum, stamp::ABSENT)),
             }
-        }
-        let kept = Kept {
+        });
+        let cached = stamp.map(|stamp| Cached {
             at: now.as_secs(),
             watched,
-            stamp: sum,
-            active,
+            stamp,
+            overview,
+        });
+        // Without it the next run is only slower.
+        let _ = match cached {
+            Some(cached) => self.store.save(&self.name, &cached, Durability::Cached),
+            None => self.store.remove(&self.name),
         };
-        if let Ok(state) = self.world.state() {
-            // Without it the next run is only slower.
-            let _ = state.save(&self.kept_name(), &kept, Durability::Cached);
-        }
     }
+}
 
-    pub fn forget_active(&self) {
-        let _ = self
-            .world
-            .state()
-            .and_then(|state| state.remove(&self.kept_name()));
-    }
-
-    fn kept_name(&self) -> String {
-        let root = self.layout.root.to_string_lossy();
-        let key = [env!("CARGO_PKG_VERSION"), &root, self.layout.dir].join("\n");
-        ["workflow/", &file_name(&key), ".json"].concat()
-    }
-
-    pub fn describe(&self, plan: &Plan) -> Active {
-        let completed = match plan.style {
-            Style::Vibe => Audit::load(&self.layout, &plan.files)
-                .unwrap_or_default()
-                .completed_tasks(),
-            Style::Add => Vec::new(),
-        };
-        let progress = Progress::of(plan, &completed);
-        let next = progress
-            .due(progress.position)
-            .into_iter()
-            .take(OPEN_BOXES_KEPT);
-        Active {
-            files: plan.files.clone(),
-            standing: plan.standing(),
-            code: approval::code(plan),
-            obstacle: approval::obstacle(plan),
-            position: progress.position,
-            summary: progress.summary(),
-            documents: plan
-                .documents
-                .iter()
-                .map(|document| document.path.clone())
-                .collect(),
-            planned: plan.planned().into_iter().map(|file| file.path).collect(),
-            next: next
-                .map(|entry| shorten(entry.text(), 120).into())
-                .collect(),
-            open: progress.open().count(),
-        }
-    }
+fn shared_name(workflow: &Workflow) -> String {
+    let root = workflow.workspace.root.to_string_lossy();
+    let (layout, dir) = (workflow.layout.name().word(), workflow.workspace.dir);
+    let mut key = [env!("CARGO_PKG_VERSION"), &root, layout, dir].join("\n");
+    let variables = SPEC_KIT_VARIABLES.iter().filter(|_| workflow.uses_tool());
+    key.extend(variables.filter_map(|name| workflow.world.env.var(name)));
+    ["workflow/", &file_name(&key), ".json"].concat()
 }

@@ -35,8 +35,10 @@ enum Label {
 /// What to make of a `verify:` inside evidence, as in `evidence: 14 passed (verify: see the log)`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Asides {
-    AreCriteria,
-    AreEvidence,
+    Criteria,
+    Evidence,
+    /// For approvals of format 1.
+    EvidenceOnceFilled,
 }
 
 /// A label with its colon, as offsets.
@@ -64,7 +66,7 @@ impl Checkbox {
 
     /// Takes those of the first line.
     fn take_notes(&mut self, lines: &[Line]) {
-        for (label, value) in notes(&lines[0], Asides::AreCriteria) {
+        for (label, value) in notes(&lines[0], Asides::Criteria) {
             let field = match label {
                 Label::Evidence => &mut self.evidence,
                 Label::Audit => &mut self.audit,
@@ -76,7 +78,7 @@ impl Checkbox {
         }
         if let Some(evidence) = self.evidence.as_mut().filter(|value| value.is_empty()) {
             let is_fence = |text: &str| text.starts_with("```") || text.starts_with("~~~");
-            for line in evidence_below(lines, Asides::AreCriteria) {
+            for line in evidence_below(lines, Asides::Criteria) {
                 if !is_fence(&line.text) && !is_note(&line.text) {
                     evidence.extend([line.text.as_str(), " "]);
                 }
@@ -94,7 +96,13 @@ fn notes(line: &Line, asides: Asides) -> Vec<(Label, &str)> {
         let end = found.get(index + 1).map_or(text.len(), |next| next.start);
         let value = trim(text[note.end..end].trim_start_matches('*')).trim_start();
         match note.label {
-            Label::Evidence => in_evidence = asides == Asides::AreEvidence && !is_unfilled(value),
+            Label::Evidence => {
+                in_evidence = match asides {
+                    Asides::Criteria => false,
+                    Asides::Evidence => true,
+                    Asides::EvidenceOnceFilled => !is_unfilled(value),
+                }
+            }
             Label::Audit => {}
             Label::Criterion => {
                 let lead = text[..note.start].trim_end_matches(is_padding);

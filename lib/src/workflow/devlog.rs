@@ -3,11 +3,11 @@
 use std::io;
 
 use super::Workflow;
-use super::layout::Style;
-use super::plan::{Plan, Role};
+use super::plan::{Plan, Role, steps};
 use super::session::Change;
 use super::verdict::Verdict;
 use super::words::{bullets, is_chinese};
+use super::workspace::Workspace;
 use crate::settings::workflow::Language;
 
 struct Words {
@@ -45,57 +45,50 @@ const CHINESE: Words = Words {
     nothing: "无。",
 };
 
-impl Workflow<'_> {
-    /// Keeps all that the devlog held before. Gives its path, also in an error.
-    pub(super) fn write_devlog(
-        &self,
-        plan: &Plan,
-        verdict: &Verdict,
-        changes: &[Change],
-    ) -> io::Result<String> {
-        let (folder, name) = (&plan.files.folder, plan.name());
-        let path = match (plan.files.path(Role::Devlog), plan.style) {
-            (Some(path), _) => path.into(),
-            (None, Style::Add) => format!("{folder}/devlog-{name}-v1.md"),
-            (None, Style::Vibe) => format!("{folder}/{name}-devlog.md"),
-        };
-        let in_chinese = || {
-            plan.documents.iter().any(|document| {
-                document
-                    .markdown
-                    .headings()
-                    .any(|line| line.text.contains(is_chinese))
-            })
-        };
-        let words = match self.settings.lang {
-            Some(Language::Chinese) => &CHINESE,
-            None if in_chinese() => &CHINESE,
-            _ => &ENGLISH,
-        };
-        let entry = entry(words, &self.now()[..10], name, verdict, changes);
-        match self.add_entry(&path, &format!("# {}: {name}\n", words.title), entry) {
-            Ok(()) => Ok(path),
-            Err(error) => Err(io::Error::other(format!("{path}: {error}"))),
-        }
-    }
-
-    fn add_entry(&self, path: &str, title: &str, mut entry: String) -> io::Result<()> {
-        let earlier = crate::files::read_exact_text(&self.layout.path(path), 64 << 20)?;
-        let earlier = earlier.unwrap_or_else(|| title.into());
-        // UTF-16 without a byte-order mark is valid UTF-8, and an entry would spoil it.
-        if earlier.contains('\0') {
-            return Err(io::Error::other("it is not UTF-8 text"));
-        }
-        if earlier.contains("\r\n") {
-            entry = entry.replace('\n', "\r\n");
-        }
-        self.layout.write(path, &(earlier + &entry))
+/// Keeps all that the devlog held before. Gives its path, also in an error, if the layout has one.
+pub fn write(
+    workflow: &Workflow,
+    plan: &Plan,
+    verdict: &Verdict,
+    changes: &[Change],
+) -> io::Result<Option<String>> {
+    let own = plan.files.path(Role::Devlog).map(String::from);
+    let Some(path) = own.or_else(|| plan.files.layout().devlog(&plan.files)) else {
+        return Ok(None);
+    };
+    let in_chinese = || {
+        let mut headings = plan.documents.iter().flat_map(|it| it.markdown.headings());
+        headings.any(|line| line.text.contains(is_chinese))
+    };
+    let words = match workflow.settings.lang {
+        Some(Language::Chinese) => &CHINESE,
+        None if in_chinese() => &CHINESE,
+        _ => &ENGLISH,
+    };
+    let entry = entry(words, &workflow.now()[..10], plan, verdict, changes);
+    let title = format!("# {}: {}\n", words.title, plan.name());
+    match add_entry(workflow.workspace, &path, &title, entry) {
+        Ok(()) => Ok(Some(path)),
+        Err(error) => Err(io::Error::other(format!("{path}: {error}"))),
     }
 }
 
-fn entry(words: &Words, date: &str, name: &str, verdict: &Verdict, changes: &[Change]) -> String {
-    let is_last = verdict.has_all_boxes_ticked();
-    let rounds = verdict.progress.rounds;
+fn add_entry(workspace: Workspace, path: &str, title: &str, mut entry: String) -> io::Result<()> {
+    let earlier = crate::files::read_exact_text(&workspace.path(path), 64 << 20)?;
+    let earlier = earlier.unwrap_or_else(|| title.into());
+    // UTF-16 without a byte-order mark is valid UTF-8, and an entry would spoil it.
+    if earlier.contains('\0') {
+        return Err(io::Error::other("it is not UTF-8 text"));
+    }
+    if earlier.contains("\r\n") {
+        entry = entry.replace('\n', "\r\n");
+    }
+    workspace.write(path, &(earlier + &entry))
+}
+
+fn entry(words: &Words, date: &str, plan: &Plan, verdict: &Verdict, changes: &[Change]) -> String {
+    let is_last = plan.is_complete();
+    let (_, rounds) = steps::round(plan);
     let round = changes
         .iter()
         .filter(|change| change.source)
@@ -105,7 +98,7 @@ fn entry(words: &Words, date: &str, name: &str, verdict: &Verdict, changes: &[Ch
     let facts = words
         .facts
         .iter()
-        .zip([date, name, &format!("{round}/{rounds}")].map(String::from));
+        .zip([date, plan.name(), &format!("{round}/{rounds}")].map(String::from));
     let mut records = verdict.audit.changed_sources();
     records.retain(|record| is_last || changes.iter().any(|change| change.file == record.file));
     let files = records
@@ -126,13 +119,9 @@ fn entry(words: &Words, date: &str, name: &str, verdict: &Verdict, changes: &[Ch
             .map(|check| format!("`{}` {}", check.command, check.ending)),
     );
     result.extend(verdict.checks.is_empty().then(|| words.no_checks.into()));
-    result.push(verdict.rahs.to_string());
-    let open = verdict
-        .progress
-        .entries
-        .iter()
-        .filter(|entry| !entry.done)
-        .map(|entry| entry.text().into());
+    result.extend(verdict.rahs.as_ref().map(ToString::to_string));
+    let open = plan.tasks.iter().filter(|task| !task.is_done);
+    let open = open.map(|task| task.text().into());
     let remarks = verdict.findings.iter().map(ToString::to_string);
     let lists: [Vec<String>; 4] = [files.collect(), result, open.collect(), remarks.collect()];
     let facts = bullets(

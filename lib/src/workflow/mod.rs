@@ -1,60 +1,123 @@
 //! Holds an agent to a plan: plan, approve, implement, accept. Knows no host and prints nothing.
 //!
-//! [`plan`] reads what is on disk, [`verdict`] judges it, and `hooks` has one file for each
-//! moment of a session. Every path inside is relative to the project's root and `/`-separated.
+//! A [`layout`] finds plans, [`plan`] reads one, `focus` tells which a session works on, [`verdict`]
+//! judges it, and [`hooks`] has one file for each moment of a session. Paths are relative to the
+//! project's root and `/`-separated.
 
-mod active;
+pub mod active;
 pub mod approval;
 pub mod audit;
+pub mod catalog;
 mod checkbox;
-pub mod checks;
+mod claims;
 mod devlog;
 pub mod documents;
-mod hooks;
+pub mod focus;
+pub mod hooks;
+mod host_plan;
 pub mod layout;
 mod markdown;
-mod paths;
-mod patterns;
+pub mod paths;
 pub mod plan;
-mod reviews;
+mod references;
 mod session;
 mod stamp;
-mod stubs;
+mod task_list;
 mod triggers;
 pub mod verdict;
+pub mod vibe;
 mod words;
+pub mod workspace;
 
-pub use self::active::Active;
-pub use self::hooks::{concerns, follows_up};
-use self::layout::Layout;
-use crate::consent::pause;
-use crate::settings::workflow::{Gate, WorkflowSettings};
+use std::io;
+use std::path::Path;
+
+use once_cell::unsync::OnceCell;
+
+use self::layout::{Layout, TOOLS, add};
+use self::session::Session;
+use self::workspace::Workspace;
+use crate::repo::{GitEnv, Repo};
+use crate::settings::workflow::{Gate, LayoutName, WorkflowSettings};
+use crate::state::{Store, file_name};
 use crate::world::World;
 
-/// A project's workflow.
+/// What all parts of a project's workflow look at.
 pub struct Workflow<'a> {
     pub world: &'a World,
     pub settings: &'a WorkflowSettings,
-    pub layout: Layout<'a>,
+    pub workspace: Workspace<'a>,
+    pub layout: &'static dyn Layout,
+    /// The one that the event belongs to, or on the command line, that last worked on a plan.
+    session: Option<Session>,
+    other_tools: OnceCell<Vec<&'static dyn Layout>>,
 }
 
 impl<'a> Workflow<'a> {
-    /// `None` in a project without one.
-    pub fn of(world: &'a World) -> Option<Self> {
-        let settings = &world.settings().workflow;
-        let layout = Layout::find(&world.project()?.root, settings)?;
-        Some(Self {
+    /// With `dir`, where ADD's folder is known.
+    pub fn new(world: &'a World, root: &'a Path, name: LayoutName, dir: Option<&'a str>) -> Self {
+        let dir = match name {
+            LayoutName::Add => dir
+                .or_else(|| add::folder_in_use(root))
+                .unwrap_or(add::NEW_FOLDER),
+            _ => layout::vibe::FOLDER,
+        };
+        Self {
             world,
-            settings,
-            layout,
-        })
+            settings: &world.settings().workflow,
+            workspace: Workspace::at(root, dir),
+            layout: layout::named(name),
+            session: None,
+            other_tools: OnceCell::new(),
+        }
     }
 
-    /// As [`Workflow::of`], but `None` too while the scripts that the layout came with still run.
-    /// `hook_files` names the files that hold hosts' hook entries.
-    pub fn for_hooks(world: &'a World, hook_files: &dyn Fn() -> Vec<String>) -> Option<Self> {
-        Self::of(world)
-            .filter(|workflow| workflow.enforces() || !workflow.layout.has_own_hooks(&hook_files()))
+    /// The one that `tenter init` turned on, or that add-coder or Vibe left.
+    pub fn of(world: &'a World) -> Option<Self> {
+        let (settings, project) = (&world.settings().workflow, world.project()?);
+        let root = world
+            .load_settings()
+            .workflow_folder
+            .as_ref()
+            .unwrap_or(&project.root);
+        let (name, dir) = match settings.layout {
+            _ if !root.is_absolute() => return None,
+            Some(LayoutName::Off) => return None,
+            Some(name) if settings.initialised => (name, settings.dir()),
+            _ => match add::folder_in_use(root) {
+                Some(dir) => (LayoutName::Add, Some(dir)),
+                None if layout::vibe::Vibe.is_present(Workspace::at(root, "")) => {
+                    (LayoutName::Vibe, None)
+                }
+                None => return None,
+            },
+        };
+        Some(Self::new(world, root, name, dir))
+    }
+
+    pub fn in_session(self, id: &str) -> Self {
+        let main = self.main_worktree().unwrap_or(self.workspace);
+        let session = Session::open(self.world, id, self.workspace.root, main.root);
+        Self { session, ..self }
+    }
+
+    /// Whether a hook file of the project still starts the scripts that the layout came with.
+    pub fn has_old_hooks(&self, hook_files: &[String]) -> bool {
+        // Tenter's own entries have some of these names, but never a script's ending.
+        let starts = |text: &str, script: &str| {
+            let mut rests = text.split(script).skip(1);
+            rests.any(|rest| {
+                ["sh", "js", "mjs", "cjs", "txt"]
+                    .iter()
+                    .any(|it| rest.starts_with(it))
+            })
+        };
+        let scripts = self.layout.old_hook_scripts(self.workspace);
+        let own = hook_files
+            .iter()
+            .filter(|file| !scripts.is_empty() && Path::new(file).is_relative());
+        let mut texts = own.filter_map(|file| self.workspace.text(file));
+        texts.any(|text| scripts.iter().any(|script| starts(&text, script)))
     }
 
     /// Before `tenter init` the workflow only advises: it blocks nothing and writes no file.
@@ -71,8 +134,62 @@ impl<'a> Workflow<'a> {
         self.settings.gate().min(strongest)
     }
 
-    fn is_paused(&self) -> bool {
-        pause::remaining(self.world).is_some()
+    /// The project's layout, and beside one tool's, those of the other tools that it uses.
+    pub fn layouts(&self) -> impl Iterator<Item = &'static dyn Layout> {
+        let others = self.other_tools.get_or_init(|| {
+            let others = TOOLS
+                .into_iter()
+                .filter(|tool| tool.name() != self.layout.name());
+            others
+                .filter(|tool| self.uses_tool() && tool.is_present(self.workspace))
+                .collect()
+        });
+        std::iter::once(self.layout).chain(others.iter().copied())
+    }
+
+    fn uses_tool(&self) -> bool {
+        TOOLS.iter().any(|tool| tool.name() == self.layout.name())
+    }
+
+    /// Whether a path is a planning tool's own. That holds for a tool that is only now set up.
+    fn owns(&self, path: &str) -> bool {
+        let tools: &[_] = if self.layout.conventions().is_native {
+            &[]
+        } else {
+            &TOOLS
+        };
+        // `specs/` is a name that any project may use.
+        let may_claim =
+            |tool: &dyn Layout| !path.starts_with("specs") || tool.is_present(self.workspace);
+        self.layout.owns(self.workspace, path)
+            || tools
+                .iter()
+                .any(|tool| tool.owns(self.workspace, path) && may_claim(*tool))
+    }
+
+    /// For a linked worktree: the checkout that it was made from.
+    fn main_worktree(&self) -> Option<Workspace<'a>> {
+        let project = self.world.project().filter(|it| it.linked_worktree)?;
+        let is_top = project.checkout.as_deref() == Some(self.workspace.root);
+        let root = project.git_dir.as_deref()?.parent().filter(|_| is_top)?;
+        Some(Workspace {
+            root,
+            ..self.workspace
+        })
+    }
+
+    fn repo(&self) -> Option<Repo> {
+        let env = &self.world.env;
+        Repo::discover(
+            self.workspace.root,
+            &GitEnv::new(env.user_home(), |name| env.var(name)),
+        )
+    }
+
+    /// The project's folder in the Tenter home.
+    fn state(&self) -> io::Result<Store> {
+        let project = file_name(&self.workspace.root.to_string_lossy());
+        Ok(self.world.state()?.folder("plans").folder(&project))
     }
 
     fn now(&self) -> String {

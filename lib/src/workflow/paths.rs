@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use once_cell::unsync::OnceCell;
 
 use super::Workflow;
-use super::patterns::{self, Syntax};
 use crate::project::without_dots;
+use crate::repo::Repo;
+use crate::settings::paths::matches;
 
-const DOCUMENT_ENDINGS: [&str; 5] = ["md", "markdown", "rst", "adoc", "txt"];
+const DOCUMENT_ENDINGS: [&str; 6] = ["md", "mdc", "markdown", "rst", "adoc", "txt"];
 const FIGURE_ENDINGS: [&str; 8] = ["", "png", "jpg", "jpeg", "gif", "svg", "pdf", "mmd"];
 /// Whether the usual file systems of the platform ignore letter case.
 pub const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
@@ -37,10 +38,17 @@ pub fn extension(path: &str) -> &str {
 /// Tells source from the files that may be written without a plan.
 pub struct Sources<'a> {
     workflow: &'a Workflow<'a>,
-    gitignore: OnceCell<String>,
+    repo: OnceCell<Option<Repo>>,
 }
 
-impl Sources<'_> {
+impl<'a> Sources<'a> {
+    pub fn of(workflow: &'a Workflow<'a>) -> Self {
+        Self {
+            workflow,
+            repo: OnceCell::new(),
+        }
+    }
+
     /// A path that may be a folder, as one that a command or a plan names.
     pub fn has(&self, path: &str) -> bool {
         self.has_entry(path, false)
@@ -49,45 +57,46 @@ impl Sources<'_> {
     /// `is_file` if the path is known to be no folder, even before it exists.
     pub fn has_entry(&self, path: &str, is_file: bool) -> bool {
         let Workflow {
-            layout, settings, ..
+            settings,
+            workspace,
+            ..
         } = self.workflow;
-        let is_free = is_document(path)
-            || layout.holds(path)
+        if is_document(path)
             || [".git", ".tenter"]
                 .iter()
                 .any(|own| inside(path, own).is_some())
-            || settings.exempt.iter().any(|pattern| {
-                let pattern = pattern.replace('\\', "/");
-                self.takes_in(Syntax::Plain, &pattern, path, is_file)
-                    || (pattern.contains('[')
-                        && self.takes_in(Syntax::Git, &pattern, path, is_file))
-            })
-            || self.is_ignored(path, is_file);
-        !is_free
+            || self.workflow.owns(path)
+        {
+            return false;
+        }
+        let is_file = is_file || workspace.path(path).is_file();
+        let is_ignored = || {
+            if let Some(repo) = self.repo.get_or_init(|| self.workflow.repo()) {
+                return repo.is_ignored(&workspace.path(path), !is_file);
+            }
+            let rules = workspace.text(".gitignore").unwrap_or_default();
+            is_listed(
+                &rules.lines().map(String::from).collect::<Vec<_>>(),
+                path,
+                is_file,
+            )
+        };
+        !is_listed(&settings.exempt, path, is_file) && !is_ignored()
     }
+}
 
-    /// By the `.gitignore` at the root, where the last line that matches decides.
-    pub fn is_ignored(&self, path: &str, is_file: bool) -> bool {
-        let read = || self.workflow.layout.text(".gitignore").unwrap_or_default();
-        let mut lines = self.gitignore.get_or_init(read).lines().map(str::trim);
-        let decisive = lines.rfind(|line| {
-            let pattern = line.trim_start_matches('!');
-            !line.starts_with('#')
-                && patterns::may_match(pattern, path)
-                && self.takes_in(Syntax::Git, pattern, path, is_file)
-        });
-        decisive.is_some_and(|line| !line.starts_with('!'))
-    }
-
-    /// A pattern that ends in a slash names only folders.
-    fn takes_in(&self, syntax: Syntax, pattern: &str, path: &str, is_file: bool) -> bool {
-        let matches = |path| patterns::matches_in(syntax, pattern, path);
-        let folder = folder_of(path);
-        matches(path)
-            && (!pattern.ends_with('/')
-                || (!folder.is_empty() && matches(folder))
-                || !(is_file || self.workflow.layout.path(path).is_file()))
-    }
+/// A pattern that ends in a slash names only folders.
+fn is_listed(patterns: &[String], path: &str, is_file: bool) -> bool {
+    let for_files = || {
+        patterns
+            .iter()
+            .filter(|it| !it.ends_with(['/', '\\']))
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    !patterns.is_empty()
+        && matches(patterns, path)
+        && (!is_file || matches(patterns, folder_of(path)) || matches(&for_files(), path))
 }
 
 fn is_document(path: &str) -> bool {
@@ -104,24 +113,11 @@ fn is_document(path: &str) -> bool {
         || (inside(path, "docs").is_some() && ends_in(&FIGURE_ENDINGS))
 }
 
-impl Workflow<'_> {
-    pub(super) fn sources(&self) -> Sources<'_> {
-        Sources {
-            workflow: self,
-            gitignore: OnceCell::new(),
-        }
-    }
-
-    /// A tool's path as the project knows it. `None` for one outside the project.
-    pub fn relative(&self, path: &str) -> Option<String> {
-        let full = without_dots(&Path::new(self.world.cwd()?).join(path));
-        below(&full, self.layout.root).or_else(|| {
-            below(
-                &resolved(&full)?,
-                &crate::files::real_path(self.layout.root).ok()?,
-            )
-        })
-    }
+/// A tool's path as the project knows it. `None` for one outside the project.
+pub fn relative(workflow: &Workflow, path: &str) -> Option<String> {
+    let full = without_dots(&Path::new(workflow.world.cwd()?).join(path));
+    let root = workflow.workspace.root;
+    below(&full, root).or_else(|| below(&resolved(&full)?, &crate::files::real_path(root).ok()?))
 }
 
 fn below(path: &Path, root: &Path) -> Option<String> {

@@ -1,15 +1,18 @@
 //! What one session has done in one project, kept in the Tenter home.
 
 use std::io;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Workflow;
+use super::focus::Mention;
 use super::plan::Position;
-use super::reviews::Assignment;
-use crate::event::Event;
+use super::references::Reference;
+use super::task_list::HostTask;
+use super::vibe::reviews::Assignment;
 use crate::state::{Store, file_name};
+use crate::world::World;
 
 /// A write that was let through and may not have happened yet.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -34,6 +37,15 @@ pub struct Change {
     /// Empty without an active plan.
     pub plan: String,
     pub position: Position,
+    /// With no approved plan: the commit that was checked out, by which a reverted change is told.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub commit: String,
+    /// The call made the file.
+    #[serde(default)]
+    pub is_new: bool,
+    /// The gate was paused, so it needs no plan.
+    #[serde(default)]
+    pub is_waived: bool,
 }
 
 /// A stop that did not pass.
@@ -63,11 +75,12 @@ pub enum Delegation {
     },
 }
 
-/// A task of the host's own list.
+/// A plan that the user accepted in the host's plan mode.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct HostTask {
-    pub id: String,
-    pub subject: String,
+pub struct HostPlan {
+    pub name: String,
+    /// The host's own file, in which the agent may tick boxes.
+    pub file: Option<String>,
 }
 
 /// One of the session's lists. They only grow or go, so parallel hooks need no lock.
@@ -86,8 +99,12 @@ impl<T: Serialize + DeserializeOwned> List<'_, T> {
         self.store.appended(&self.name).unwrap_or_default()
     }
 
+    pub fn path(&self) -> PathBuf {
+        self.store.path(&self.name)
+    }
+
     pub fn is_empty(&self) -> bool {
-        !self.store.path(&self.name).exists()
+        !self.path().exists()
     }
 
     pub fn clear(&self) {
@@ -97,15 +114,32 @@ impl<T: Serialize + DeserializeOwned> List<'_, T> {
 }
 
 pub struct Session {
-    store: Store,
+    pub id: String,
+    pub store: Store,
     project: String,
+    /// The same for all worktrees: an agent makes a plan in one, and carries it out in another.
+    repository: String,
 }
 
 impl Session {
+    /// `None` without a Tenter home.
+    pub fn open(world: &World, id: &str, root: &Path, main_root: &Path) -> Option<Self> {
+        Some(Self {
+            id: id.into(),
+            store: world.session_state(id).ok()?,
+            project: file_name(&root.to_string_lossy()),
+            repository: file_name(&main_root.to_string_lossy()),
+        })
+    }
+
     fn list<T>(&self, name: &str) -> List<'_, T> {
+        self.list_of(&self.project, name)
+    }
+
+    fn list_of<T>(&self, owner: &str, name: &str) -> List<'_, T> {
         List {
             store: &self.store,
-            name: ["workflow-", &self.project, "-", name, ".jsonl"].concat(),
+            name: ["workflow-", owner, "-", name, ".jsonl"].concat(),
             item: std::marker::PhantomData,
         }
     }
@@ -127,11 +161,6 @@ impl Session {
         self.list("blocks")
     }
 
-    /// The check commands' results, each time with the stamp of the files that they ran on.
-    pub fn checks(&self) -> List<'_, (u64, Vec<super::checks::Check>)> {
-        self.list("checks")
-    }
-
     /// The templates that the model has in its context.
     pub fn templates(&self) -> List<'_, String> {
         self.list("templates")
@@ -142,25 +171,20 @@ impl Session {
     }
 
     pub fn host_tasks(&self) -> List<'_, HostTask> {
-        self.list("tasks")
-    }
-}
-
-impl Workflow<'_> {
-    /// `None` without a Tenter home.
-    pub(super) fn session(&self, event: &Event) -> Option<Session> {
-        Some(Session {
-            store: self.world.session_state(&event.session).ok()?,
-            project: file_name(&self.layout.root.to_string_lossy()),
-        })
+        self.list_of(&self.repository, "tasks")
     }
 
-    /// True once a session for a key. With no state to remember by, it is true every time.
-    pub(super) fn is_news(&self, event: &Event, key: &str) -> bool {
-        let agent = event.agent.as_ref().map_or("", |agent| &agent.id);
-        let key = ["workflow", &event.session, agent, key];
-        let first =
-            |seen: crate::state::Seen| seen.first_time(&key, std::time::Duration::from_hours(1));
-        !event.repeat && self.world.seen().and_then(first).unwrap_or(true)
+    /// The last one counts.
+    pub fn host_plans(&self) -> List<'_, HostPlan> {
+        self.list_of(&self.repository, "accepted")
+    }
+
+    pub fn mentions(&self) -> List<'_, Mention> {
+        self.list_of(&self.repository, "mentions")
+    }
+
+    /// The tasks that each prompt named, since the last stop that passed.
+    pub fn requests(&self) -> List<'_, Vec<Reference>> {
+        self.list_of(&self.repository, "requests")
     }
 }

@@ -1,5 +1,7 @@
 //! Words as people write them: in any letter case, with full-width punctuation, in two languages.
 
+pub const TASK_LABELS: &str = "task|任务";
+
 /// The ASCII twin of a full-width character.
 pub fn narrow(character: char) -> char {
     match character {

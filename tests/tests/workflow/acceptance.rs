@@ -226,7 +226,7 @@ fn the_agent_may_stop_to_ask_or_to_wait() {
 
 #[cfg(unix)]
 #[test]
-fn checks_wait_for_trust_block_with_their_output_and_rerun_only_after_a_change() {
+fn checks_wait_for_trust_block_with_their_output_and_run_afresh_each_time() {
     let project = after_a_source_write(&[]);
     let check =
         "check = ['echo run >> runs.log; grep ok src/app.js || { echo error: not ok; exit 2; }']";
@@ -241,11 +241,10 @@ fn checks_wait_for_trust_block_with_their_output_and_rerun_only_after_a_change()
         &["failed with exit code 2", "printed:\nerror: not ok"],
     );
     refused(&project.stop());
-    assert_eq!(project.read("runs.log"), "run\n");
     // No hook sees this change.
     project.write("src/app.js", "ok");
     has(&passed(&project.stop()), &["is accepted", "types 100"]);
-    assert_eq!(project.read("runs.log"), "run\nrun\n");
+    assert_eq!(project.read("runs.log"), "run\nrun\nrun\n");
 }
 
 #[cfg(target_os = "linux")]
@@ -253,7 +252,7 @@ fn checks_wait_for_trust_block_with_their_output_and_rerun_only_after_a_change()
 fn the_deadline_ends_every_process_that_a_check_started() {
     let project = after_a_source_write(&[]);
     project.set("check_timeout = '1s'\ncheck = ['sleep 60 & echo $! > a.pid; (setsid sleep 60 & echo $! > b.pid); sleep 60']");
-    has(&refused(&project.stop()), &["did not finish in time"]);
+    has(&refused(&project.stop()), &["did not finish in"]);
     for file in ["a.pid", "b.pid"] {
         let state = std::fs::read_to_string(format!("/proc/{}/stat", project.read(file).trim()));
         assert!(

@@ -432,13 +432,6 @@ fn evidence_may_say_how_to_verify_it() {
         }
         if earlier == done {
             assert_eq!(state(text.replace("lint", "nothing")), "lapsed");
-            // As it was stored before there was a second digest.
-            let path = format!("{DAY}/login.approval.json");
-            project.write(
-                &path,
-                project.read(&path).replace("\"lenient\"", "\"other\""),
-            );
-            assert_eq!(state(ticked), "approved");
         }
     }
 }

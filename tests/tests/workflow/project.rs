@@ -36,6 +36,16 @@ impl Project {
         project
     }
 
+    /// After `tenter init` has found these files.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self::empty();
+        for (path, text) in files {
+            project.write(path, text);
+        }
+        project.tenter(&["init"]).succeeded();
+        project
+    }
+
     /// ADD, with the plan `login` approved. `files` come on top of its one document.
     pub fn approved(files: &[(&str, &str)]) -> Self {
         let project = Self::initialised(&[]);
@@ -116,6 +126,42 @@ impl Project {
     #[track_caller]
     pub fn tick(&self, path: &str) -> Ran {
         self.edit(path, &self.read(path).replacen("[ ]", "[x]", 1))
+    }
+
+    pub fn read_tool(&self, path: &str) {
+        let input = json!({"file_path": self.spelled(&self.path(path))});
+        self.call(json!({"tool_name": "Read", "tool_input": input}), || {});
+    }
+
+    /// A shell command, whose work `act` does. Gives what the hook after it says.
+    #[track_caller]
+    pub fn run_shell(&self, command: &str, act: impl FnOnce()) -> Ran {
+        let (before, after) = self.call(
+            json!({"tool_name": "Bash", "tool_input": {"command": command}}),
+            act,
+        );
+        after.unwrap_or_else(|| panic!("{before}"))
+    }
+
+    /// Sets the host's task list to these subjects and states.
+    pub fn list_tasks(&self, tasks: &[(&str, &str)]) {
+        let todos: Vec<_> = tasks
+            .iter()
+            .map(|(content, status)| json!({"content": content, "status": status}))
+            .collect();
+        self.call(
+            json!({"tool_name": "TodoWrite", "tool_input": {"todos": todos}}),
+            || {},
+        );
+    }
+
+    /// Total, open and optional open.
+    pub fn task_count(&self, name: &str) -> [u64; 3] {
+        let status = self
+            .tenter(&["plan", "status", name, "--json"])
+            .succeeded()
+            .json();
+        ["total", "open", "optional_open"].map(|key| status["plan"]["tasks"][key].as_u64().unwrap())
     }
 
     pub fn status(&self) -> Value {

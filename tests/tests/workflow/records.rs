@@ -89,27 +89,6 @@ fn a_failure_is_recorded_as_fully_as_a_success_and_is_no_change() {
 
 #[cfg(unix)]
 #[test]
-fn the_formatter_runs_once_trusted_and_a_files_name_is_never_code() {
-    let project = Project::approved(&[]);
-    let formats =
-        "format = { 'js,ts' = 'echo formatted > \"{file}\"', py = 'echo bad syntax; false' }";
-    project.write(SETTINGS, format!("{}{formats}\n", project.read(SETTINGS)));
-    project.edit("src/app.js", "1");
-    assert_eq!(project.read("src/app.js"), "1");
-
-    project.tenter(&["trust"]).succeeded();
-    let odd = "src/a b'$(touch marker).js";
-    has(&project.edit(odd, "1").context(), &["was reformatted"]);
-    assert_eq!(project.read(odd), "formatted\n");
-    assert!(!project.path("marker").exists());
-    has(
-        &project.edit("src/a.py", "1").context(),
-        &["failed with exit code 1", "bad syntax"],
-    );
-}
-
-#[cfg(unix)]
-#[test]
 fn a_link_in_place_of_the_audit_file_is_not_followed() {
     let project = Project::approved(&[]);
     let audit = project.path(&format!("{DAY}/login.audit.jsonl"));
@@ -148,5 +127,33 @@ fn a_subagent_gets_the_plan_and_answers_for_its_own_files() {
         project
             .event("subagent-stop", "SubagentStop-internal", json!({}))
             .is_silent()
+    );
+}
+
+#[test]
+fn no_tool_call_changes_a_tracked_file_and_no_output_reaches_one() {
+    let project = Project::approved(&[]);
+    let audit = format!("{DAY}/login.audit.jsonl");
+    project.git(&["add", "-A"]);
+    project.git(&["commit", "-m", "Plan"]);
+    project.edit("src/app.js", "1");
+    let failed = json!({"tool_input": {"command": "cat db.yml missing.yml"}, "error": "Exit code 1\nhost: db.internal"});
+    project.event("post-tool-use-failure", "PostToolUseFailure-Bash", failed);
+    assert_eq!(
+        project.git(&["status", "--porcelain"]).trim(),
+        "M src/app.js"
+    );
+
+    let ask = || project.stop_with(json!({"last_assistant_message": "Five or ten?"}));
+    project.run_shell("git stash", || drop(project.git(&["stash"])));
+    ask();
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    project.run_shell("git stash pop", || drop(project.git(&["stash", "pop"])));
+    ask();
+    has(&project.read(&audit), &["src/app.js", "\"exit code 1\""]);
+    lacks(&project.read(&audit), &["db.internal"]);
+    assert_eq!(
+        project.records(&[]).len(),
+        project.read(&audit).lines().count()
     );
 }

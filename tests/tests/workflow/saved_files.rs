@@ -138,7 +138,7 @@ fn a_devlog_that_cannot_take_its_entry_is_named_and_the_acceptance_waits() {
 fn a_draft_that_cannot_be_read_has_not_lapsed_and_no_approval_is_offered() {
     let project = Project::initialised(&[]);
     project.write(PLAN, PLAN_TEXT);
-    project.write(CHECKLIST, b"\xff\xfe-\0 \0");
+    project.write(CHECKLIST, b"- [ ] \xb2\xe2");
     assert_eq!(project.status()["plan"]["approval"]["state"], "draft");
     for said in [
         project.tenter(&["plan", "status"]).stdout,

@@ -387,3 +387,39 @@ fn a_name_may_start_with_digits() {
         &["001-login"],
     );
 }
+
+#[test]
+fn reviewers_may_answer_as_superpowers_asks_them_to() {
+    let both = |spec: &str, quality: &str| {
+        format!(
+            "### Spec Compliance\n- {spec}\n### Assessment\n**Task quality:** {quality}\n\n**Reasoning:** So."
+        )
+    };
+    let project = executing(TASKS_TEXT);
+    let prompt = "You are reviewing one task's implementation: first whether it matches its\nrequirements. Task 1";
+    for result in [
+        both("❌ Issues found: no count", "Approved"),
+        both("✅ Spec compliant", "Needs fixes"),
+    ] {
+        subagent(&project, prompt, &result);
+        refused(&try_tick(&project));
+    }
+    subagent(&project, prompt, &both("✅ Spec compliant", "Approved"));
+    passed(&try_tick(&project));
+
+    subagent(
+        &project,
+        "You are the spec reviewer of Task 2.",
+        "✅ Spec compliant",
+    );
+    subagent(
+        &project,
+        "You are a Senior Code Reviewer. Task 2",
+        "**Ready to merge?** Yes\n\n**Reasoning:** So.",
+    );
+    passed(&try_tick(&project));
+    assert_eq!(
+        project.path(".claude/skills").read_dir().unwrap().count(),
+        4
+    );
+}

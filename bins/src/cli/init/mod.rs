@@ -10,10 +10,12 @@ use anyhow::{Context, Result, bail};
 use tenter_lib::project::{Project, SETTINGS_FILE};
 use tenter_lib::settings::workflow::{Language, LayoutName};
 use tenter_lib::text::printable;
-use tenter_lib::workflow::Workflow;
-use tenter_lib::workflow::approval::{Approvals, Standing};
-use tenter_lib::workflow::layout::{Layout, Style};
-use tenter_lib::workflow::plan::{Catalog, Plan};
+use tenter_lib::workflow::active::Active;
+use tenter_lib::workflow::approval::ApprovalStatus;
+use tenter_lib::workflow::catalog::Catalog;
+use tenter_lib::workflow::documents::Templates;
+use tenter_lib::workflow::focus::Focus;
+use tenter_lib::workflow::{Workflow, layout};
 use tenter_lib::world::World;
 
 use super::output::{self, say};
@@ -23,7 +25,7 @@ use super::settings;
 #[derive(clap::Args)]
 pub struct Args {
     /// By default the layout that the project has, else add
-    #[arg(long, value_parser = ["add", "vibe"], ignore_case = true)]
+    #[arg(long, value_parser = ["add", "vibe", "spec-kit", "openspec", "kiro", "superpowers", "host"], ignore_case = true)]
     layout: Option<String>,
     /// The language of the templates and the devlog
     #[arg(long, value_parser = ["en", "zh"], ignore_case = true)]
@@ -47,28 +49,25 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     }
     settings::ensure_readable(world)?;
     let before = world.load_settings();
-    let layout = layout(args, world, project)?;
+    let planned = Workflow::new(
+        world,
+        &project.root,
+        choose_layout(args, world, project)?,
+        world.settings().workflow.dir(),
+    );
     let asked = args.lang.clone().and_then(|word| word.try_into().ok());
     let language = asked
         .or(world.settings().workflow.lang)
-        .unwrap_or_else(|| language_in(&layout));
-    settings_file::write(&layout, language)?;
-    let (mut created, mut kept) = (0, 0);
-    for (path, text) in scaffold::files(&layout, language) {
-        let is_new = scaffold::create(&layout.path(&path), text)?;
-        *if is_new { &mut created } else { &mut kept } += 1;
-    }
-    say!(
-        "Templates and prompts: {created} written, {kept} kept. The templates are in {}/.",
-        layout.templates()
-    );
+        .unwrap_or_else(|| language_in(&planned));
+    settings_file::write(&planned, language)?;
+    write_templates(&planned, language)?;
 
     let after = World::at(
         world.env.clone(),
         Some(project.root.to_string_lossy().into()),
     );
     let set = after.settings().workflow.lang.unwrap_or(Language::English);
-    if let Some(asked) = asked.filter(|&asked| asked != set) {
+    if let Some(asked) = asked.filter(|&asked| asked != set && Templates::of(&planned).is_some()) {
         output::warn(format!(
             "the language stays {}, since `tenter init` overwrites nothing. To change it, set lang = \"{}\" under [workflow] in {SETTINGS_FILE}, delete the templates that you want in that language, and run `tenter init` again",
             set.word(),
@@ -77,20 +76,22 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     }
     offer_trust(args, &after, project, &before.awaiting_trust)?;
     let workflow = plan::workflow(&after)?;
+    plan::status::name_unread_folders(&workflow);
     offer_approvals(args, &workflow)?;
-    if layout.has_own_hooks(&tenter_lib::host::all_hook_files(&world.env)) {
+    if workflow.has_old_hooks(&tenter_lib::host::all_hook_files(&world.env)) {
         output::warn(
             "the project's earlier hook scripts are still wired; both will run until `tenter install --replace-legacy` removes their entries",
         );
     }
     say!(
-        "The workflow is on (gate: {}). `tenter plan new NAME` starts a plan.",
-        workflow.gate().word()
+        "The workflow is on (gate: {}). {}",
+        workflow.gate().word(),
+        plan::how_to_start(&workflow)
     );
     Ok(ExitCode::SUCCESS)
 }
 
-fn layout<'a>(args: &Args, world: &'a World, project: &'a Project) -> Result<Layout<'a>> {
+fn choose_layout(args: &Args, world: &World, project: &Project) -> Result<LayoutName> {
     let settings = &world.settings().workflow;
     let asked: Option<LayoutName> = args.layout.clone().and_then(|word| word.try_into().ok());
     let set = settings.layout.filter(|_| settings.initialised);
@@ -102,28 +103,58 @@ fn layout<'a>(args: &Args, world: &'a World, project: &'a Project) -> Result<Lay
             set.word()
         );
     }
-    let found = || Layout::detect(&project.root).map(|layout| layout.name());
-    let style = match asked.or(set).or_else(found).or(settings.layout) {
-        Some(LayoutName::Vibe) => Style::Vibe,
-        _ => Style::Add,
+    let found = layout::found_in(&project.root);
+    for (name, plans) in &found {
+        say!(
+            "Found the layout {}{}.",
+            name.word(),
+            match plans {
+                0 => String::new(),
+                1 => ", with 1 plan".into(),
+                _ => format!(", with {plans} plans"),
+            }
+        );
+    }
+    let default = settings.layout.filter(|&name| name != LayoutName::Off);
+    let chosen = asked.or(set).or(found.first().map(|it| it.0)).or(default);
+    if chosen.is_none() {
+        say!(
+            "Found no plans. If you plan only in your agent's plan mode, layout = \"host\" needs no templates."
+        );
+    }
+    Ok(chosen.unwrap_or(LayoutName::Add))
+}
+
+fn write_templates(workflow: &Workflow, language: Language) -> Result<()> {
+    let Some(templates) = Templates::of(workflow) else {
+        return Ok(());
     };
-    Ok(Layout::of_style(&project.root, style, settings.dir()))
+    let (mut created, mut kept) = (0, 0);
+    for (path, text) in scaffold::files(workflow, language) {
+        let is_new = scaffold::create(&workflow.workspace.path(&path), text)?;
+        *if is_new { &mut created } else { &mut kept } += 1;
+    }
+    say!(
+        "Templates and prompts: {created} written, {kept} kept. The templates are in {}/.",
+        templates.folder()
+    );
+    Ok(())
 }
 
 /// Chinese where the project's templates, or its newest plan, are.
-fn language_in(layout: &Layout) -> Language {
-    let newest = Catalog::scan(*layout)
+fn language_in(workflow: &Workflow) -> Language {
+    let newest = Catalog::scan(workflow)
         .plans
         .pop()
         .into_iter()
         .flat_map(|files| files.documents);
     let paths = newest
         .map(|(_, path)| path)
-        .chain([layout.part("templates/simple-plan-template.md")]);
+        .chain([workflow.workspace.part("templates/simple-plan-template.md")]);
     let is_chinese = |line: &str| {
         line.starts_with('#') && line.contains(|c| ('\u{4e00}'..='\u{9fff}').contains(&c))
     };
-    let mut texts = paths.filter_map(|path| layout.text(&path));
+    let mut texts = paths.filter_map(|path| workflow.workspace.text(&path));
     if texts.any(|text| text.lines().any(is_chinese)) {
         Language::Chinese
     } else {
@@ -147,22 +178,30 @@ fn offer_trust(args: &Args, world: &World, project: &Project, inherited: &[Strin
     Ok(())
 }
 
-/// The active plan comes last, so that it stays the active one.
+/// The active plan comes last, so that it stays the active one. Another tool's backlog is not
+/// gone through plan by plan, and where boxes stay unticked, most of it is long done.
 fn offer_approvals(args: &Args, workflow: &Workflow) -> Result<()> {
-    let catalog = Catalog::scan(workflow.layout);
-    let active = catalog.active();
-    let is_open = |files: &&_| catalog.is_open(files, &Approvals::load(&workflow.layout, files));
-    let others = catalog
-        .plans
-        .iter()
-        .filter(|files| Some(*files) != active)
-        .filter(is_open);
-    for files in others.chain(active) {
-        let mut plan = Plan::load(&workflow.layout, files);
-        if plan.standing() != Standing::Draft {
+    let catalog = Catalog::scan(workflow);
+    let Focus { active, open, .. } = Focus::of(&catalog);
+    let (others, backlog): (Vec<_>, Vec<_>) = open
+        .into_iter()
+        .filter(|it| Some(*it) != active)
+        .partition(|files| {
+            let conventions = files.layout().conventions();
+            conventions.is_native || (args.approve && conventions.ticks_boxes)
+        });
+    if !backlog.is_empty() {
+        say!(
+            "Open plans: {}. `tenter plan status` lists them; the one that a session works on counts.",
+            backlog.len() + usize::from(active.is_some())
+        );
+    }
+    for files in others.into_iter().chain(active) {
+        let mut plan = catalog.load(files);
+        if plan.approval_status() != ApprovalStatus::Draft {
             continue;
         }
-        let state = workflow.describe(&plan);
+        let state = Active::of(workflow, &plan);
         say!(
             "Plan {} is under way ({}), and not approved.",
             printable(plan.name()),

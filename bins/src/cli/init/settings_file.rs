@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use tenter_lib::files::{self, Access, Durability};
 use tenter_lib::project::SETTINGS_FILE;
 use tenter_lib::settings;
-use tenter_lib::settings::workflow::Language;
+use tenter_lib::settings::workflow::{Language, LayoutName};
 use tenter_lib::text::without_bom;
-use tenter_lib::workflow::layout::{Layout, Style};
+use tenter_lib::workflow::Workflow;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use crate::cli::output::say;
@@ -14,8 +14,10 @@ use crate::cli::plan::commands::Commands;
 
 /// Adds the keys that are missing. Commands are proposed only the first time, so that those which
 /// the user removed stay away.
-pub fn write(layout: &Layout, language: Language) -> Result<()> {
-    let file = layout.writable(SETTINGS_FILE)?;
+pub fn write(workflow: &Workflow, language: Language) -> Result<()> {
+    let (workspace, layout) = (workflow.workspace, workflow.layout);
+    let has_templates = !layout.templates().is_empty();
+    let file = workspace.writable(SETTINGS_FILE)?;
     let failure = || format!("cannot write {}", file.display());
     let earlier = files::read_exact_text(&file, 1 << 20)
         .with_context(failure)?
@@ -31,16 +33,16 @@ pub fn write(layout: &Layout, language: Language) -> Result<()> {
         return Ok(());
     }
     let kept = table.get("lang").and_then(Item::as_str);
-    let written = kept.unwrap_or(language.word()).to_owned();
-    let commands = Commands::propose(layout);
+    let written = format!(", language {}", kept.unwrap_or(language.word()));
+    let commands = Commands::propose(workspace);
     let mut format = Table::from_iter(commands.format);
     format.set_implicit(true);
     let entries = [
         ("layout", Some(value(layout.name().word()))),
-        ("lang", Some(value(language.word()))),
+        ("lang", has_templates.then(|| value(language.word()))),
         (
             "dir",
-            (layout.style == Style::Add).then(|| value(layout.dir)),
+            (layout.name() == LayoutName::Add).then(|| value(workspace.dir)),
         ),
         (
             "check",
@@ -70,8 +72,9 @@ pub fn write(layout: &Layout, language: Language) -> Result<()> {
         .with_context(failure)?;
     settings::read_file(&file).map_err(|problem| anyhow::anyhow!("{problem}"))?;
     say!(
-        "Wrote {SETTINGS_FILE}: layout {}, language {written}.",
-        layout.name().word()
+        "Wrote {SETTINGS_FILE}: layout {}{}.",
+        layout.name().word(),
+        if has_templates { &written } else { "" }
     );
     Ok(())
 }

@@ -2,11 +2,14 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
 use tenter_lib::text::printable;
+use tenter_lib::user_hooks::run_checks;
 use tenter_lib::workflow::Workflow;
-use tenter_lib::workflow::plan::{Catalog, Plan};
+use tenter_lib::workflow::catalog::Catalog;
+use tenter_lib::workflow::focus::Focus;
+use tenter_lib::workflow::plan::Plan;
 use tenter_lib::workflow::verdict::{Extent, Verdict};
 
 use crate::cli::output::{self, BAD, GOOD, STRONG, WARNING, painted, say};
@@ -24,29 +27,32 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, workflow: &Workflow) -> Result<ExitCode> {
-    let catalog = Catalog::scan(workflow.layout);
+    let catalog = Catalog::scan(workflow);
     let named = args
         .name
         .as_deref()
-        .map(|name| super::named(&catalog, name));
-    let Some(files) = named
-        .transpose()?
-        .or_else(|| catalog.active())
-        .or_else(|| catalog.last_finished())
-    else {
-        anyhow::bail!(
-            "there is no plan in {}; `tenter plan new NAME` starts one",
-            workflow.layout.plans()
-        );
+        .map(|name| super::named(&catalog, name).cloned());
+    let files = named.transpose()?.or_else(|| super::by_default(workflow));
+    if files.is_none() && !Focus::of(&catalog).open.is_empty() {
+        bail!("several plans are open; name one that `tenter plan status` lists");
+    }
+    let Some(files) = files.as_ref().or_else(|| catalog.last_finished()) else {
+        bail!("there is no plan. {}", super::how_to_start(workflow));
     };
-    let plan = Plan::load(&workflow.layout, files);
+    let plan = catalog.load(files);
     let commands = [
         &workflow.settings.check[..],
         &workflow.settings.untrusted_checks,
     ]
     .concat();
-    let checks = workflow.run_checks(if args.run_checks { &commands } else { &[] });
-    let verdict = workflow.judge(&plan, Extent::Whole, checks);
+    let wanted: &[_] = if args.run_checks { &commands } else { &[] };
+    let checks = run_checks(
+        workflow.world,
+        wanted,
+        workflow.workspace.root,
+        workflow.settings.check_timeout(),
+    );
+    let verdict = Verdict::of(workflow, &plan, Extent::Whole, checks);
     if args.json {
         output::json(&json!({
             "plan": plan.name(),
@@ -66,7 +72,7 @@ fn show(plan: &Plan, verdict: &Verdict, commands: usize) {
     say!(
         "{}: {}",
         painted(STRONG, plan.name()),
-        printable(&verdict.progress.summary())
+        printable(&plan.summary())
     );
     for finding in &verdict.findings {
         let label = if finding.blocks {
@@ -88,7 +94,7 @@ fn show(plan: &Plan, verdict: &Verdict, commands: usize) {
             say!("       {}", printable(line));
         }
     }
-    for score in verdict.dps.iter().chain([&verdict.rahs]) {
+    for score in verdict.dps.iter().chain(&verdict.rahs) {
         say!("{score}");
     }
     if verdict.checks.len() < commands {

@@ -1,7 +1,7 @@
 //! Proposes format and check commands from the manifests that a project has.
 
 use serde_json::Value;
-use tenter_lib::workflow::layout::Layout;
+use tenter_lib::workflow::workspace::Workspace;
 use toml_edit::DocumentMut;
 
 const WEB_FILES: &str = "js,jsx,mjs,cjs,ts,tsx,css,json";
@@ -14,18 +14,21 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn propose(layout: &Layout) -> Self {
+    pub fn propose(workspace: Workspace) -> Self {
         let mut commands = Self::default();
-        if let Some(manifest) = layout.text("Cargo.toml") {
+        if let Some(manifest) = workspace.text("Cargo.toml") {
             commands.for_cargo(&manifest);
         }
-        if let Some(manifest) = layout.text("package.json") {
-            commands.for_node(layout, &serde_json::from_str(&manifest).unwrap_or_default());
+        if let Some(manifest) = workspace.text("package.json") {
+            commands.for_node(
+                workspace,
+                &serde_json::from_str(&manifest).unwrap_or_default(),
+            );
         }
-        if let Some(manifest) = layout.text("pyproject.toml") {
-            commands.for_python(layout, &manifest);
+        if let Some(manifest) = workspace.text("pyproject.toml") {
+            commands.for_python(workspace, &manifest);
         }
-        if layout.path("go.mod").exists() {
+        if workspace.path("go.mod").exists() {
             commands.format.push(("go", "gofmt -w {file}".into()));
             commands
                 .check
@@ -58,8 +61,8 @@ impl Commands {
         );
     }
 
-    fn for_node(&mut self, layout: &Layout, manifest: &Value) {
-        let has = |file: &str| layout.path(file).exists();
+    fn for_node(&mut self, workspace: Workspace, manifest: &Value) {
+        let has = |file: &str| workspace.path(file).exists();
         let uses = |package| {
             ["dependencies", "devDependencies"]
                 .iter()
@@ -90,11 +93,11 @@ impl Commands {
         }
     }
 
-    fn for_python(&mut self, layout: &Layout, manifest: &str) {
+    fn for_python(&mut self, workspace: Workspace, manifest: &str) {
         let managers = [("uv.lock", "uv run "), ("poetry.lock", "poetry run ")];
         let manager = managers
             .into_iter()
-            .find(|(lock, _)| layout.path(lock).exists());
+            .find(|(lock, _)| workspace.path(lock).exists());
         let run = manager.map_or("", |(_, run)| run);
         let formatters = [("ruff", "ruff format"), ("black", "black --quiet")];
         if let Some((_, formatter)) = formatters
@@ -107,7 +110,7 @@ impl Commands {
         if manifest.contains("mypy") {
             self.check.push(format!("{run}mypy ."));
         }
-        if manifest.contains("pytest") || layout.path("tests").is_dir() {
+        if manifest.contains("pytest") || workspace.path("tests").is_dir() {
             self.check.push(format!("{run}pytest"));
         }
     }

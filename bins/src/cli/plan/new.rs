@@ -4,12 +4,14 @@ use std::fs::OpenOptions;
 use std::io::Write;
 
 use anyhow::{Context, Result, bail};
-use tenter_lib::settings::workflow::Language;
+use tenter_lib::settings::workflow::{Language, LayoutName};
 use tenter_lib::text::printable;
-use tenter_lib::workflow::Workflow;
 use tenter_lib::workflow::approval::quoted_name;
-use tenter_lib::workflow::layout::Style;
-use tenter_lib::workflow::plan::{Catalog, Plan, Role};
+use tenter_lib::workflow::catalog::Catalog;
+use tenter_lib::workflow::documents::Templates;
+use tenter_lib::workflow::layout::vibe::PLANS;
+use tenter_lib::workflow::plan::Role;
+use tenter_lib::workflow::{Workflow, vibe};
 
 use super::scaffold;
 use crate::cli::output::say;
@@ -46,71 +48,75 @@ fn check_new_name(text: &str) -> Result<(), &'static str> {
 type Documents = Vec<(&'static str, String)>;
 
 pub fn run(args: &Args, workflow: &Workflow) -> Result<()> {
-    let catalog = Catalog::scan(workflow.layout);
+    let Some(templates) = Templates::of(workflow) else {
+        bail!(
+            "Tenter has no templates for the layout {}. {}",
+            workflow.layout.name().word(),
+            super::how_to_start(workflow)
+        );
+    };
+    let catalog = Catalog::scan(workflow);
     let existing = catalog
         .namesake(&args.name)
-        .map(|files| Plan::load(&workflow.layout, files));
+        .map(|files| catalog.load(files));
     if let (None, Err(why)) = (&existing, check_new_name(&args.name)) {
         let message = format!("invalid name '{}': {why}\n", printable(&args.name));
         clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).exit();
     }
     let date = &tenter_lib::time::stamp(workflow.world.env.now())[..10];
-    let documents = match (workflow.layout.style, existing) {
-        (Style::Add, None) => add_documents(args, workflow, date),
-        (Style::Vibe, None) => {
+    let documents = match (workflow.layout.name(), existing) {
+        (LayoutName::Add, None) => add_documents(args, workflow, date),
+        (_, None) => {
             vec![(
                 "design-template",
-                format!("{}/{date}-{}-design.md", workflow.layout.plans(), args.name),
+                format!("{PLANS}/{date}-{}-design.md", args.name),
             )]
         }
-        (Style::Vibe, Some(plan)) if plan.files.path(Role::Plan).is_none() => {
-            if let Some(reason) = plan.awaits_design() {
-                bail!("{reason}");
+        (LayoutName::Vibe, Some(plan)) if plan.files.path(Role::Plan).is_none() => {
+            if let Some((reason, remedy)) = vibe::awaits_design(&plan) {
+                bail!("{reason} {remedy}");
             }
-            vec![(
-                "plan-template",
-                format!("{}/{}-plan.md", plan.files.folder, plan.name()),
-            )]
+            vec![("plan-template", format!("{}-plan.md", plan.files.records))]
         }
         (_, Some(plan)) => bail!(
-            "the plan {} exists already, in {}",
+            "the plan {} exists already: {}",
             plan.name(),
-            plan.files.folder
+            plan.files.paths().next().unwrap_or_default()
         ),
     };
     for (template, path) in &documents {
-        let text = template_text(workflow, template)?;
+        let text = template_text(workflow, &templates.path(template))?;
         let text = text
             .replace("{{name}}", &args.name)
             .replace("{{date}}", date);
-        let created = scaffold::create(&workflow.layout.path(path), &text)?;
+        let created = scaffold::create(&workflow.workspace.path(path), &text)?;
         say!(
             "{} {}",
             if created { "Created" } else { "Kept" },
             printable(path)
         );
     }
-    if workflow.layout.style == Style::Add {
+    if workflow.layout.name() == LayoutName::Add {
         add_to_index(workflow, &args.name, &documents)?;
     }
     say!(
-        "Fill in every placeholder. The user then approves with `tenter plan approve {}`.",
+        "Fill in every placeholder. The user then runs `tenter plan approve {}` in a terminal.",
         printable(&quoted_name(&args.name))
     );
     Ok(())
 }
 
 fn add_documents(args: &Args, workflow: &Workflow, date: &str) -> Documents {
-    let (layout, name) = (workflow.layout, &args.name);
+    let (workspace, name) = (workflow.workspace, &args.name);
     let dated = |kind| {
         format!(
             "{}/{}/{}/{name}-{kind}-v1.md",
-            layout.plans(),
+            workspace.part("plans"),
             &date[..7],
             &date[8..]
         )
     };
-    let spec = |file| layout.part(&format!("specs/{name}/{file}.md"));
+    let spec = |file| workspace.part(&format!("specs/{name}/{file}.md"));
     if args.simple {
         return vec![("simple-plan-template", dated("plan"))];
     }
@@ -134,15 +140,14 @@ fn add_documents(args: &Args, workflow: &Workflow, date: &str) -> Documents {
 }
 
 /// The project's own, else the built-in one.
-fn template_text(workflow: &Workflow, template: &str) -> Result<String> {
-    let path = workflow.template_path(template);
+fn template_text(workflow: &Workflow, path: &str) -> Result<String> {
     let own = workflow
-        .layout
-        .read(&path)
+        .workspace
+        .read(path)
         .with_context(|| format!("cannot read {path}"))?;
     let language = workflow.settings.lang.unwrap_or(Language::English);
     let built_in = || {
-        let mut files = scaffold::files(&workflow.layout, language).into_iter();
+        let mut files = scaffold::files(workflow, language).into_iter();
         files.find(|file| file.0 == path).map(|file| file.1.into())
     };
     own.or_else(built_in)
@@ -150,9 +155,9 @@ fn template_text(workflow: &Workflow, template: &str) -> Result<String> {
 }
 
 fn add_to_index(workflow: &Workflow, name: &str, documents: &Documents) -> Result<()> {
-    let folder = workflow.layout.plans() + "/";
+    let folder = workflow.workspace.part("plans") + "/";
     let index = folder.clone() + "index.md";
-    let Some(earlier) = workflow.layout.text(&index) else {
+    let Some(earlier) = workflow.workspace.text(&index) else {
         return Ok(());
     };
     let line_end = if earlier.contains("\r\n") {
@@ -172,7 +177,7 @@ fn add_to_index(workflow: &Workflow, name: &str, documents: &Documents) -> Resul
         rows.extend(["| ", path, " | ", name, " |", line_end]);
     }
     let file = workflow
-        .layout
+        .workspace
         .writable(&index)
         .and_then(|path| OpenOptions::new().append(true).open(path));
     file.and_then(|mut file| file.write_all(rows.as_bytes()))

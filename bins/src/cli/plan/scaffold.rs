@@ -5,8 +5,8 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tenter_lib::settings::workflow::Language;
-use tenter_lib::workflow::layout::{Layout, Style};
+use tenter_lib::settings::workflow::{Language, LayoutName};
+use tenter_lib::workflow::Workflow;
 
 /// Where a file goes, and its text in English and in Chinese. `*` is the layout's own folder.
 type Row = (&'static str, [&'static str; 2]);
@@ -39,6 +39,8 @@ const VIBE: [&[Row]; 2] = [
         "vibe-brainstorming" => ".claude/commands/vibe-brainstorming.md",
         "vibe-plan" => ".claude/commands/vibe-plan.md",
         "vibe-execute" => ".claude/commands/vibe-execute.md",
+        "brainstorming" => ".claude/skills/brainstorming/SKILL.md",
+        "writing-plans" => ".claude/skills/writing-plans/SKILL.md",
         "test-driven-development" => ".claude/skills/test-driven-development/SKILL.md",
         "subagent-driven-development" => ".claude/skills/subagent-driven-development/SKILL.md",
         "implementer-prompt" => ".claude/skills/subagent-driven-development/implementer-prompt.md",
@@ -48,10 +50,11 @@ const VIBE: [&[Row]; 2] = [
 ];
 
 /// Each file's path in the project, and its text.
-pub fn files(layout: &Layout, language: Language) -> Vec<(String, &'static str)> {
-    let rows = match layout.style {
-        Style::Add => ADD,
-        Style::Vibe => VIBE,
+pub fn files(workflow: &Workflow, language: Language) -> Vec<(String, &'static str)> {
+    let rows = match workflow.layout.name() {
+        LayoutName::Add => ADD,
+        LayoutName::Vibe => VIBE,
+        _ => return Vec::new(),
     };
     let file = |(place, [english, chinese]): Row| {
         let text = if language == Language::Chinese {
@@ -59,7 +62,7 @@ pub fn files(layout: &Layout, language: Language) -> Vec<(String, &'static str)>
         } else {
             english
         };
-        (place.replace('*', layout.dir), text)
+        (place.replace('*', workflow.workspace.dir), text)
     };
     rows.concat().into_iter().map(file).collect()
 }

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tenter_lib::host::all_hook_files;
 use tenter_lib::workflow::Workflow;
-use tenter_lib::workflow::layout::has_add_coder;
+use tenter_lib::workflow::layout::add::has_add_coder;
 use tenter_lib::world::World;
 
 use super::config::Config;
@@ -125,8 +124,8 @@ fn examine(
 }
 
 fn effect(world: &World) -> &'static str {
-    let yields = Workflow::of(world).is_some()
-        && Workflow::for_hooks(world, &|| all_hook_files(&world.env)).is_none();
+    let yields =
+        Workflow::of(world).is_some() && tenter_lib::events::governing::workflow(world).is_none();
     if yields {
         "and Tenter leaves the workflow to them"
     } else {

@@ -1,7 +1,5 @@
 //! The table of document kinds: their templates' names, and the sections that they need.
 
-use crate::workflow::layout::Style;
-
 pub struct Kind {
     /// The template's file name without `.md`.
     pub template: &'static str,
@@ -21,7 +19,7 @@ const fn kind(template: &'static str, purpose: &'static str, sections: &'static 
 const ROUTE: &str = "Step 0;Step 3;Step 8";
 
 /// The most needed first.
-const ADD: [Kind; 13] = [
+pub static ADD_KINDS: [Kind; 13] = [
     kind(
         "simple-plan-template",
         "plan for a small change",
@@ -88,7 +86,7 @@ const ADD: [Kind; 13] = [
     ),
 ];
 
-const VIBE: [Kind; 2] = [
+pub static VIBE_KINDS: [Kind; 2] = [
     kind(
         "design-template",
         "requirements and architecture",
@@ -100,10 +98,3 @@ const VIBE: [Kind; 2] = [
         "",
     ),
 ];
-
-pub fn kinds(style: Style) -> &'static [Kind] {
-    match style {
-        Style::Add => &ADD,
-        Style::Vibe => &VIBE,
-    }
-}

@@ -3,32 +3,52 @@
 mod kinds;
 mod schema;
 
-pub use self::kinds::{Kind, kinds};
+pub use self::kinds::{ADD_KINDS, Kind, VIBE_KINDS};
 use self::schema::Schema;
 use super::Workflow;
-use super::layout::Style;
+use super::layout::Layout;
 use super::paths::{extension, file_name, inside};
-use super::plan::{Document, Role, add_name};
+use super::plan::{Document, Role};
 use super::verdict::Finding;
 use super::words::fold;
+use super::workspace::Workspace;
 
 /// About 500 tokens.
 const INDEX_LIMIT: usize = 1600;
 const TOP_TEMPLATES: usize = 5;
 
-impl Workflow<'_> {
+pub struct Templates<'a> {
+    workspace: Workspace<'a>,
+    layout: &'static dyn Layout,
+    forbidden_terms: &'a [String],
+}
+
+impl<'a> Templates<'a> {
+    /// `None` for a layout whose tool has templates of its own.
+    pub fn of(workflow: &Workflow<'a>) -> Option<Self> {
+        (!workflow.layout.templates().is_empty()).then_some(Self {
+            workspace: workflow.workspace,
+            layout: workflow.layout,
+            forbidden_terms: &workflow.settings.forbidden_terms,
+        })
+    }
+
+    pub fn folder(&self) -> String {
+        self.workspace.part("templates")
+    }
+
     /// One line for each template that the project has.
-    pub(super) fn template_index(&self) -> Option<String> {
-        let folder = self.layout.templates();
+    pub(super) fn index(&self) -> Option<String> {
+        let folder = self.folder();
         let mut names: Vec<_> = self
-            .layout
+            .workspace
             .list(&folder)
             .into_iter()
             .map(|entry| entry.0)
             .collect();
         names.retain(|name| extension(name).eq_ignore_ascii_case("md"));
         let mut lines = Vec::new();
-        for kind in kinds(self.layout.style) {
+        for kind in self.layout.templates() {
             if let Some(index) = names
                 .iter()
                 .position(|name| name.strip_suffix(".md") == Some(kind.template))
@@ -52,26 +72,28 @@ impl Workflow<'_> {
     }
 
     /// The paths and texts of the templates that are needed most.
-    pub(super) fn top_templates(&self) -> impl Iterator<Item = (String, String)> {
-        let paths = kinds(self.layout.style)
+    pub(super) fn most_needed(&self) -> impl Iterator<Item = (String, String)> {
+        let paths = self
+            .layout
+            .templates()
             .iter()
-            .map(|kind| self.template_path(kind.template));
-        let texts = paths.filter_map(|path| self.layout.text(&path).map(|text| (path, text)));
+            .map(|kind| self.path(kind.template));
+        let texts = paths.filter_map(|path| self.workspace.text(&path).map(|text| (path, text)));
         texts.take(TOP_TEMPLATES)
     }
 
-    pub fn template_path(&self, template: &str) -> String {
-        format!("{}/{template}.md", self.layout.templates())
+    pub fn path(&self, template: &str) -> String {
+        format!("{}/{template}.md", self.folder())
     }
 
     /// What a workflow document lacks. Where several templates could be its own, the one that it
     /// comes closest to is taken. Nothing for any other file.
-    pub fn check_document(&self, path: &str) -> Vec<Finding> {
+    pub fn check(&self, path: &str) -> Vec<Finding> {
         let templates = self.templates_for(path);
         if templates.is_empty() {
             return Vec::new();
         }
-        let document = Document::load(&self.layout, Role::Plan, path.into());
+        let document = Document::load(self.workspace, Role::Plan, path.into());
         if let Some(fault) = Finding::unreadable(&document) {
             return vec![fault];
         }
@@ -84,51 +106,37 @@ impl Workflow<'_> {
 
     fn templates_for(&self, path: &str) -> Vec<String> {
         let name = fold(file_name(path));
-        let is_in = |part| inside(path, &self.layout.part(part)).is_some();
-        if !self.layout.holds(path)
+        let is_in = |part| inside(path, &self.workspace.part(part)).is_some();
+        if !self.layout.owns(self.workspace, path)
             || extension(&name) != "md"
             || is_in("templates")
             || is_in("vocabulary")
         {
             return Vec::new();
         }
-        let known: &[&str] = match (self.layout.style, add_name(&name).map(|parts| parts.1)) {
-            (Style::Vibe, _) if name.ends_with("-design.md") => &["design"],
-            (Style::Vibe, Some(Role::Plan)) => &["plan"],
-            (Style::Vibe, _) | (_, Some(Role::Devlog)) => return Vec::new(),
-            (_, Some(Role::Plan)) => &["standard-plan", "simple-plan"],
-            (_, Some(Role::Route)) => &["add-route", "add-route-template-heavyweight"],
-            (_, Some(Role::Handoff)) => &["handoff-single-round", "handoff-multi-round"],
-            _ if matches!(&*name, "spec.md" | "tasks.md" | "checklist.md") => {
-                &[&name[..name.len() - 3]]
-            }
-            _ if name.contains("review-implementation") => &["review-implementation"],
-            _ if name.contains("review-runtime") => &["review-runtime"],
-            _ if name.contains("-review") => &["review"],
-            _ if name.starts_with("prd") || name.contains("-prd") => {
-                &["prd-standard", "prd-incremental"]
-            }
-            _ => return self.own_templates_for(&name),
+        let Some(known) = self.layout.templates_for(&name) else {
+            return self.own_templates_for(&name);
         };
-        let full = |kind: &&str| {
-            if kind.contains("-template") {
-                (*kind).into()
-            } else {
-                format!("{kind}-template")
-            }
+        let exists = |template: &&&str| {
+            self.kind(template).is_some() || self.workspace.has(&self.path(template))
         };
-        let exists = |template: &String| {
-            kinds(self.layout.style)
-                .iter()
-                .any(|kind| kind.template == template)
-                || self.layout.path(&self.template_path(template)).exists()
-        };
-        known.iter().map(full).filter(exists).collect()
+        known
+            .iter()
+            .filter(exists)
+            .map(|template| (*template).into())
+            .collect()
+    }
+
+    fn kind(&self, template: &str) -> Option<&'static Kind> {
+        self.layout
+            .templates()
+            .iter()
+            .find(|kind| kind.template == template)
     }
 
     /// A project's `X-template.md` is for the documents with `X` in their names.
     fn own_templates_for(&self, name: &str) -> Vec<String> {
-        let listed = self.layout.list(&self.layout.templates());
+        let listed = self.workspace.list(&self.folder());
         let kinds = listed
             .iter()
             .filter_map(|(file, _)| file.strip_suffix("-template.md"));

@@ -3,11 +3,10 @@
 
 use serde_json::Value;
 
-use super::kinds;
+use super::Templates;
+use crate::settings::workflow::LayoutName;
 use crate::text::shorten;
-use crate::workflow::Workflow;
 use crate::workflow::checkbox::{Asides, approved_part};
-use crate::workflow::layout::Style;
 use crate::workflow::markdown::{Kind, Line, Markdown, without_code};
 use crate::workflow::plan::Document;
 use crate::workflow::verdict::{Finding, Topic};
@@ -30,33 +29,39 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub fn of(workflow: &Workflow, template: &str) -> Self {
-        let text = workflow.layout.text(&workflow.template_path(template));
+    pub fn of(templates: &Templates, template: &str) -> Self {
+        let text = templates.workspace.text(&templates.path(template));
         let mut schema = Self {
-            forbidden: workflow.settings.forbidden_terms.clone(),
+            forbidden: templates.forbidden_terms.to_vec(),
             template: Markdown::parse(text.as_deref().unwrap_or_default()),
             ..Self::default()
         };
         let prose = schema.template.prose().map(|line| without_code(&line.text));
-        schema.placeholders = prose.flat_map(|text| braced(&text, "{", "}")).collect();
+        let placeholders =
+            prose.flat_map(|text| [braced(&text, "{{", "}}"), braced(&text, "{", "}")]);
+        schema.placeholders = placeholders.flatten().collect();
         let stems = [
             template.into(),
             format!("{template}.md"),
             template.replace("-template", ""),
         ];
-        let paths = stems.map(|stem| format!("{}/{stem}.schema.json", workflow.layout.templates()));
+        let paths = stems.map(|stem| format!("{}/{stem}.schema.json", templates.folder()));
         let own = paths
             .iter()
-            .find_map(|path| Some((path, workflow.layout.read(path).transpose()?)));
+            .find_map(|path| Some((path, templates.workspace.read(path).transpose()?)));
         match own.map(|(path, text)| (path, text.and_then(|text| Ok(serde_json::from_str(&text)?))))
         {
             Some((_, Ok(json))) => schema.take_json(&json),
             Some((path, Err(error))) => {
                 let text = format!("this schema is not used, because it does not read: {error}");
-                schema.fault = Some(Finding::new(Topic::Document, text).at(path, None));
-                schema.take_headings(workflow.layout.style, template);
+                schema.fault = Some(
+                    Finding::new(Topic::Document, text)
+                        .at(path, None)
+                        .advisory(),
+                );
+                schema.take_headings(templates, template);
             }
-            None => schema.take_headings(workflow.layout.style, template),
+            None => schema.take_headings(templates, template),
         }
         schema
     }
@@ -96,15 +101,15 @@ impl Schema {
     }
 
     /// A project's template is never asked for more than it has itself.
-    fn take_headings(&mut self, style: Style, template: &str) {
-        let kind = kinds(style).iter().find(|kind| kind.template == template);
+    fn take_headings(&mut self, templates: &Templates, template: &str) {
+        let kind = templates.kind(template);
         let known = kind
             .iter()
             .flat_map(|kind| kind.sections.split_terminator(';'));
         self.sections = known
             .map(|names| names.split('|').map(String::from).collect())
             .collect();
-        self.forbids_phases = style == Style::Add;
+        self.forbids_phases = templates.layout.name() == LayoutName::Add;
         if self.template.lines.is_empty() {
             return;
         }
@@ -133,7 +138,11 @@ impl Schema {
     }
 
     pub fn problems(&self, document: &Document) -> Vec<Finding> {
-        let problem = |line, text| Finding::new(Topic::Document, text).at(&document.path, line);
+        let problem = |line, text| {
+            Finding::new(Topic::Document, text)
+                .at(&document.path, line)
+                .advisory()
+        };
         let in_chinese = document
             .markdown
             .headings()
@@ -168,33 +177,53 @@ impl Schema {
             }
         }
         for line in document.markdown.prose() {
-            let texts = self
-                .leftover(line)
-                .into_iter()
-                .chain(self.forbidden_in(line));
-            problems.extend(texts.map(|text| problem(Some(line.number), text)));
+            let left = self.leftover(line).map(|placeholder| {
+                let text = format!(
+                    "the placeholder {} is not filled in",
+                    shorten(&placeholder, 60)
+                );
+                // One pair of braces may as well be the author's own notation.
+                Finding {
+                    blocks: placeholder.starts_with("{{"),
+                    ..problem(Some(line.number), text)
+                }
+            });
+            problems.extend(left);
+            problems.extend(
+                self.forbidden_in(line)
+                    .map(|text| problem(Some(line.number), text)),
+            );
         }
         problems
     }
 
     /// The evidence of a box is filled in as it is ticked.
     fn leftover(&self, line: &Line) -> Option<String> {
-        let open_box = (line.tick == Some(false)).then(|| approved_part(line, Asides::AreCriteria));
+        let open_box = (line.tick == Some(false)).then(|| approved_part(line, Asides::Criteria));
         let text = open_box.as_deref().unwrap_or(&line.text);
-        let listed = || {
-            self.placeholders
-                .iter()
-                .find(|placeholder| text.contains(*placeholder))
-                .cloned()
+        let prose = without_code(text);
+        let is_left = |placeholder: &String| {
+            let inside = placeholder.trim_matches(['{', '}']);
+            // Prose may speak of a variable of some template language, such as `{{stackName}}`.
+            let is_code = inside.starts_with([' ', '#', '/', '.', '>'])
+                || inside.bytes().all(|byte| byte.is_ascii_graphic());
+            let is_ours = match inside {
+                // `tenter plan new` fills these in.
+                "name" | "date" => line.is_heading(),
+                "goal" | "why" => true,
+                _ => self.placeholders.contains(placeholder),
+            };
+            !is_code || is_ours || prose.split(" | ").any(|cell| cell.trim() == placeholder)
         };
-        let placeholder = braced(&without_code(text), "{{", "}}")
+        let listed = || {
+            let is_there =
+                |it: &&String| !it.starts_with("{{") && prose.replace("{{", " ").contains(*it);
+            self.placeholders.iter().find(is_there).cloned()
+        };
+        braced(&prose, "{{", "}}")
             .into_iter()
-            .next()
-            .or_else(listed)?;
-        Some(format!(
-            "the placeholder {} is not filled in",
-            shorten(&placeholder, 60)
-        ))
+            .find(is_left)
+            .or_else(listed)
     }
 
     /// A line that the template has itself is never held against a document.

@@ -1,101 +1,91 @@
 //! Tells the model, and the user, where the plan stands.
 
-use super::tell;
+use super::{Hook, tell, ways_on};
 use crate::context::{Rank, Section};
-use crate::event::{Detail, Event, StartSource};
+use crate::event::{Detail, StartSource};
 use crate::outcome::Outcome;
 use crate::settings::workflow::Gate;
-use crate::workflow::approval::Standing;
-use crate::workflow::layout::Style;
-use crate::workflow::plan::Role;
+use crate::workflow::active::{self, Active, Overview};
+use crate::workflow::documents::Templates;
 use crate::workflow::words::{bullets, counted};
-use crate::workflow::{Active, Workflow};
 
 pub const PLAN_TOPIC: &str = "active plan";
+const OPEN_PLANS_SHOWN: usize = 10;
 
-impl Workflow<'_> {
-    pub fn on_session_start(&self, event: &Event, outcome: &mut Outcome) {
-        if event.detail != Detail::SessionStart(StartSource::Resume) {
-            self.forget_templates(event);
-        }
-        let text = match self.find_active() {
-            Some(active) => self.briefing(&active),
-            None => format!("No plan is active. {}", self.how_to_start()),
-        };
-        tell(outcome, PLAN_TOPIC, text);
-        if let Some(index) = self.template_index() {
-            outcome.tell_model(Section::new("template index", Rank::Helpful, index));
-        }
+pub fn on_session_start(hook: &Hook, outcome: &mut Outcome) {
+    if hook.event.detail != Detail::SessionStart(StartSource::Resume) {
+        forget_templates(hook);
     }
-
-    /// They have left the model's context, so the next prompt that needs them brings them again.
-    pub fn forget_templates(&self, event: &Event) {
-        if let Some(session) = self.session(event) {
-            session.templates().clear();
-        }
-    }
-
-    pub fn on_notification(&self, event: &Event, outcome: &mut Outcome) {
-        let Some(active) = self.active() else { return };
-        let reminder = match (&active.standing, active.next.first()) {
-            (Standing::Approved, None) => return,
-            (Standing::Approved, Some(next)) => {
-                format!(
-                    "{} open; next: {next}",
-                    counted(active.open, "box is", "boxes are")
-                )
-            }
-            (standing, _) => active.obstacle.clone().unwrap_or_else(|| {
-                format!("{standing}; `{}` approves it", active.approve_command())
-            }),
-        };
-        let reminder = format!("Plan {}: {reminder}", active.files.name);
-        if self.is_news(event, &reminder) {
-            outcome.tell_user(reminder);
-        }
-    }
-
-    pub(super) fn briefing(&self, active: &Active) -> String {
-        let mut parts = vec![
-            active.line(),
-            format!("Read: {}", active.documents.join(", ")),
-        ];
-        if !active.next.is_empty() {
-            parts.push(format!("Next:\n{}", bullets(&active.next, usize::MAX)));
-        }
-        if active.standing != Standing::Approved && self.gate() != Gate::Off {
-            parts.push(active.how_to_approve());
-        }
-        parts.join("\n")
-    }
-
-    pub(super) fn how_to_start(&self) -> String {
-        let first = match self.layout.style {
-            Style::Add => {
-                "write a plan: `tenter plan new NAME` makes its documents from the templates. Fill them in"
-            }
-            Style::Vibe => {
-                "write a design (/vibe-brainstorming, or `tenter plan new NAME`) and then its plan"
-            }
-        };
-        format!("Before changing source, {first}, and ask the user for approval.")
+    tell(
+        outcome,
+        PLAN_TOPIC,
+        of_project(hook, &active::refresh(&hook.workflow)),
+    );
+    if let Some(index) = Templates::of(&hook.workflow).and_then(|templates| templates.index()) {
+        outcome.tell_model(Section::new("template index", Rank::Helpful, index));
     }
 }
 
-impl Active {
-    pub(super) fn how_to_approve(&self) -> String {
-        if let Some(obstacle) = &self.obstacle {
-            return format!("{obstacle}.");
-        }
-        if self.standing == Standing::DesignApproved && self.files.path(Role::Plan).is_none() {
-            let name = crate::workflow::approval::quoted_name(&self.files.name);
-            return format!(
-                "Write the plan next (/vibe-plan, or `tenter plan new {name}`), and ask the user to approve it."
-            );
-        }
-        format!(
-            "Ask the user to read it. Only they can approve it, by sending `{}` as a message or running it in a terminal.",
-            self.approve_command()
-        )
+/// They have left the model's context, so the next prompt that needs them brings them again.
+pub fn forget_templates(hook: &Hook) {
+    if let Some(session) = hook.session() {
+        session.templates().clear();
     }
+}
+
+pub fn on_notification(hook: &Hook, outcome: &mut Outcome) {
+    let overview = active::overview(&hook.workflow);
+    let Some(active) = overview.settled() else {
+        return;
+    };
+    let reminder = match active.next.first() {
+        _ if !active.is_approved() => active.obstacle.clone().unwrap_or_else(|| {
+            format!(
+                "{}; `{}` approves it",
+                active.status,
+                active.approve_command()
+            )
+        }),
+        Some(next) if !active.files.is_hosts() => {
+            let open = counted(active.count.required_open(), "box is", "boxes are");
+            format!("{open} open; next: {next}")
+        }
+        _ => return,
+    };
+    let reminder = format!("Plan {}: {reminder}", active.files.name);
+    if hook.is_news(&reminder) {
+        outcome.tell_user(reminder);
+    }
+}
+
+pub fn of_project(hook: &Hook, overview: &Overview) -> String {
+    if let Some(active) = overview.settled() {
+        return of_plan(hook, active);
+    }
+    let start = ways_on::how_to_start(hook);
+    if overview.open.is_empty() {
+        return format!("No plan is active. {start}");
+    }
+    let open = bullets(overview.open.lines().rev(), OPEN_PLANS_SHOWN);
+    format!(
+        "No plan is active. These are open; the one that you work on counts, once the user has approved it:\n{open}\n{start}"
+    )
+}
+
+pub fn of_plan(hook: &Hook, active: &Active) -> String {
+    let mut parts = vec![active.line()];
+    // Tenter's copy of a host's plan is not for the agent.
+    let documents = if active.files.is_hosts() {
+        &active.files.ledgers[1..]
+    } else {
+        &active.documents
+    };
+    parts.extend((!documents.is_empty()).then(|| format!("Read: {}", documents.join(", "))));
+    if !active.next.is_empty() {
+        parts.push(format!("Next:\n{}", bullets(&active.next, usize::MAX)));
+    }
+    if !active.is_approved() && hook.workflow.gate() != Gate::Off {
+        parts.push(ways_on::how_to_approve(active));
+    }
+    parts.join("\n")
 }

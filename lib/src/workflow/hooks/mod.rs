@@ -1,55 +1,142 @@
 //! What the workflow does at each moment of a session.
 
-mod acceptance;
 mod briefing;
+mod consent;
 mod gate;
+mod naming;
 mod prompt;
 mod recording;
+mod stop;
 mod subagents;
-mod task_gate;
+mod tasks;
+mod ways_on;
+mod writes;
 
+use std::time::Duration;
+
+pub use self::briefing::{forget_templates, on_notification, on_session_start};
+pub use self::gate::before_tool;
+pub use self::prompt::on_prompt;
+pub use self::recording::after_tool;
+pub use self::stop::{on_session_end, on_stop};
+pub use self::subagents::{on_subagent_start, on_subagent_stop};
+use super::Workflow;
+use super::audit::{Action as Recorded, AuditLog, Record};
+use super::focus::{self, Sign};
+use super::plan::Files;
+use super::session::Session;
+use crate::consent::pause;
 use crate::context::{Rank, Section};
-use crate::event::Event;
-use crate::outcome::Outcome;
-use crate::text::stable_hash;
+use crate::effects::Analysis;
+use crate::event::{AcceptedPlan, Event};
+use crate::outcome::{Decision, Outcome};
+use crate::settings::workflow::Gate;
 use crate::tool::{Action, ToolCall};
 
+/// One event in a project with a workflow.
+pub struct Hook<'a> {
+    pub workflow: Workflow<'a>,
+    pub event: &'a Event,
+    /// Whether Tenter sees it when the user accepts a plan in this host's plan mode.
+    pub has_plan_mode: bool,
+    /// Reads the plan that the session was opened with, where the host reports that by no event.
+    pub opening_plan: fn(&Event) -> Option<AcceptedPlan>,
+}
+
+impl Hook<'_> {
+    /// `None` without a Tenter home.
+    fn session(&self) -> Option<&Session> {
+        self.workflow.session.as_ref()
+    }
+
+    /// Empty for the main agent.
+    fn agent(&self) -> &str {
+        self.event.agent.as_ref().map_or("", |agent| &agent.id)
+    }
+
+    /// True once a session for a key. With no state to remember by, it is true every time.
+    fn is_news(&self, key: &str) -> bool {
+        let key = ["workflow", &self.event.session, self.agent(), key];
+        !self.event.repeat && self.workflow.world.is_news(&key, Duration::from_hours(1))
+    }
+
+    fn is_gate_paused(&self) -> bool {
+        let world = self.workflow.world;
+        pause::remaining(world)
+            .or_else(|| pause::remaining_for_gate(world))
+            .is_some()
+    }
+
+    /// Refuses the call, or warns of it, as the gate is set.
+    fn hold(&self, rule: &str, reason: &str, remedy: &str, outcome: &mut Outcome) {
+        match self.workflow.gate() {
+            Gate::Off => {}
+            _ if self.is_gate_paused() => outcome.note(format!("{rule}: paused")),
+            Gate::Block => {
+                let text = format!(
+                    "Tenter stopped this (rule {rule}). {reason} {remedy} {}",
+                    ways_on::PAUSE
+                );
+                outcome.decide(rule, Decision::Deny(text));
+            }
+            Gate::Warn => {
+                outcome.note(format!("{rule}: warned"));
+                if self.is_news(reason) {
+                    tell(outcome, rule, format!("Tenter warns: {reason} {remedy}"));
+                    outcome.tell_user(format!("Tenter: {reason}"));
+                }
+            }
+        }
+    }
+
+    fn mention(&self, files: &Files, sign: Sign, outcome: &mut Outcome) {
+        outcome.attempt(
+            "noting the session's plan",
+            focus::mention(&self.workflow, files, sign),
+        );
+    }
+
+    /// Adds an audit record, once `tenter init` has been run. Gives its id.
+    fn record(
+        &self,
+        files: &Files,
+        action: Recorded,
+        fill: impl FnOnce(Record) -> Record,
+        outcome: &mut Outcome,
+    ) -> Option<String> {
+        let log = self
+            .workflow
+            .enforces()
+            .then(|| AuditLog::of(&self.workflow, files))?;
+        let record = fill(log.record(action).during(self.event));
+        outcome.attempt("writing an audit record", log.append(record))
+    }
+}
+
 /// Whether a call that is about to run could matter to a workflow, told without a look at the disk.
-pub fn concerns(call: &ToolCall, shell_writes: &[String]) -> bool {
+pub fn concerns(call: &ToolCall, analysis: &Analysis) -> bool {
     match &call.action {
         Action::Write { .. } | Action::Tasks(_) | Action::Delegate { .. } => true,
-        Action::Shell { .. } => !shell_writes.is_empty(),
-        Action::Read { paths } => paths.iter().any(|path| path.contains("template")),
+        Action::Read { paths } if paths.iter().any(|path| path.contains("template")) => true,
+        Action::Read { .. } | Action::Shell { .. } => {
+            analysis.changed_files().next().is_some()
+                || !naming::plans_read(call, analysis).is_empty()
+        }
         Action::Search { .. } | Action::Skill { .. } | Action::Other { .. } => false,
     }
 }
 
 /// The same, for a call that has run.
-pub fn follows_up(call: &ToolCall) -> bool {
-    matches!(
-        call.action,
-        Action::Write { .. } | Action::Shell { .. } | Action::Tasks(_)
-    )
+pub fn follows_up(event: &Event) -> bool {
+    let matters = |call: &ToolCall| {
+        matches!(
+            call.action,
+            Action::Write { .. } | Action::Shell { .. } | Action::Tasks(_)
+        )
+    };
+    event.accepted_plan.is_some() || event.tool().is_some_and(matters)
 }
 
 fn tell(outcome: &mut Outcome, topic: &str, text: impl Into<String>) {
     outcome.tell_model(Section::new(topic, Rank::Important, text));
-}
-
-/// The same before and after a call runs. Where the host gives no id, what the call does stands in.
-fn call_key(event: &Event, call: &ToolCall) -> u64 {
-    let subject = match &call.action {
-        Action::Shell { command, .. } => command,
-        other => other.first_path().unwrap_or_default(),
-    };
-    stable_hash(&[&call.name, event.call_id.as_deref().unwrap_or(subject)])
-}
-
-/// Empty for the main agent.
-fn agent_of(event: &Event) -> String {
-    event
-        .agent
-        .as_ref()
-        .map(|agent| agent.id.clone())
-        .unwrap_or_default()
 }

@@ -1,314 +1,300 @@
-//! After a tool has run: format the file, check the document, record the operation.
+//! After a tool has run: note what it changed, check the documents, and record the operation.
 
 use std::fs;
-use std::time::{Duration, Instant};
+use std::path::Path;
 
-use super::{agent_of, call_key, tell};
-use crate::event::{Event, ToolResult};
+use super::writes::{self, Written};
+use super::{Hook, consent, gate, tasks, tell, ways_on};
+use crate::effects::Analysis;
+use crate::event::ToolResult;
 use crate::outcome::Outcome;
-use crate::redact::{excerpt, first_line};
+use crate::repo::Repo;
 use crate::settings::workflow::Gate;
-use crate::tool::{self, Edit, ToolCall};
-use crate::workflow::approval::Standing;
+use crate::tool;
+use crate::workflow::active::{self, Active, Overview};
+use crate::workflow::approval::ApprovalStatus;
 use crate::workflow::audit::{Action, Record};
-use crate::workflow::layout::Style;
-use crate::workflow::plan::{Catalog, Plan};
-use crate::workflow::session::{Change, Intent, Session};
-use crate::workflow::words::{bullets, distinct, fold, has_any};
-use crate::workflow::{Active, Workflow, stamp, stubs};
+use crate::workflow::catalog::Catalog;
+use crate::workflow::documents::Templates;
+use crate::workflow::focus::{self, Sign};
+use crate::workflow::plan::Plan;
+use crate::workflow::session::{Change, Session};
+use crate::workflow::vibe::stubs;
+use crate::workflow::words::{bullets, fold, has_any};
+use crate::workflow::{Workflow, stamp};
 
-/// For all the files of one call; hosts end this hook after a minute.
-const FORMAT_TIME: Duration = Duration::from_secs(30);
 /// A command with one of these words is recorded, so that a box can cite it as evidence.
 const VERIFYING: &str =
     "test|tests|pytest|vitest|jest|tsc|check|lint|eslint|clippy|vet|build|mypy|ruff";
-const DETAIL_LIMIT: usize = 400;
+const IDS_SHOWN: usize = 20;
 
-/// A file that a call has written, or tried to.
-pub struct Written {
-    pub intent: Intent,
-    pub may_add_stubs: bool,
-    pub is_deleted: bool,
-}
-
-impl Workflow<'_> {
-    /// For calls that failed too.
-    pub fn after_tool(&self, event: &Event, outcome: &mut Outcome) {
-        let (Some(call), Some(session)) = (event.tool(), self.session(event)) else {
-            return;
-        };
-        let error = match event.tool_result() {
-            Some(ToolResult::Failed { error, .. }) => Some(error.as_str()),
-            _ => None,
-        };
-        let command = match &call.action {
-            tool::Action::Shell { command, .. } => command.as_str(),
-            tool::Action::Write { .. } => "",
-            tool::Action::Tasks(change) if error.is_none() => {
-                return self.after_task_change(event, change, outcome);
-            }
-            _ => return,
-        };
-        let written = self.written(event, call, &session);
-        if written.is_empty()
-            && (command.is_empty() || (error.is_none() && !self.verifies(command)))
-        {
-            return;
-        }
-        if error.is_none() {
-            self.polish(&written, outcome);
-        }
-        let touches_plans = written
-            .iter()
-            .any(|file| self.layout.holds(&file.intent.file));
-        let active = if touches_plans {
-            self.find_active()
-        } else {
-            self.active()
-        };
-        let common = |active: &Active| Record {
-            failed: error.is_some(),
-            command: first_line(command, 200),
-            detail: excerpt(error.unwrap_or(&active.summary), DETAIL_LIMIT),
-            ..self.record(&active.files, Action::Run).during(event)
-        };
-        let happened = |file: &&Written| error.is_none() || self.has_changed(&file.intent);
-        self.note_changes(
-            &session,
-            active.as_ref(),
-            written.iter().filter(happened),
-            outcome,
-        );
-        let ids = active
-            .as_ref()
-            .map(|active| self.record_writes(active, common(active), &written, outcome));
-        let ids = ids.unwrap_or_default();
-        if !ids.is_empty() {
-            tell(
-                outcome,
-                "audit",
-                format!("Audit id: {}", ids[..ids.len().min(20)].join(", ")),
-            );
-        }
-        if touches_plans && error.is_none() {
-            self.report_standing(event, &written, outcome);
-        }
+/// For calls that failed too. `analyze` tells what the call does.
+pub fn after_tool(hook: &Hook, analyze: &dyn Fn() -> Analysis, outcome: &mut Outcome) {
+    let (event, workflow) = (hook.event, &hook.workflow);
+    if let Some(accepted) = &event.accepted_plan {
+        consent::accept_host_plan(hook, accepted, outcome);
+        return;
     }
-
-    fn verifies(&self, command: &str) -> bool {
-        let start = &command[..command.floor_char_boundary(400)];
-        let reads = |part: &str| {
-            has_any(
-                "cat ls grep rg sed head tail find git echo cd wc tenter",
-                part.split_whitespace().next().unwrap_or("cd"),
-            )
-        };
-        let mut parts = start
-            .lines()
-            .take(1)
-            .flat_map(|line| line.split(['&', '|', ';']));
-        parts.any(|part| !reads(part) && has_any(&fold(part), VERIFYING))
-            || self
-                .settings
-                .check
-                .iter()
-                .any(|check| start.contains(check))
-    }
-
-    fn written(&self, event: &Event, call: &ToolCall, session: &Session) -> Vec<Written> {
-        let key = call_key(event, call);
-        let mut intents = session.intents().all();
-        intents.retain(|intent| intent.call == key);
-        if matches!(call.action, tool::Action::Shell { .. }) {
-            return self.written_by_shell(&intents);
+    let (Some(call), Some(session)) = (event.tool(), hook.session()) else {
+        return;
+    };
+    let error = match event.tool_result() {
+        Some(ToolResult::Failed { error, .. }) => Some(error.as_str()),
+        _ => None,
+    };
+    let command = match &call.action {
+        tool::Action::Shell { command, .. } => command.as_str(),
+        tool::Action::Tasks(change) if error.is_none() => {
+            return tasks::after_change(hook, session, change, outcome);
         }
-        let targets = self.targets(call, &[]).into_iter().map(|target| Written {
-            may_add_stubs: self.looks_for_stubs(&target),
-            is_deleted: target.edit == Some(&Edit::Delete),
-            intent: intents
-                .iter()
-                .rfind(|intent| intent.file == target.path)
-                .cloned()
-                .unwrap_or_else(|| Intent {
-                    call: key,
-                    source: target.is_source,
-                    agent: agent_of(event),
-                    file: target.path,
-                    ..Intent::default()
-                }),
-        });
-        targets.collect()
+        _ => "",
+    };
+    let written = writes::by_call(hook, session, call);
+    if written.is_empty()
+        && (command.is_empty() || (error.is_none() && !verifies(workflow, command, analyze)))
+    {
+        return;
     }
-
-    /// One for each file, by its latest intent.
-    pub(super) fn written_by_shell(&self, intents: &[Intent]) -> Vec<Written> {
-        let files = distinct(intents.iter().map(|intent| intent.file.clone()).collect());
-        let latest = |file: &String| intents.iter().rfind(|intent| intent.file == *file).cloned();
-        let written = |intent: Intent| Written {
-            may_add_stubs: intent.source && self.layout.style == Style::Vibe,
-            is_deleted: intent.size.is_some() && !self.layout.path(&intent.file).exists(),
-            intent,
-        };
-        files.iter().filter_map(latest).map(written).collect()
+    let happened =
+        |file: &&Written| error.is_none() || writes::has_changed(workflow.workspace, &file.intent);
+    let happened: Vec<_> = written.iter().filter(happened).collect();
+    let paths = happened.iter().map(|file| file.intent.file.as_str());
+    let documents: Vec<_> = paths.filter(|path| workflow.owns(path)).collect();
+    if !documents.is_empty() {
+        after_documents(hook, session, &documents, outcome);
     }
-
-    fn polish(&self, written: &[Written], outcome: &mut Outcome) {
-        let started = Instant::now();
-        let mut remarks = Vec::new();
-        for path in written.iter().map(|file| &file.intent.file) {
-            if !self.layout.path(path).is_file() {
-                continue;
-            }
-            let content = || self.layout.text(path);
-            let before = if self.settings.format.is_empty() {
-                None
-            } else {
-                content()
-            };
-            match FORMAT_TIME
-                .checked_sub(started.elapsed())
-                .and_then(|left| self.format(path, left))
-            {
-                Some(ran) if !ran.passed => {
-                    outcome.degrade(format!("the formatter {}", ran.ending));
-                    remarks.push(format!(
-                        "The formatter `{}` {} on {path}.\n{}",
-                        ran.command, ran.ending, ran.output
-                    ));
-                }
-                Some(_) if content() != before => remarks.push(format!(
-                    "{path} was reformatted; read it again before editing it."
-                )),
-                _ => {}
-            }
-            let problems = self.check_document(path);
-            if !problems.is_empty() {
-                remarks.push(format!(
-                    "This document is not complete:\n{}",
-                    bullets(problems, 15)
-                ));
-            }
-        }
-        for (index, remark) in remarks.into_iter().enumerate().take(8) {
-            tell(outcome, &format!("written file {index}"), remark);
-        }
-    }
-
-    pub(super) fn has_changed(&self, intent: &Intent) -> bool {
-        intent
-            .stamp
-            .is_some_and(|before| before != stamp::of_path(&self.layout.path(&intent.file)))
-    }
-
-    /// For the stop checks. Source that is written during a pause, with no plan, is not held
-    /// against the session later.
-    pub(super) fn note_changes<'w>(
-        &self,
-        session: &Session,
-        active: Option<&Active>,
-        written: impl Iterator<Item = &'w Written>,
-        outcome: &mut Outcome,
-    ) {
-        let counts = |intent: &&Intent| {
-            intent.source || (active.is_some() && self.layout.holds(&intent.file))
-        };
-        for intent in written.map(|file| &file.intent).filter(counts) {
-            let change = Change {
-                call: intent.call,
-                file: intent.file.clone(),
-                source: intent.source && (active.is_some() || !self.is_paused()),
-                agent: intent.agent.clone(),
-                plan: active
-                    .map(|active| active.files.name.clone())
-                    .unwrap_or_default(),
-                position: active.map(|active| active.position).unwrap_or_default(),
-            };
-            outcome.attempt("noting a change", session.changes().add(&change));
-        }
-    }
-
-    /// One record for each file, made from `common`; with no file, `common` itself. Gives their ids.
-    pub(super) fn record_writes(
-        &self,
-        active: &Active,
-        common: Record,
-        written: &[Written],
-        outcome: &mut Outcome,
-    ) -> Vec<String> {
-        if !self.enforces() {
-            return Vec::new();
-        }
-        let mut records: Vec<_> = written
-            .iter()
-            .map(|file| self.file_record(file, common.clone()))
-            .collect();
-        if records.is_empty() {
-            records.push(common);
-        }
-        let ids = records
-            .into_iter()
-            .map(|record| self.append(&active.files, record));
-        ids.filter_map(|id| outcome.attempt("writing an audit record", id))
-            .collect()
-    }
-
-    fn file_record(&self, written: &Written, common: Record) -> Record {
-        let intent = &written.intent;
-        let stubs = written
-            .may_add_stubs
-            .then(|| stubs::added(&self.layout, &intent.file, &intent.stubs));
-        Record {
-            action: match intent.stamp {
-                _ if written.is_deleted => Action::Delete,
-                Some(stamp::ABSENT) => Action::Create,
-                _ => Action::Modify,
-            },
-            file: intent.file.clone(),
-            source: intent.source,
-            before: intent.size.or_else(|| {
-                self.size(&intent.file)
-                    .filter(|_| common.failed && intent.stamp.is_none())
-            }),
-            after: self.size(&intent.file),
-            stubs: stubs.unwrap_or_default(),
-            ..common
-        }
-    }
-
-    fn size(&self, path: &str) -> Option<u64> {
-        fs::metadata(self.layout.path(path))
-            .ok()
-            .map(|file| file.len())
-    }
-
-    /// After a plan's document changed: the code that approves it as it reads now.
-    fn report_standing(&self, event: &Event, written: &[Written], outcome: &mut Outcome) {
-        let mut documents = written
-            .iter()
-            .filter(|file| self.layout.holds(&file.intent.file));
-        let Some(files) = documents.find_map(|file| Catalog::owner(self.layout, &file.intent.file))
-        else {
-            return;
-        };
-        let plan = Plan::load(&self.layout, &files);
-        let state = self.describe(&plan);
-        if state.standing == Standing::Approved
-            || self.gate() == Gate::Off
-            || plan.approvals.closed.is_some()
-        {
-            return;
-        }
-        let news = format!("Plan {}: {}.", files.name, state.standing);
+    let Some(active) = note_changes(hook, session, &happened, outcome) else {
+        return;
+    };
+    let common = Record {
+        failed: error.is_some(),
+        command: workflow.world.redactor().command(command, 200),
+        detail: error.map_or_else(|| active.summary.clone(), cause_of),
+        ..Record::default()
+    };
+    let ids = record_writes(hook, &active, &common, &written, outcome);
+    if !ids.is_empty() && active.files.layout().conventions().is_native {
         tell(
             outcome,
-            "approval",
-            format!(
-                "{news} Finish its documents first. {}",
-                state.how_to_approve()
-            ),
+            "audit",
+            format!("Audit id: {}", ids[..ids.len().min(IDS_SHOWN)].join(", ")),
         );
-        if matches!(state.standing, Standing::Lapsed(_)) && self.is_news(event, &news) {
-            outcome.tell_user(format!("Tenter: {news}"));
-        }
     }
+}
+
+/// `exit code 1` or `EACCES`. The rest of an error is output, which may hold anything.
+fn cause_of(error: &str) -> String {
+    let first = error.lines().next().unwrap_or_default();
+    let code = first
+        .strip_prefix("Exit code ")
+        .and_then(|code| code.trim().parse::<i64>().ok());
+    let known = [
+        "EACCES", "EPERM", "ENOENT", "EISDIR", "EROFS", "ENOSPC", "EBUSY",
+    ];
+    let name = || {
+        known
+            .into_iter()
+            .find(|name| first.starts_with(name))
+            .map(String::from)
+    };
+    code.map(|code| format!("exit code {code}"))
+        .or_else(name)
+        .unwrap_or_default()
+}
+
+fn verifies(workflow: &Workflow, command: &str, analyze: &dyn Fn() -> Analysis) -> bool {
+    let start = &command[..command.floor_char_boundary(400)];
+    let runs_a_check = || {
+        let analysis = analyze();
+        let mut commands = analysis
+            .commands()
+            .filter(|(program, _)| !matches!(*program, "git" | "tenter"));
+        !analysis.is_read_only()
+            && commands.any(|(program, args)| {
+                let mut words = args.iter().filter_map(|arg| arg.known()).chain([program]);
+                words.any(|word| !word.contains(' ') && has_any(&fold(word), VERIFYING))
+            })
+    };
+    workflow
+        .settings
+        .check
+        .iter()
+        .any(|check| start.contains(check))
+        || (has_any(&fold(start), VERIFYING) && runs_a_check())
+}
+
+fn after_documents(hook: &Hook, session: &Session, paths: &[&str], outcome: &mut Outcome) {
+    let workflow = &hook.workflow;
+    let templates = Templates::of(workflow);
+    let present = paths
+        .iter()
+        .filter(|path| workflow.workspace.path(path).is_file());
+    let gaps = present.filter_map(|path| Some(templates.as_ref()?.check(path)));
+    for (index, gaps) in gaps.filter(|gaps| !gaps.is_empty()).take(8).enumerate() {
+        tell(
+            outcome,
+            &format!("written file {index}"),
+            format!("This document is not complete:\n{}", bullets(gaps, 15)),
+        );
+    }
+    let catalog = Catalog::scan(workflow);
+    if let Some(files) = paths
+        .iter()
+        .find_map(|path| catalog.owner(path))
+        .filter(|it| !it.is_archived)
+    {
+        let plan = catalog.load(files);
+        let has_moved = focus::first_mention(session, files).is_some_and(|start| {
+            plan.tasks
+                .iter()
+                .any(|task| start.is_newly_done(task) || start.is_newly_started(task))
+        });
+        let is_chosen = has_moved && plan.approval_status() == ApprovalStatus::Approved;
+        hook.mention(
+            files,
+            if is_chosen {
+                Sign::Chosen
+            } else {
+                Sign::Worked
+            },
+            outcome,
+        );
+        report_approval(hook, &plan, outcome);
+    }
+    if let Some(active) = active::refresh(workflow).active {
+        tasks::keep_ledger(hook, &active, outcome);
+    }
+}
+
+/// After a plan's document changed: the code that approves it as it reads now.
+fn report_approval(hook: &Hook, plan: &Plan, outcome: &mut Outcome) {
+    let state = Active::of(&hook.workflow, plan);
+    let is_native = plan.conventions().is_native;
+    // A tool leads up to its tasks by its own steps, and may update a plan that is long done.
+    let is_ready =
+        is_native || (!plan.tasks.is_empty() && (plan.approvals.is_on_disk || !plan.is_complete()));
+    if state.is_approved() || hook.workflow.gate() == Gate::Off || plan.is_closed() || !is_ready {
+        return;
+    }
+    let news = format!("Plan {}: {}.", plan.name(), state.status);
+    tell(
+        outcome,
+        "approval",
+        format!(
+            "{news} Finish its documents first. {}",
+            ways_on::how_to_approve(&state)
+        ),
+    );
+    if matches!(state.status, ApprovalStatus::Lapsed(_)) && hook.is_news(&news) {
+        outcome.tell_user(format!("Tenter: {news}"));
+    }
+}
+
+/// Keeps the changes for the stop, and gives the plan that they were made under.
+pub fn note_changes(
+    hook: &Hook,
+    session: &Session,
+    written: &[&Written],
+    outcome: &mut Outcome,
+) -> Option<Active> {
+    let has_source = written.iter().any(|file| file.intent.source);
+    let overview = if has_source {
+        gate::plan_for_source(hook, outcome)
+    } else {
+        active::overview(&hook.workflow)
+    };
+    let is_approved = overview.active.as_ref().is_some_and(Active::is_approved);
+    let is_unplanned = has_source && !is_approved;
+    let is_waived = is_unplanned && hook.is_gate_paused();
+    let active = Overview::settled(&overview).filter(|_| !is_waived);
+    if let Some(active) = active.filter(|_| has_source && overview.sign < Some(Sign::Worked)) {
+        hook.mention(&active.files, Sign::Worked, outcome);
+    }
+    let repo = is_unplanned.then(|| hook.workflow.repo()).flatten();
+    let commit = repo.as_ref().and_then(head_commit);
+    let counts = |file: &&&Written| {
+        file.intent.source || (active.is_some() && hook.workflow.owns(&file.intent.file))
+    };
+    for Written { intent, .. } in written.iter().filter(counts) {
+        let path = hook.workflow.workspace.path(&intent.file);
+        let may_be_reverted = repo
+            .as_ref()
+            .is_some_and(|repo| !is_as_committed(repo, &path));
+        let change = Change {
+            call: intent.call,
+            file: intent.file.clone(),
+            source: intent.source,
+            agent: intent.agent.clone(),
+            plan: active
+                .map(|active| active.files.name.clone())
+                .unwrap_or_default(),
+            position: active.map(|active| active.position).unwrap_or_default(),
+            commit: commit
+                .clone()
+                .filter(|_| may_be_reverted)
+                .unwrap_or_default(),
+            is_new: intent.stamp == Some(stamp::ABSENT),
+            is_waived,
+        };
+        outcome.attempt("noting a change", session.changes().add(&change));
+    }
+    active.cloned()
+}
+
+pub fn is_as_committed(repo: &Repo, file: &Path) -> bool {
+    if file.exists() {
+        repo.holds_unchanged(file)
+    } else {
+        !repo.is_tracked(file)
+    }
+}
+
+pub fn head_commit(repo: &Repo) -> Option<String> {
+    Some(repo.head().commit?.to_string())
+}
+
+/// One record for each file, with the fields of `common`; with no file, one of the command. Gives their ids.
+pub fn record_writes(
+    hook: &Hook,
+    active: &Active,
+    common: &Record,
+    written: &[Written],
+    outcome: &mut Outcome,
+) -> Vec<String> {
+    let workspace = hook.workflow.workspace;
+    let fill = |record| Record {
+        failed: common.failed,
+        command: common.command.clone(),
+        detail: common.detail.clone(),
+        ..record
+    };
+    if written.is_empty() {
+        return Vec::from_iter(hook.record(&active.files, Action::Run, fill, outcome));
+    }
+    let record = |file: &Written| {
+        let intent = &file.intent;
+        let action = match intent.stamp {
+            _ if file.is_deleted => Action::Delete,
+            Some(stamp::ABSENT) => Action::Create,
+            _ => Action::Modify,
+        };
+        let after = fs::metadata(workspace.path(&intent.file))
+            .ok()
+            .map(|file| file.len());
+        let stubs = file
+            .may_add_stubs
+            .then(|| stubs::added(workspace, &intent.file, &intent.stubs));
+        let of_file = |record| Record {
+            file: intent.file.clone(),
+            source: intent.source,
+            before: intent
+                .size
+                .or(after.filter(|_| common.failed && intent.stamp.is_none())),
+            after,
+            stubs: stubs.unwrap_or_default(),
+            ..fill(record)
+        };
+        hook.record(&active.files, action, of_file, outcome)
+    };
+    written.iter().filter_map(record).collect()
 }

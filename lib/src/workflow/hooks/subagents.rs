@@ -1,201 +1,198 @@
 //! Hands the plan to a subagent, and holds what it did against the plan.
 
-use super::briefing::PLAN_TOPIC;
-use super::tell;
-use crate::event::{Agent, Detail, Event, Stopping};
+use super::briefing::{self, PLAN_TOPIC};
+use super::{Hook, tell, ways_on};
+use crate::event::{Agent, Detail, Stopping};
 use crate::outcome::{Decision, Outcome};
-use crate::workflow::approval::Standing;
-use crate::workflow::audit::{Action, Audit, Record};
-use crate::workflow::layout::Style;
+use crate::settings::workflow::LayoutName;
+use crate::workflow::active::{self, Active};
+use crate::workflow::audit::{Action, Record};
+use crate::workflow::layout::Scope;
 use crate::workflow::plan::Plan;
-use crate::workflow::reviews::{self, Assignment, Part};
 use crate::workflow::session::{Delegation, Session};
-use crate::workflow::words::{bullets, counted, distinct};
-use crate::workflow::{Active, Workflow};
+use crate::workflow::vibe::reviews::{self, Assignment, Part};
+use crate::workflow::words::{bullets, counted, distinct, fold};
 
+const RULE: &str = "workflow.subagent";
 const VERDICT_LINE: &str =
     "end with a line such as `Spec review of Task 2: PASS` or `Quality review of Task 2: FAIL`.";
+/// A request that the host refused never starts, and must not shift the others.
+const REQUEST_SECONDS: u64 = 60;
 
-impl Workflow<'_> {
-    /// Only here is a subagent's prompt seen, and it has no id yet: requests are queued, and each
-    /// subagent takes the oldest that is left.
-    pub(super) fn before_delegation(
-        &self,
-        event: &Event,
-        kind: &str,
-        prompt: &str,
-        outcome: &mut Outcome,
-    ) {
-        let Some(session) = self
-            .session(event)
-            .filter(|_| self.layout.style == Style::Vibe)
-        else {
-            return;
-        };
-        let assignment = Assignment::read(kind, prompt);
-        if assignment
-            .as_ref()
-            .is_some_and(|asked| asked.part == Part::Implementer)
-            && let Some(active) = self
-                .active()
-                .filter(|active| active.standing != Standing::Approved)
-        {
-            let reason = format!(
-                "Execution needs an approved plan (plan {}: {}).",
-                active.files.name, active.standing
-            );
-            self.hold(
-                event,
-                "workflow.plan",
-                &reason,
-                &active.how_to_approve(),
-                outcome,
-            );
-        }
-        if !event.repeat && !outcome.is_stopped() {
-            let asked = Delegation::Asked {
-                at: self.world.env.now().as_secs(),
-                assignment,
-            };
-            outcome.attempt(
-                "noting a subagent's task",
-                session.delegations().add(&asked),
-            );
-        }
-    }
-
-    pub fn on_subagent_start(&self, event: &Event, outcome: &mut Outcome) {
-        let (Some(agent), Some(session), Some(active)) =
-            (real_agent(event), self.session(event), self.active())
-        else {
-            return;
-        };
-        let mut text = self.briefing(&active);
-        if !active.planned.is_empty() {
-            text.extend([
-                "\nChange only the plan's files:\n",
-                &bullets(&active.planned, 40),
-            ]);
-        }
-        if self.layout.style == Style::Vibe {
-            text.extend([
-                "\nIf you were asked to review a task, change nothing, and ",
-                VERDICT_LINE,
-            ]);
-            self.assignment(&session, agent, outcome);
-        }
-        tell(outcome, PLAN_TOPIC, text);
-        self.record_subagent(
-            event,
-            &active,
-            Action::SubagentStart,
-            agent.kind.clone(),
+/// Only here is a subagent's prompt seen, and it has no id yet: requests are queued, and each
+/// subagent takes the oldest that is left.
+pub fn before_delegation(hook: &Hook, kind: &str, prompt: &str, outcome: &mut Outcome) {
+    let Some(session) = hook
+        .session()
+        .filter(|_| hook.workflow.layout.name() == LayoutName::Vibe)
+    else {
+        return;
+    };
+    let assignment = Assignment::read(kind, prompt);
+    if assignment
+        .as_ref()
+        .is_some_and(|asked| asked.part == Part::Implementer)
+        && let Some(active) = active::get(&hook.workflow).filter(|active| !active.is_approved())
+    {
+        let reason = format!(
+            "Execution needs an approved plan (plan {}: {}).",
+            active.files.name, active.status
+        );
+        hook.hold(
+            "workflow.plan",
+            &reason,
+            &ways_on::how_to_approve(&active),
             outcome,
         );
     }
-
-    pub fn on_subagent_stop(&self, event: &Event, outcome: &mut Outcome) {
-        let (Some(agent), Some(session), Some(active)) =
-            (real_agent(event), self.session(event), self.active())
-        else {
-            return;
+    if !hook.event.repeat && !outcome.is_stopped() {
+        let asked = Delegation::Asked {
+            at: hook.workflow.world.env.now().as_secs(),
+            assignment,
         };
-        let Detail::Stop(stopping) = &event.detail else {
-            return;
-        };
-        let noted = session.changes().all();
-        let own = noted
-            .iter()
-            .filter(|change| change.source && change.agent == agent.id);
-        let changed = distinct(own.map(|change| change.file.clone()).collect());
-        let strays: Vec<_> = changed
-            .iter()
-            .map(String::as_str)
-            .filter(|path| !active.expects(path))
-            .collect();
-        let mut detail = format!(
-            "changed {}",
-            counted(changed.len(), "source file", "source files")
+        outcome.attempt(
+            "noting a subagent's task",
+            session.delegations().add(&asked),
         );
-        if !strays.is_empty() {
-            let list = format!(
-                "files that plan {} does not list:\n{}",
-                active.files.name,
-                bullets(&strays, 20)
-            );
-            if !stopping.blocked_before && self.blocks_first_time(&session, agent, outcome) {
-                let reason = format!(
-                    "Tenter: you changed {list}\nRevert them, or say in your result why the plan needs them."
-                );
-                return outcome.decide("workflow.subagent", Decision::BlockStop(reason));
-            }
-            tell(
-                outcome,
-                &format!("subagent {}", agent.id),
-                format!("A subagent changed {list}"),
-            );
-            outcome.tell_user(format!("Tenter: a subagent changed {list}"));
-            detail = format!("{detail}; outside the plan: {}", strays.join(", "));
+    }
+}
+
+pub fn on_subagent_start(hook: &Hook, outcome: &mut Outcome) {
+    let Some(subagent) = Subagent::of(hook) else {
+        return;
+    };
+    let active = &subagent.active;
+    let mut text = briefing::of_plan(hook, active);
+    if !active.planned.is_empty() && subagent.is_bound_to_files() {
+        text.extend([
+            "\nChange only the plan's files:\n",
+            &bullets(&active.planned, 40),
+        ]);
+    }
+    if active.files.layout == LayoutName::Vibe {
+        text.extend([
+            "\nIf you were asked to review a task, change nothing, and ",
+            VERDICT_LINE,
+        ]);
+        subagent.assignment(outcome);
+    }
+    tell(outcome, PLAN_TOPIC, text);
+    subagent.record(Action::SubagentStart, subagent.agent.kind.clone(), outcome);
+}
+
+pub fn on_subagent_stop(hook: &Hook, outcome: &mut Outcome) {
+    let (Some(subagent), Detail::Stop(stopping)) = (Subagent::of(hook), &hook.event.detail) else {
+        return;
+    };
+    let Subagent { agent, active, .. } = &subagent;
+    let noted = subagent.session.changes().all();
+    let own = noted
+        .iter()
+        .filter(|change| change.source && change.agent == agent.id);
+    let changed = distinct(own.map(|change| change.file.clone()).collect());
+    let is_stray = |path: &&str| subagent.is_bound_to_files() && !active.expects(path);
+    let strays: Vec<_> = changed
+        .iter()
+        .map(String::as_str)
+        .filter(is_stray)
+        .collect();
+    let mut detail = format!(
+        "changed {}",
+        counted(changed.len(), "source file", "source files")
+    );
+    if !strays.is_empty() {
+        let list = format!(
+            "files that plan {} does not list:\n{}",
+            active.files.name,
+            bullets(&strays, 20)
+        );
+        let reason = format!(
+            "Tenter: you changed {list}\nRevert them, or say in your result why the plan needs them."
+        );
+        if subagent.send_back(stopping, reason, outcome) {
+            return;
         }
-        if self.layout.style == Style::Vibe && self.enforces() && changed.is_empty() {
-            let asked = self.assignment(&session, agent, outcome);
-            if let Some(review) = review_by(asked, stopping) {
-                let verdict = reviews::verdict(&stopping.last_message);
-                if verdict.is_none()
-                    && !stopping.blocked_before
-                    && self.blocks_first_time(&session, agent, outcome)
-                {
-                    let reason = format!(
-                        "Tenter: your review has no verdict. Give it again, and {VERDICT_LINE}"
-                    );
-                    return outcome.decide("workflow.subagent", Decision::BlockStop(reason));
-                }
-                self.record_review(event, &active, review, verdict == Some(true), outcome);
-            }
-        }
-        self.record_subagent(event, &active, Action::SubagentStop, detail, outcome);
+        tell(
+            outcome,
+            &format!("subagent {}", agent.id),
+            format!("A subagent changed {list}"),
+        );
+        outcome.tell_user(format!("Tenter: a subagent changed {list}"));
+        detail = format!("{detail}; outside the plan: {}", strays.join(", "));
+    }
+    if active.files.layout == LayoutName::Vibe && hook.workflow.enforces() && changed.is_empty() {
+        subagent.take_review(stopping, outcome);
+    }
+    if !outcome.is_stopped() {
+        subagent.record(Action::SubagentStop, detail, outcome);
+    }
+}
+
+struct Subagent<'a> {
+    hook: &'a Hook<'a>,
+    agent: &'a Agent,
+    session: &'a Session,
+    active: Active,
+}
+
+impl<'a> Subagent<'a> {
+    /// `None` for one of the host's own, such as the agent that compacts.
+    fn of(hook: &'a Hook<'a>) -> Option<Self> {
+        Some(Self {
+            hook,
+            agent: hook
+                .event
+                .agent
+                .as_ref()
+                .filter(|agent| !agent.kind.is_empty())?,
+            session: hook.session()?,
+            active: active::overview(&hook.workflow).settled()?.clone(),
+        })
     }
 
-    fn blocks_first_time(&self, session: &Session, agent: &Agent, outcome: &mut Outcome) -> bool {
-        let is_own = |entry: &Delegation| matches!(entry, Delegation::Blocked { agent: id } if *id == agent.id);
-        let blocked = Delegation::Blocked {
-            agent: agent.id.clone(),
-        };
-        self.enforces()
-            && !self.is_paused()
-            && !session.delegations().all().iter().any(is_own)
+    fn is_bound_to_files(&self) -> bool {
+        self.active.files.layout().conventions().scope == Scope::Binding
+    }
+
+    /// Blocks its stop, but only once.
+    fn send_back(&self, stopping: &Stopping, reason: String, outcome: &mut Outcome) -> bool {
+        let (list, id) = (self.session.delegations(), &self.agent.id);
+        let is_own =
+            |entry: &Delegation| matches!(entry, Delegation::Blocked { agent } if agent == id);
+        let blocks = !stopping.blocked_before
+            && self.hook.workflow.enforces()
+            && !self.hook.is_gate_paused()
+            && !list.all().iter().any(is_own)
             && outcome
-                .attempt("counting blocks", session.delegations().add(&blocked))
-                .is_some()
+                .attempt(
+                    "counting blocks",
+                    list.add(&Delegation::Blocked { agent: id.clone() }),
+                )
+                .is_some();
+        if blocks {
+            outcome.decide(RULE, Decision::BlockStop(reason));
+        }
+        blocks
     }
 
-    /// What the subagent was asked to be. It takes its request the first time that this is called.
-    fn assignment(
-        &self,
-        session: &Session,
-        agent: &Agent,
-        outcome: &mut Outcome,
-    ) -> Option<Assignment> {
-        let entries = session.delegations().all();
+    /// What it was asked to be. It takes its request the first time that this is called.
+    fn assignment(&self, outcome: &mut Outcome) -> Option<Assignment> {
+        let entries = self.session.delegations().all();
         let taken = |wanted: &dyn Fn(&str, usize) -> bool| {
             entries.iter().find_map(|entry| match entry {
                 Delegation::Started { agent, asked } if wanted(agent, *asked) => Some(*asked),
                 _ => None,
             })
         };
-        let index = taken(&|id, _| id == agent.id).or_else(|| {
-            // A request that the host refused never starts, and must not shift the others.
-            let now = self.world.env.now().as_secs();
+        let index = taken(&|id, _| id == self.agent.id).or_else(|| {
+            let now = self.hook.workflow.world.env.now().as_secs();
             let is_free = |&index: &usize| {
-                matches!(entries[index], Delegation::Asked { at, .. } if now.abs_diff(at) < 60)
+                matches!(entries[index], Delegation::Asked { at, .. } if now.abs_diff(at) < REQUEST_SECONDS)
                     && taken(&|_, asked| asked == index).is_none()
             };
             let asked = (0..entries.len()).find(is_free)?;
-            let started = Delegation::Started {
-                agent: agent.id.clone(),
-                asked,
-            };
-            outcome.attempt("noting a subagent", session.delegations().add(&started));
+            let started = Delegation::Started { agent: self.agent.id.clone(), asked };
+            outcome.attempt("noting a subagent", self.session.delegations().add(&started));
             Some(asked)
         });
         match index.and_then(|index| entries.get(index)) {
@@ -203,69 +200,76 @@ impl Workflow<'_> {
                 assignment: Some(assignment),
                 ..
             }) => Some(assignment.clone()),
-            _ => Assignment::read(&agent.kind, ""),
+            _ => Assignment::read(&self.agent.kind, ""),
+        }
+    }
+
+    /// A verdict line names its review exactly, so it wins over the queue; but an implementer
+    /// cannot review itself.
+    fn take_review(&self, stopping: &Stopping, outcome: &mut Outcome) {
+        let (message, asked) = (&stopping.last_message, self.assignment(outcome));
+        if asked
+            .as_ref()
+            .is_some_and(|asked| asked.part == Part::Implementer)
+        {
+            return;
+        }
+        if let Some([spec, quality]) = reviews::both_verdicts(message) {
+            let task = asked
+                .and_then(|asked| asked.task)
+                .or_else(|| reviews::task_in(&fold(message)));
+            self.record_review(Action::SpecReview, task.clone(), spec, outcome);
+            return self.record_review(Action::QualityReview, task, quality, outcome);
+        }
+        let review = Assignment::reported(message).or(asked);
+        let Some((action, task)) = review.and_then(|review| Some((review.action()?, review.task)))
+        else {
+            return;
+        };
+        let verdict = reviews::verdict(message);
+        let reason =
+            format!("Tenter: your review has no verdict. Give it again, and {VERDICT_LINE}");
+        if verdict.is_some() || !self.send_back(stopping, reason, outcome) {
+            self.record_review(action, task, verdict == Some(true), outcome);
         }
     }
 
     /// With no task named, the review is of the current one.
     fn record_review(
         &self,
-        event: &Event,
-        active: &Active,
-        (action, task): (Action, Option<String>),
+        action: Action,
+        task: Option<String>,
         passed: bool,
         outcome: &mut Outcome,
     ) {
         let current = || {
-            let completed = Audit::load(&self.layout, &active.files)
-                .ok()?
-                .completed_tasks();
-            let mut tasks = Plan::load(&self.layout, &active.files).tasks().into_iter();
+            let plan = Plan::load(&self.hook.workflow, &self.active.files);
             Some(
-                tasks
-                    .find(|task| !task.ticked && !completed.contains(&task.number))?
+                plan.groups()
+                    .into_iter()
+                    .find(|task| !plan.is_done(task))?
                     .number,
             )
         };
-        let record = Record {
-            task: task.or_else(current).unwrap_or_default(),
-            failed: !passed,
-            ..self.record(&active.files, action).during(event)
-        };
-        outcome.attempt("recording a review", self.append(&active.files, record));
+        let task = task.or_else(current).unwrap_or_default();
+        self.hook.record(
+            &self.active.files,
+            action,
+            |record| Record {
+                task,
+                failed: !passed,
+                ..record
+            },
+            outcome,
+        );
     }
 
-    fn record_subagent(
-        &self,
-        event: &Event,
-        active: &Active,
-        action: Action,
-        detail: String,
-        outcome: &mut Outcome,
-    ) {
-        if self.enforces() {
-            let record = self.record(&active.files, action).during(event);
-            outcome.attempt(
-                "writing an audit record",
-                self.append(&active.files, Record { detail, ..record }),
-            );
-        }
+    fn record(&self, action: Action, detail: String, outcome: &mut Outcome) {
+        self.hook.record(
+            &self.active.files,
+            action,
+            |record| Record { detail, ..record },
+            outcome,
+        );
     }
-}
-
-/// The kind of review that a subagent gave, and its task. A verdict line names its review exactly,
-/// so it wins over the queue; but an implementer cannot review itself.
-fn review_by(asked: Option<Assignment>, stopping: &Stopping) -> Option<(Action, Option<String>)> {
-    let is_implementer = asked
-        .as_ref()
-        .is_some_and(|asked| asked.part == Part::Implementer);
-    let review = Assignment::reported(&stopping.last_message)
-        .filter(|_| !is_implementer)
-        .or(asked)?;
-    Some((review.action()?, review.task))
-}
-
-/// Not one of the host's own, such as the agent that compacts.
-fn real_agent(event: &Event) -> Option<&Agent> {
-    event.agent.as_ref().filter(|agent| !agent.kind.is_empty())
 }

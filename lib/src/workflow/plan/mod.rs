@@ -1,28 +1,36 @@
-//! A plan: the documents that share its name, and what they say.
+//! A plan: its documents, and what they say.
 
-mod catalog;
-mod names;
-mod progress;
-mod scope;
+mod files;
+mod groups;
+pub mod names;
+pub mod scope;
 mod spelling;
-mod tasks;
+pub mod steps;
+mod task;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::catalog::Catalog;
-pub use self::names::add_name;
-pub use self::progress::{Entry, Position, Progress};
+pub use self::files::Files;
+pub use self::groups::{TaskGroup, groups_in, wording};
 pub use self::scope::{Planned, covers};
-pub use self::tasks::{TASK_LABELS, Task, tasks_in};
-use super::approval::{Approvals, Standing};
-use super::layout::{Layout, Style};
+pub use self::steps::Position;
+pub(super) use self::task::boxes_in;
+pub use self::task::{Task, grouped_tasks, listed_tasks};
+use super::Workflow;
+use super::approval::{ApprovalStatus, Approvals};
+use super::audit::AuditLog;
+use super::layout::{Conventions, Scope};
 use super::markdown::Markdown;
 use super::words::fold;
+use super::workspace::Workspace;
+use crate::settings::workflow::LayoutName;
+use crate::text::shorten;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Design,
+    #[default]
     Plan,
     Route,
     Spec,
@@ -33,93 +41,33 @@ pub enum Role {
 }
 
 impl Role {
-    const ALL: [Self; 8] = [
-        Self::Design,
-        Self::Plan,
-        Self::Route,
-        Self::Spec,
-        Self::Tasks,
-        Self::Checklist,
-        Self::Handoff,
-        Self::Devlog,
-    ];
-}
-
-/// Where a plan's files are.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Files {
-    pub name: String,
-    /// Where its approval, audit records and devlog go.
-    pub folder: String,
-    /// Those under the plans folder, the newest version of each.
-    pub documents: Vec<(Role, String)>,
-}
-
-impl Files {
-    pub fn path(&self, role: Role) -> Option<&str> {
-        let found = self.documents.iter().find(|document| document.0 == role);
-        found.map(|document| document.1.as_str())
-    }
-
-    pub fn approval(&self) -> String {
-        [&self.folder, "/", &self.name, ".approval.json"].concat()
-    }
-
-    pub fn audit(&self) -> String {
-        [&self.folder, "/", &self.name, ".audit.jsonl"].concat()
-    }
-
-    /// The folders that may hold its spec, tasks and checklist.
-    pub fn spec_folders(&self, layout: &Layout) -> Vec<String> {
-        match layout.style {
-            Style::Add => ["", "-v1"]
-                .map(|version| layout.part(&["specs/", &self.name, version].concat()))
-                .into(),
-            Style::Vibe => Vec::new(),
-        }
-    }
-
-    fn spec_documents(&self, layout: &Layout) -> Vec<(Role, String)> {
-        let in_folder = |folder: &String| {
-            let documents = layout.list(folder).into_iter().filter_map(|(name, _)| {
-                let role = match fold(&name).as_str() {
-                    "spec.md" => Role::Spec,
-                    "tasks.md" => Role::Tasks,
-                    "checklist.md" => Role::Checklist,
-                    _ => return None,
-                };
-                Some((role, format!("{folder}/{name}")))
-            });
-            Some(documents.collect::<Vec<_>>()).filter(|found| !found.is_empty())
-        };
-        self.spec_folders(layout)
-            .iter()
-            .find_map(in_folder)
-            .unwrap_or_default()
-    }
+    pub const COUNT: usize = Self::Devlog as usize + 1;
 }
 
 pub struct Document {
     pub role: Role,
     pub path: String,
+    pub(super) text: String,
     pub(super) markdown: Markdown,
     /// Why it could not be read.
     pub fault: Option<String>,
+    /// It was found by a link in another of the plan's documents.
+    pub is_linked: bool,
 }
 
 impl Document {
-    pub fn load(layout: &Layout, role: Role, path: String) -> Self {
-        let (text, fault) = match layout.read(&path) {
+    pub fn load(workspace: Workspace, role: Role, path: String) -> Self {
+        let (text, fault) = match workspace.read(&path) {
             Ok(text) => (text.unwrap_or_default(), None),
             Err(error) => (String::new(), Some(error.to_string())),
         };
-        // UTF-16 without a byte-order mark is valid UTF-8, and would read as having no boxes.
-        let fault = fault.or_else(|| text.contains('\0').then(|| "it is not UTF-8 text".into()));
         Self {
             role,
             path,
             markdown: Markdown::parse(&text),
+            text,
             fault,
+            is_linked: false,
         }
     }
 
@@ -130,27 +78,67 @@ impl Document {
     }
 }
 
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct TaskCount {
+    pub total: usize,
+    /// The optional ones included.
+    pub open: usize,
+    pub optional_open: usize,
+}
+
+impl TaskCount {
+    pub fn required_open(self) -> usize {
+        self.open - self.optional_open
+    }
+}
+
 pub struct Plan {
-    pub style: Style,
     pub files: Files,
     /// In the order of their roles, without the devlog.
     pub documents: Vec<Document>,
     pub approvals: Approvals,
+    pub tasks: Vec<Task>,
 }
 
 impl Plan {
-    pub fn load(layout: &Layout, files: &Files) -> Self {
-        let mut paths = [files.documents.clone(), files.spec_documents(layout)].concat();
-        paths.retain(|(role, path)| *role != Role::Devlog && layout.path(path).exists());
-        let load = |role| {
-            let (_, path) = paths.iter().find(|document| document.0 == role)?;
-            Some(Document::load(layout, role, path.clone()))
-        };
-        Self {
-            style: layout.style,
+    pub fn load(workflow: &Workflow, files: &Files) -> Self {
+        let (workspace, layout) = (workflow.workspace, files.layout());
+        let mut plan = Self {
             files: files.clone(),
-            documents: Role::ALL.into_iter().filter_map(load).collect(),
-            approvals: Approvals::load(layout, files),
+            documents: layout.documents(workspace, files),
+            approvals: Approvals::default(),
+            tasks: Vec::new(),
+        };
+        plan.documents.sort_by_key(|document| document.role);
+        plan.approvals = Approvals::of(workflow, &plan);
+        plan.tasks = layout.tasks(workspace, &plan);
+        if plan
+            .tasks
+            .iter()
+            .any(|task| plan.is_tracked_elsewhere(task))
+        {
+            plan.take_completions(workflow);
+        }
+        plan
+    }
+
+    /// Whether the host's task list can complete this task.
+    pub fn is_tracked_elsewhere(&self, task: &Task) -> bool {
+        task.group.is_some() && !(task.is_box && self.conventions().ticks_boxes)
+    }
+
+    /// The records of a tool's plan stay on one machine, so elsewhere its acceptance stands for them.
+    fn take_completions(&mut self, workflow: &Workflow) {
+        let audit = AuditLog::of(workflow, &self.files)
+            .read()
+            .unwrap_or_default();
+        let completed = audit.completed_tasks();
+        let is_accepted = !self.conventions().is_native && self.approvals.is_accepted(self);
+        for index in 0..self.tasks.len() {
+            let task = &self.tasks[index];
+            let is_listed = task.group.as_ref().is_some_and(|it| completed.contains(it));
+            self.tasks[index].is_done |=
+                (is_listed || is_accepted) && self.is_tracked_elsewhere(task);
         }
     }
 
@@ -158,44 +146,109 @@ impl Plan {
         &self.files.name
     }
 
+    pub fn conventions(&self) -> Conventions {
+        self.files.layout().conventions()
+    }
+
     pub fn document(&self, role: Role) -> Option<&Document> {
         self.documents.iter().find(|document| document.role == role)
     }
 
-    pub fn standing(&self) -> Standing {
-        self.approvals.standing(self)
+    pub fn approval_status(&self) -> ApprovalStatus {
+        self.approvals.status(self)
     }
 
-    /// Vibe's tasks. ADD has boxes only.
-    pub fn tasks(&self) -> Vec<Task> {
-        let document = self
-            .document(Role::Plan)
-            .filter(|_| self.style == Style::Vibe);
+    /// Vibe's `Task N` sections, each of which is reviewed as one.
+    pub fn groups(&self) -> Vec<TaskGroup> {
+        let document = self.document(Role::Plan);
+        let document = document.filter(|_| self.files.layout == LayoutName::Vibe);
         document
-            .map(|plan| tasks_in(&plan.markdown))
+            .map(|plan| groups_in(&plan.markdown))
             .unwrap_or_default()
     }
 
-    /// What the user should know on approving a plan in which no file is found.
-    pub fn scope_warning(&self) -> Option<&'static str> {
-        (self.planned().is_empty() && self.standing() == Standing::Approved).then_some(
-            "No planned files were found, so no write is checked against the plan's scope. List them under a heading such as \"Files\", and approve again.",
-        )
+    pub fn is_done(&self, group: &TaskGroup) -> bool {
+        let own = || {
+            self.tasks
+                .iter()
+                .filter(|task| task.group.as_ref() == Some(&group.number))
+        };
+        own().any(|task| task.is_done) && !own().any(Task::is_required_and_open)
+    }
+
+    /// Accepted, or ended by hand. A tool's plan that has gained tasks since is open again.
+    pub fn is_closed(&self) -> bool {
+        self.approvals.closed.as_ref().is_some_and(|closing| {
+            !closing.accepted || self.conventions().is_native || self.is_complete()
+        })
+    }
+
+    /// The tasks that must be done before the plan is accepted.
+    pub fn open(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| task.is_required_and_open())
+    }
+
+    /// The first open task that has no parts.
+    pub fn next_task(&self) -> Option<&Task> {
+        let is_leaf = |index: usize| {
+            self.tasks
+                .get(index + 1)
+                .is_none_or(|next| next.parent != Some(index))
+        };
+        let mut tasks = self.tasks.iter().enumerate();
+        tasks.find_map(|(index, task)| {
+            (task.is_required_and_open() && is_leaf(index)).then_some(task)
+        })
+    }
+
+    /// A plan without a task has no end that a program could tell. Nor has a host's, whose list
+    /// may grow with the next prompt.
+    pub fn is_complete(&self) -> bool {
+        self.files.is_archived
+            || (!self.tasks.is_empty() && self.open().next().is_none() && !self.files.is_hosts())
+    }
+
+    pub fn count(&self) -> TaskCount {
+        let open = self.tasks.iter().filter(|task| !task.is_done).count();
+        TaskCount {
+            total: self.tasks.len(),
+            open,
+            optional_open: open - self.open().count(),
+        }
+    }
+
+    /// Such as `Step 3: Implement, round 1/2, 4 of 9 done`.
+    pub fn summary(&self) -> String {
+        let mut parts = Vec::new();
+        if self.conventions().is_native {
+            let group = self
+                .groups()
+                .into_iter()
+                .find(|it| !self.is_done(it))
+                .map(|it| it.title);
+            let title = group.or_else(|| steps::current_title(self));
+            parts.extend(title.map(|title| shorten(&title, 80).into()));
+            let (round, rounds) = steps::round(self);
+            parts.push(format!("round {round}/{rounds}"));
+        }
+        parts.push(match self.count() {
+            TaskCount { total: 0, .. } if parts.is_empty() => "no tasks yet".into(),
+            count => format!("{} of {} done", count.total - count.open, count.total),
+        });
+        parts.join(", ")
     }
 
     /// The files that the plan says it will touch.
-    pub fn planned(&self) -> Vec<Planned> {
-        let mut planned: Vec<Planned> = Vec::new();
-        let listing =
-            |document: &&Document| !matches!(document.role, Role::Design | Role::Checklist);
-        for document in self.documents.iter().filter(listing) {
-            for file in scope::listed(&document.markdown, &document.markdown.lines) {
-                match planned.iter_mut().find(|known| known.path == file.path) {
-                    Some(known) => known.removed |= file.removed,
-                    None => planned.push(file),
-                }
-            }
-        }
-        planned
+    pub fn planned(&self, workspace: Workspace) -> Vec<Planned> {
+        self.files.layout().planned(workspace, self)
+    }
+
+    /// What the user should know on approving a plan in which no file is found.
+    pub fn scope_warning(&self, workspace: Workspace) -> Option<&'static str> {
+        let lacks_files =
+            self.conventions().scope == Scope::Binding && self.planned(workspace).is_empty();
+        (lacks_files && self.approval_status() == ApprovalStatus::Approved).then_some(
+            "No planned files were found, so no write is checked against the plan's scope. List them under a heading such as \"Files\", and approve again.",
+        )
     }
 }

@@ -1,16 +1,23 @@
 //! The files that a plan says it will touch.
 
+use std::collections::BTreeMap;
+
 use super::spelling::{as_path, names_in, words};
+use super::{Document, Plan, Role};
+use crate::settings::paths::matches;
 use crate::workflow::markdown::{Kind, Line, Markdown};
-use crate::workflow::paths::{file_name, inside};
-use crate::workflow::patterns::matches;
+use crate::workflow::paths::{extension, file_name, inside};
 use crate::workflow::words::{fold, has_any, letters};
+use crate::workflow::workspace::Workspace;
 
 const LISTING: &str = "files|file list|scope|changes|文件|变更范围|改动清单|改动范围|affected code";
 const NOT_LISTING: &str = "out of|not in|unchanged|forbidden|related|不在|不改|范围外|禁止|关联";
 const LABELS: &str =
     "file|files|create|modify|test|tests|delete|文件|新建|创建|新增|修改|测试|删除";
 const FILE_COLUMNS: &str = "file|files|filename|filepath|path|paths|文件|文件名|文件路径|路径";
+/// The endings that make a file of a name without a folder.
+const ENDINGS: &str = "c cc cjs cpp cs csproj css dart ex exs go gradle h hpp html java js json jsx kt kts lua md \
+    mjs mod php prisma proto ps1 py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml";
 const REMOVAL: &str = "delete|deleted|remove|removed|rename|move|删除|移除|重命名";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -23,7 +30,135 @@ pub struct Planned {
 
 /// Whether a planned path takes in this file, or lies in this folder.
 pub fn covers(planned: &str, path: &str) -> bool {
-    planned == path || inside(planned, path).is_some() || matches(planned, path)
+    if planned.contains(['*', '?']) {
+        // Brackets are part of a name, as in `app/[id]/*`.
+        return matches(&[planned.replace('[', "[[]")], path);
+    }
+    let name = planned.trim_end_matches('/');
+    // A plan may give its paths from the folder of a package.
+    let is_anywhere = !name.contains('/') || !extension(name).is_empty();
+    let starts = path
+        .match_indices('/')
+        .map(|(at, _)| at + 1)
+        .filter(|_| is_anywhere);
+    inside(name, path).is_some()
+        || starts
+            .chain([0])
+            .any(|at| inside(&path[at..], name).is_some())
+}
+
+/// Adds the paths that are new.
+pub fn merge(planned: &mut Vec<Planned>, more: impl IntoIterator<Item = Planned>) {
+    let mut known: BTreeMap<_, _> = planned.iter().map(|it| it.path.clone()).zip(0..).collect();
+    for file in more {
+        let index = *known.entry(file.path.clone()).or_insert(planned.len());
+        match planned.get_mut(index) {
+            Some(earlier) => earlier.removed |= file.removed,
+            None => planned.push(file),
+        }
+    }
+}
+
+impl From<String> for Planned {
+    fn from(path: String) -> Self {
+        Self {
+            path,
+            removed: false,
+        }
+    }
+}
+
+/// What the lists of files in a plan's documents hold.
+pub fn listed_in(plan: &Plan) -> Vec<Planned> {
+    let mut planned = Vec::new();
+    for Document { role, markdown, .. } in &plan.documents {
+        if !matches!(role, Role::Design | Role::Checklist) {
+            merge(&mut planned, listed(markdown, &markdown.lines));
+        }
+    }
+    planned
+}
+
+pub fn named_by_tasks(plan: &Plan) -> Vec<Planned> {
+    let mut planned = Vec::new();
+    let paths = plan
+        .tasks
+        .iter()
+        .flat_map(|task| task.files.iter().cloned());
+    merge(&mut planned, paths.map(Planned::from));
+    planned
+}
+
+/// The paths anywhere in the sections that have this word in their headings.
+pub fn named_under(workspace: Workspace, document: &Document, word: &str) -> Vec<Planned> {
+    let markdown = &document.markdown;
+    let is_wanted =
+        |(_, line): &(usize, &Line)| line.is_heading() && has_any(&fold(&line.text), word);
+    let sections = markdown.lines.iter().enumerate().filter(is_wanted);
+    let paths = sections.flat_map(|(index, _)| named_in(workspace, markdown.block(index)));
+    paths.map(Planned::from).collect()
+}
+
+/// The paths anywhere in these lines' sentences, as in `Add the model in src/models/user.py`.
+pub(in crate::workflow) fn named_in(workspace: Workspace, lines: &[Line]) -> Vec<String> {
+    let mut paths = Vec::new();
+    for line in lines.iter().filter(|line| line.kind != Kind::Code) {
+        for (index, piece) in line.text.split('`').enumerate() {
+            let is_code = index % 2 == 1;
+            let found = if is_code {
+                vec![piece.into()]
+            } else {
+                words(piece)
+            };
+            let found = found
+                .iter()
+                .filter_map(|word| as_path(from_root(workspace, word), is_code));
+            paths.extend(found.filter(|path| is_surely_a_path(path, is_code)));
+        }
+    }
+    paths
+}
+
+/// spec-kit asks for absolute paths, which are those of the author's machine.
+fn from_root<'a>(workspace: Workspace, word: &'a str) -> &'a str {
+    if !word.starts_with('/') {
+        return word;
+    }
+    let project = workspace
+        .root
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let mut tails = word.match_indices('/').map(|(at, _)| &word[at + 1..]);
+    let found = tails
+        .clone()
+        .find_map(|tail| inside(tail, &project))
+        .or_else(|| {
+            let first = |tail: &'a str| tail.split('/').next().filter(|it| !it.is_empty());
+            tails.find(|tail| first(tail).is_some_and(|name| workspace.has(name)))
+        });
+    found.unwrap_or_else(|| {
+        Some(file_name(word))
+            .filter(|it| it.contains('.'))
+            .unwrap_or(word)
+    })
+}
+
+/// In a sentence, `user.save`, `Node.js` and `a/b.getName` have the form of paths too.
+fn is_surely_a_path(path: &str, is_code: bool) -> bool {
+    let ending = extension(path);
+    let is_product = !is_code && ending == "js" && path.starts_with(char::is_uppercase);
+    let is_usual = ending.len() <= 6 && !ending.contains(char::is_uppercase);
+    let is_known = ending.is_empty()
+        || path.starts_with('.')
+        || ENDINGS.split(' ').any(|known| known == ending);
+    !path.starts_with("..")
+        && !path.contains("//")
+        && if path.contains('/') {
+            is_usual || is_known
+        } else {
+            is_known && !is_product && !path.contains('(')
+        }
 }
 
 /// The paths in lists under a heading such as "Files", and on lines such as `Create: src/a.rs`.
@@ -160,6 +295,24 @@ mod tests {
             ]
         );
         assert_eq!(planned.iter().position(|file| file.removed), Some(3));
+    }
+
+    #[test]
+    fn a_planned_path_covers_files_folders_and_patterns() {
+        for (planned, path, expected) in [
+            ("src/*.js", "src/app.js", true),
+            ("src/*.js", "src/deep/app.js", false),
+            ("src/**/*.js", "src/app.js", true),
+            ("src/auth/", "src/auth/login.ts", true),
+            ("src/auth", "src/author.ts", false),
+            ("src/auth/", "web/src/auth/login.ts", false),
+            ("src/app.js", "web/src/app.js", true),
+            ("src/auth/login.ts", "src/auth", true),
+            ("app/[id]/*", "app/[id]/page.tsx", true),
+            ("app/[id]/*", "app/i/page.tsx", false),
+        ] {
+            assert_eq!(covers(planned, path), expected, "{planned} {path}");
+        }
     }
 
     fn paths_in(text: &str) -> String {

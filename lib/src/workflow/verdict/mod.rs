@@ -1,22 +1,23 @@
 //! What stands between a plan and its acceptance.
 
-mod degradation;
 mod score;
 
 use std::fmt;
 
 use serde::Serialize;
 
-pub use self::score::{Part, Score};
+pub use self::score::{Part, Score, scope_gaps};
 use super::Workflow;
-use super::approval::{self, Standing};
-use super::audit::{Audit, ID_PREFIX};
+use super::approval::{self, ApprovalStatus};
+use super::audit::{Audit, AuditLog, ID_PREFIX};
 use super::checkbox::is_unfilled;
-use super::checks::Check;
-use super::layout::Style;
-use super::plan::{Document, Entry, Plan, Position, Progress, Role, covers};
-use crate::settings::workflow::Gate;
+use super::documents::Templates;
+use super::layout::Scope;
+use super::plan::{Document, Plan, Role, Task, covers};
+use super::vibe::degradation;
+use crate::settings::workflow::{Gate, LayoutName};
 use crate::text::shorten;
+use crate::user_hooks::Check;
 
 const TEXT_LIMIT: usize = 160;
 
@@ -70,12 +71,21 @@ impl Finding {
         }
     }
 
-    fn about(entry: &Entry, topic: Topic, what: &str) -> Self {
+    pub(super) fn failed(check: &Check) -> Option<Self> {
+        (!check.passed).then(|| {
+            Self::new(
+                Topic::Check,
+                format!("`{}` {}", check.command, check.ending),
+            )
+        })
+    }
+
+    fn about(task: &Task, topic: Topic, what: &str) -> Self {
         Self::new(
             topic,
-            format!("{what}: {}", shorten(entry.text(), TEXT_LIMIT)),
+            format!("{what}: {}", shorten(task.text(), TEXT_LIMIT)),
         )
-        .at(&entry.file, entry.line)
+        .at(&task.file, task.line)
     }
 
     pub(super) fn unreadable(document: &Document) -> Option<Self> {
@@ -93,9 +103,9 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
-            Some(line) => write!(out, "{}:{line}: ", self.file)?,
+            Some(line) if !self.file.is_empty() => write!(out, "{}:{line}: ", self.file)?,
             None if !self.file.is_empty() => write!(out, "{}: ", self.file)?,
-            None => {}
+            _ => {}
         }
         out.write_str(&self.text)
     }
@@ -103,24 +113,102 @@ impl fmt::Display for Finding {
 
 /// How much of a plan is judged.
 #[derive(Clone, Copy)]
-pub enum Extent {
-    /// What is due after work that began at this step and round.
-    Work(Position),
-    /// Every box, and the documents themselves.
+pub enum Extent<'a> {
+    /// These open tasks. `is_last_round` if the score of the work is due too.
+    Work {
+        due: &'a [&'a Task],
+        is_last_round: bool,
+    },
+    /// Every task, and the documents themselves: what acceptance and `tenter plan check` rest on.
     Whole,
 }
 
 pub struct Verdict {
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
-    pub rahs: Score,
+    /// Only for ADD and Vibe.
+    pub rahs: Option<Score>,
     /// Only for a whole ADD plan.
     pub dps: Option<Score>,
-    pub progress: Progress,
     pub audit: Audit,
 }
 
 impl Verdict {
+    /// `checks` holds the results of the check commands, or nothing if they were not run.
+    pub fn of(workflow: &Workflow, plan: &Plan, extent: Extent, checks: Vec<Check>) -> Self {
+        let mut findings: Vec<_> = plan
+            .documents
+            .iter()
+            .filter_map(|it| unreadable(plan, it))
+            .collect();
+        let audit = AuditLog::of(workflow, &plan.files)
+            .read()
+            .unwrap_or_else(|error| {
+                let finding = Finding::new(Topic::Unreadable, format!("cannot be read: {error}"));
+                findings.push(finding.at(&plan.files.audit(), None));
+                Audit::default()
+            });
+        findings.extend(unapproved(workflow, plan));
+        findings.extend(open_tasks(plan, extent));
+        if plan.conventions().is_native {
+            findings.extend(plan.tasks.iter().filter_map(|task| unproven(task, &audit)));
+        }
+        if plan.files.layout == LayoutName::Vibe {
+            findings.extend(degradation::findings(workflow, plan, &audit));
+        }
+        findings.extend(unplanned(workflow, plan, &audit));
+        findings.extend(checks.iter().filter_map(Finding::failed));
+        let mut verdict = Self {
+            findings,
+            checks,
+            rahs: None,
+            dps: None,
+            audit,
+        };
+        if plan.conventions().is_native {
+            verdict.add_scores(workflow, plan, extent);
+        }
+        verdict
+    }
+
+    fn add_scores(&mut self, workflow: &Workflow, plan: &Plan, extent: Extent) {
+        let rahs = score::rahs(workflow, plan, &self.audit, &self.checks);
+        // The acceptance had the checks' results, which are part of the score.
+        let is_settled = self.checks.is_empty() && plan.approvals.is_accepted(plan);
+        let is_due = !is_settled
+            && !matches!(
+                extent,
+                Extent::Work {
+                    is_last_round: false,
+                    ..
+                }
+            );
+        self.findings
+            .extend(rahs.below(workflow.settings.min_rahs().filter(|_| is_due)));
+        self.rahs = Some(rahs);
+        if let (Extent::Whole, Some(templates)) = (extent, Templates::of(workflow)) {
+            let gaps = plan
+                .documents
+                .iter()
+                .flat_map(|it| templates.check(&it.path));
+            self.findings
+                .extend(gaps.filter(|gap| gap.topic != Topic::Unreadable));
+            let dps = (plan.files.layout == LayoutName::Add)
+                .then(|| score::dps(workflow.workspace, plan));
+            self.findings.extend(
+                dps.as_ref()
+                    .and_then(|dps| dps.below(workflow.settings.min_dps())),
+            );
+            self.dps = dps;
+        }
+        if self.passes() {
+            self.rahs
+                .iter_mut()
+                .chain(&mut self.dps)
+                .for_each(Score::let_pass);
+        }
+    }
+
     pub fn blocking(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.blocks)
     }
@@ -128,106 +216,59 @@ impl Verdict {
     pub fn passes(&self) -> bool {
         self.blocking().next().is_none()
     }
-
-    /// A plan without a single box has no end that a program could tell.
-    pub fn has_all_boxes_ticked(&self) -> bool {
-        !self.progress.entries.is_empty() && self.progress.open().next().is_none()
-    }
 }
 
-impl Workflow<'_> {
-    /// `checks` holds the results of the check commands, or nothing if they were not run.
-    pub fn judge(&self, plan: &Plan, extent: Extent, checks: Vec<Check>) -> Verdict {
-        let mut findings: Vec<_> = plan
-            .documents
-            .iter()
-            .filter_map(Finding::unreadable)
-            .collect();
-        let audit = Audit::load(&self.layout, &plan.files).unwrap_or_else(|error| {
-            let finding = Finding::new(Topic::Unreadable, format!("cannot be read: {error}"));
-            findings.push(finding.at(&plan.files.audit(), None));
-            Audit::default()
-        });
-        let progress = Progress::of(plan, &audit.completed_tasks());
-        let (open, is_final) = match extent {
-            Extent::Work(worked) => (progress.due(worked), !progress.has_later_rounds(worked)),
-            Extent::Whole => (progress.open().collect(), true),
-        };
-        findings.extend(self.unapproved(plan));
-        findings.extend(
-            open.iter()
-                .map(|entry| Finding::about(entry, Topic::OpenBox, "open")),
-        );
-        findings.extend(
-            progress
-                .entries
-                .iter()
-                .filter_map(|entry| unproven(entry, &audit)),
-        );
-        if progress.entries.is_empty() {
-            let finding = Finding::new(
-                Topic::OpenBox,
-                "the plan has no boxes or tasks, so nothing tells when it is done",
-            );
-            findings.push(Finding {
-                blocks: matches!(extent, Extent::Whole),
-                ..finding
-            });
-        }
-        if plan.style == Style::Vibe {
-            findings.extend(self.degradations(plan, &audit));
-        }
-        findings.extend(unplanned(plan, &audit));
-        let failed = checks.iter().filter(|check| !check.passed);
-        findings.extend(failed.map(|check| {
-            Finding::new(
-                Topic::Check,
-                format!("`{}` {}", check.command, check.ending),
-            )
-        }));
-        let rahs = self.rahs(plan, &progress, &audit, &checks);
-        findings.extend(rahs.below(self.settings.min_rahs().filter(|_| is_final)));
-        let mut dps = None;
-        if let Extent::Whole = extent {
-            let problems = plan
-                .documents
-                .iter()
-                .flat_map(|document| self.check_document(&document.path));
-            findings.extend(problems.filter(|problem| problem.topic != Topic::Unreadable));
-            dps = (plan.style == Style::Add).then(|| self.dps(plan));
-            findings.extend(
-                dps.as_ref()
-                    .and_then(|dps| dps.below(self.settings.min_dps())),
-            );
-        }
-        Verdict {
-            findings,
-            checks,
-            rahs,
-            dps,
-            progress,
-            audit,
-        }
-    }
+/// An open fence holds a tool's plan up only where it may hide boxes that are to be ticked.
+fn unreadable(plan: &Plan, document: &Document) -> Option<Finding> {
+    let hides_tasks = plan.conventions().is_native || document.role == Role::Tasks;
+    let blocks = (document.fault.is_some() || hides_tasks) && !plan.files.is_archived;
+    Some(Finding {
+        blocks,
+        ..Finding::unreadable(document)?
+    })
+}
 
-    fn unapproved(&self, plan: &Plan) -> Option<Finding> {
-        let standing = plan.standing();
-        let command = approval::command(plan.name(), &approval::code(plan));
-        let text = approval::obstacle(plan)
-            .unwrap_or_else(|| format!("{standing}; the user approves it with `{command}`"));
-        let finding = Finding::new(Topic::Approval, text);
-        (standing != Standing::Approved && self.gate() != Gate::Off).then(|| Finding {
-            blocks: self.gate() == Gate::Block,
-            ..finding
-        })
+fn unapproved(workflow: &Workflow, plan: &Plan) -> Option<Finding> {
+    let status = plan.approval_status();
+    if status == ApprovalStatus::Approved || workflow.gate() == Gate::Off || plan.files.is_archived
+    {
+        return None;
     }
+    let command = approval::command(plan.name(), &approval::code(plan));
+    let text = approval::obstacle(plan)
+        .unwrap_or_else(|| format!("{status}; the user approves it with `{command}`"));
+    Some(Finding {
+        blocks: workflow.gate() == Gate::Block,
+        ..Finding::new(Topic::Approval, text)
+    })
+}
+
+/// An archived plan is finished, whatever its boxes say.
+fn open_tasks(plan: &Plan, extent: Extent) -> Vec<Finding> {
+    let open = |task: &Task| Finding::about(task, Topic::OpenBox, "open");
+    let mut findings: Vec<_> = match extent {
+        Extent::Work { due, .. } => due.iter().copied().map(open).collect(),
+        Extent::Whole => plan.open().map(open).collect(),
+    };
+    if plan.tasks.is_empty() && !plan.files.is_hosts() {
+        let text = "the plan has no boxes or tasks, so nothing tells when it is done";
+        let blocks = matches!(extent, Extent::Whole);
+        findings.push(Finding {
+            blocks,
+            ..Finding::new(Topic::OpenBox, text)
+        });
+    }
+    for finding in &mut findings {
+        finding.blocks &= !plan.files.is_archived;
+    }
+    findings
 }
 
 /// The boxes of a checklist, and tagged boxes anywhere, need evidence. Ids that another tool gave
 /// cannot be looked up.
-fn unproven(entry: &Entry, audit: &Audit) -> Option<Finding> {
-    let checkbox = &entry.checkbox;
-    if !entry.done {
+fn unproven(task: &Task, audit: &Audit) -> Option<Finding> {
+    let checkbox = &task.checkbox;
+    if !task.is_done {
         return None;
     }
     let notes = [&checkbox.evidence, &checkbox.audit].into_iter().flatten();
@@ -243,21 +284,23 @@ fn unproven(entry: &Entry, audit: &Audit) -> Option<Finding> {
         word.strip_prefix(ID_PREFIX)
             .is_some_and(|id| id.len() >= 6 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
     };
-    let needs_evidence = entry.role == Role::Checklist || checkbox.tag.is_some();
     let what = if let Some(id) = words.find(|word| is_id(word) && !is_known(word)) {
         format!("cites {id}, which is no audit record of this plan")
-    } else if needs_evidence && checkbox.evidence.as_deref().is_none_or(is_unfilled) {
+    } else if task.needs_evidence && checkbox.evidence.as_deref().is_none_or(is_unfilled) {
         "ticked without evidence (add ` — evidence: what you saw`)".into()
     } else if checkbox.audit.as_deref().is_some_and(is_unfilled) {
         "its audit id is a placeholder".into()
     } else {
         return None;
     };
-    Some(Finding::about(entry, Topic::Evidence, &what))
+    Some(Finding::about(task, Topic::Evidence, &what))
 }
 
-fn unplanned(plan: &Plan, audit: &Audit) -> Vec<Finding> {
-    let planned = plan.planned();
+fn unplanned(workflow: &Workflow, plan: &Plan, audit: &Audit) -> Vec<Finding> {
+    if plan.conventions().scope == Scope::Partial {
+        return Vec::new();
+    }
+    let planned = plan.planned(workflow.workspace);
     let mut changed = audit.changed_sources();
     changed.retain(|record| {
         !planned.is_empty() && !planned.iter().any(|file| covers(&file.path, &record.file))

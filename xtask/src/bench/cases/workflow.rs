@@ -15,6 +15,15 @@ pub fn cases() -> Vec<Case> {
         let many = row(&format!("workflow/{name}, 1,000 finished plans"), 1000);
         cases.push(many.against_case(row("10 plans", 10)).within_ratio(1.2));
     }
+    let chosen = Case::new(
+        "workflow/write, one of 20 OpenSpec changes",
+        "pre-tool-use",
+        |sandbox| writing(sandbox, "PreToolUse-Write"),
+    );
+    let chosen = chosen
+        .needing(&["tenter", "prompt-submit"])
+        .setup(apply_a_change);
+    cases.push(chosen.expecting(Ran::is_silent).within_ratio(2.0));
     let recorded = Case::new("workflow/audit record", "post-tool-use", |sandbox| {
         writing(sandbox, "PostToolUse-Write")
     });
@@ -48,6 +57,18 @@ fn writing(sandbox: &Sandbox, captured: &str) -> Value {
 fn with_plans(case: Case, finished: usize) -> Case {
     case.needing(&["tenter"])
         .setup(move |sandbox| approve_a_plan(sandbox, finished))
+}
+
+fn apply_a_change(sandbox: &Sandbox) {
+    for number in 0..20 {
+        let tasks = "- [ ] 1.1 Count attempts in `src/app.js`\n".repeat(20);
+        sandbox.write(&format!("openspec/changes/add-{number}/tasks.md"), tasks);
+    }
+    sandbox.tenter(&["init"]).succeeded();
+    let mut payload = sandbox.payload("claude", "UserPromptSubmit");
+    payload["session_id"] = writing(sandbox, "PreToolUse-Write")["session_id"].take();
+    payload["prompt"] = json!("/opsx:apply add-7");
+    sandbox.hook("prompt-submit", "claude", &payload);
 }
 
 /// Finished plans, one a day, and then the five documents of `tenter plan new`, approved.

@@ -1,0 +1,77 @@
+//! Approving a plan, and ending it.
+
+use std::io;
+
+use super::{Approval, ApprovedTask, Closing, code, command, digest, unreadable};
+use crate::workflow::audit::{Action, AuditLog, Record};
+use crate::workflow::plan::Plan;
+use crate::workflow::vibe::snapshot;
+use crate::workflow::{Workflow, active};
+
+/// Approves the documents as they are now. That also makes the plan the active one, and
+/// opens it again if it was closed.
+pub fn approve(
+    workflow: &Workflow,
+    plan: &mut Plan,
+    typed_code: Option<&str>,
+    via: &str,
+) -> io::Result<()> {
+    if plan.files.is_archived {
+        return Err(io::Error::other("it is archived"));
+    }
+    if let Some(fault) = unreadable(plan) {
+        return Err(io::Error::other(fault));
+    }
+    let code = code(plan);
+    if let Some(typed) = typed_code.filter(|typed| !typed.eq_ignore_ascii_case(&code)) {
+        return Err(io::Error::other(format!(
+            "{typed} is not the code of {} as it reads now. Read it again; `{}` approves it",
+            plan.name(),
+            command(plan.name(), &code)
+        )));
+    }
+    let tasks = plan.groups().into_iter().map(|task| ApprovedTask {
+        number: task.number,
+        title: task.title,
+        done: task.ticked,
+    });
+    let detail = format!("code {code}, by {via}");
+    let approval = Approval {
+        at: workflow.now(),
+        via: via.into(),
+        code,
+        documents: digest::digests(plan, ""),
+        task_lengths: digest::task_lengths(plan),
+        tasks: tasks.collect(),
+    };
+    plan.approvals.given.push(approval);
+    plan.approvals.closed = None;
+    save(workflow, plan, Action::Approve, detail)?;
+    snapshot::save(workflow.workspace, plan)
+}
+
+pub fn close(
+    workflow: &Workflow,
+    plan: &mut Plan,
+    accepted: bool,
+    detail: String,
+) -> io::Result<()> {
+    let at = workflow.now();
+    plan.approvals.closed = Some(Closing { at, accepted });
+    let action = if accepted {
+        Action::Accept
+    } else {
+        Action::Close
+    };
+    save(workflow, plan, action, detail)
+}
+
+fn save(workflow: &Workflow, plan: &mut Plan, action: Action, detail: String) -> io::Result<()> {
+    plan.approvals.save(workflow.workspace, &plan.files)?;
+    active::forget(workflow);
+    let log = AuditLog::of(workflow, &plan.files);
+    log.publish_with(Record {
+        detail,
+        ..log.record(action)
+    })
+}

@@ -1,0 +1,230 @@
+//! Which of the open plans counts: the one that the session works on, else the one that its tool
+//! points to or that was approved last.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::Workflow;
+use super::approval::Approvals;
+use super::catalog::{Catalog, State, day_of};
+use super::layout::Guess;
+use super::plan::{Files, Plan, Task};
+use super::session::Session;
+use crate::files::Durability;
+
+/// In the project's state. It is saved anew whenever a session's focus may have moved.
+pub(super) const LAST_SESSION: &str = "session.json";
+
+/// How strongly something says that a plan is being worked on, the weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sign {
+    /// The agent read it, or the user spoke of it.
+    Read,
+    /// Its tool noted it as the current one, before the session began.
+    Pointed,
+    /// The agent wrote to it, or changed source under it.
+    Worked,
+    /// The user asked for it or approved it, or the agent ticked a box of it once approved.
+    Chosen,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Mention {
+    /// The plan's [`Files::records`].
+    pub plan: String,
+    pub sign: Sign,
+    pub at: String,
+    /// In a session's first mention of a plan: the keys of the tasks that were done, and in progress.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub done: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub started: Vec<u64>,
+}
+
+impl Mention {
+    /// Whether the task was completed since this first mention.
+    pub fn is_newly_done(&self, task: &Task) -> bool {
+        task.is_done && !self.done.contains(&task.key())
+    }
+
+    pub fn is_newly_started(&self, task: &Task) -> bool {
+        task.mark.is_started && !self.started.contains(&task.key())
+    }
+}
+
+pub(super) fn first_mention(session: &Session, files: &Files) -> Option<Mention> {
+    session
+        .mentions()
+        .all()
+        .into_iter()
+        .find(|it| it.plan == files.records)
+}
+
+/// Notes that the session has to do with a plan.
+pub(super) fn mention(workflow: &Workflow, files: &Files, sign: Sign) -> io::Result<()> {
+    let Some(session) = &workflow.session else {
+        return Ok(());
+    };
+    let earlier = session.mentions().all();
+    if earlier
+        .last()
+        .is_some_and(|it| it.plan == files.records && it.sign >= sign && sign != Sign::Chosen)
+    {
+        return Ok(());
+    }
+    let is_first = !earlier.iter().any(|it| it.plan == files.records);
+    let tasks = if is_first {
+        Plan::load(workflow, files).tasks
+    } else {
+        Vec::new()
+    };
+    let keys =
+        |is_wanted: fn(&&Task) -> bool| tasks.iter().filter(is_wanted).map(Task::key).collect();
+    session.mentions().add(&Mention {
+        plan: files.records.clone(),
+        sign,
+        at: workflow.now(),
+        done: keys(|task| task.is_done),
+        started: keys(|task| task.mark.is_started),
+    })?;
+    workflow
+        .state()?
+        .save(LAST_SESSION, &session.id, Durability::Cached)
+}
+
+/// The workflow as the session that last worked on a plan sees it, for the command line.
+pub fn in_last_session(workflow: Workflow<'_>) -> Workflow<'_> {
+    let last = workflow
+        .state()
+        .and_then(|state| state.load::<String>(LAST_SESSION));
+    match last {
+        Ok(Some(id)) => workflow.in_session(&id),
+        _ => workflow,
+    }
+}
+
+struct OpenPlan<'a> {
+    files: &'a Files,
+    approved_at: Option<String>,
+}
+
+impl OpenPlan<'_> {
+    fn is_approved(&self) -> bool {
+        self.approved_at.is_some() || self.files.is_hosts()
+    }
+}
+
+pub struct Focus<'a> {
+    pub active: Option<&'a Files>,
+    /// Nothing points to it: it is only the likeliest of several.
+    pub is_guess: bool,
+    /// The strongest sign that the session itself gave for it.
+    pub sign: Option<Sign>,
+    pub open: Vec<&'a Files>,
+}
+
+impl<'a> Focus<'a> {
+    pub fn of(catalog: &'a Catalog) -> Self {
+        let is_open = |files: &'a Files| {
+            let approvals = Approvals::read(catalog.workflow, files);
+            let approved_at = approvals.latest().map(|approval| approval.at.clone());
+            (catalog.state_with(files, &approvals) == State::Open)
+                .then_some(OpenPlan { files, approved_at })
+        };
+        let open: Vec<_> = catalog.plans.iter().filter_map(is_open).collect();
+        let session = catalog.workflow.session.as_ref();
+        let mentions = session.map(|it| it.mentions().all()).unwrap_or_default();
+        let mut chosen = by_signs(catalog, &open, &mentions);
+        // What the user accepted in plan mode may well be to work on a plan that has no approval.
+        if chosen.is_none_or(|plan| !plan.is_approved()) {
+            chosen = open.iter().find(|plan| plan.files.is_hosts()).or(chosen);
+        }
+        let open: Vec<_> = open.iter().map(|plan| plan.files).collect();
+        let active = chosen
+            .map(|plan| plan.files)
+            .or_else(|| guess(catalog.workflow, &open));
+        let own = mentions
+            .iter()
+            .filter(|it| active.is_some_and(|files| files.records == it.plan));
+        Self {
+            is_guess: chosen.is_none() && open.len() > 1,
+            sign: own.map(|mention| mention.sign).max(),
+            active,
+            open,
+        }
+    }
+}
+
+fn by_signs<'p, 'a>(
+    catalog: &Catalog,
+    open: &'p [OpenPlan<'a>],
+    mentions: &[Mention],
+) -> Option<&'p OpenPlan<'a>> {
+    let find = |id: &str| open.iter().rfind(|plan| plan.files.records == id);
+    let mut signs: Vec<(Sign, &str, &OpenPlan)> = Vec::new();
+    for mention in mentions {
+        let Some(plan) = find(&mention.plan) else {
+            continue;
+        };
+        // In ADD and Vibe a draft waits until it is approved, or the plan under way ends.
+        let waits = plan.files.layout().conventions().is_native && !plan.is_approved();
+        if mention.sign == Sign::Chosen || !waits || open.iter().all(|it| !it.is_approved()) {
+            signs.push((mention.sign, &mention.at, plan));
+        }
+        let later_approval = plan.approved_at.as_deref().filter(|at| **at > *mention.at);
+        signs.extend(later_approval.map(|at| (Sign::Chosen, at, plan)));
+    }
+    for pointer in &catalog.pointers {
+        let is_new = mentions.first().is_some_and(|first| pointer.at > first.at);
+        let sign = if is_new { Sign::Chosen } else { Sign::Pointed };
+        signs.extend(find(&pointer.plan).map(|plan| (sign, &*pointer.at, plan)));
+    }
+    // Short of a choice, drafting a follow-up halts no work.
+    let strongest = signs
+        .into_iter()
+        .max_by_key(|&(sign, at, plan)| (sign, sign == Sign::Chosen || plan.is_approved(), at));
+    let approved = open
+        .iter()
+        .filter_map(|plan| Some((plan.approved_at.as_deref()?, plan)));
+    match (strongest, approved.max_by_key(|(at, _)| *at)) {
+        // Another session may be the one that the newer approval is for.
+        (Some((Sign::Chosen, _, plan)), _) if plan.is_approved() && !plan.files.is_hosts() => {
+            Some(plan)
+        }
+        (Some((_, at, plan)), latest)
+            if latest.is_none_or(|(approved_at, _)| approved_at <= at) =>
+        {
+            Some(plan)
+        }
+        (_, latest) => latest.map(|(_, plan)| plan),
+    }
+}
+
+fn guess<'a>(workflow: &Workflow, open: &[&'a Files]) -> Option<&'a Files> {
+    let layout = open.last()?.layout();
+    let own: Vec<_> = open
+        .iter()
+        .copied()
+        .filter(|it| it.layout == layout.name())
+        .collect();
+    // A checkout resets files' times, so the date in the path comes first.
+    let recency = |files: &&Files| {
+        let written = files
+            .paths()
+            .next()
+            .and_then(|path| workflow.workspace.written_at(path));
+        let written = written.unwrap_or_default();
+        (
+            day_of(files).unwrap_or_else(|| written.chars().take(10).collect()),
+            written,
+        )
+    };
+    match layout.guess(workflow.workspace, &own) {
+        _ if own.len() == 1 => Some(own[0]),
+        Guess::This(index) => Some(own[index]),
+        Guess::Newest => own.into_iter().max_by_key(recency),
+        Guess::None => None,
+    }
+}

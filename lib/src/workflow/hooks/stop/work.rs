@@ -1,0 +1,114 @@
+//! What a session has done since its last stop that passed.
+
+use crate::outcome::Outcome;
+use crate::workflow::Workflow;
+use crate::workflow::active;
+use crate::workflow::audit::{Action, AuditLog, Record};
+use crate::workflow::catalog::Catalog;
+use crate::workflow::hooks::{Hook, recording, writes};
+use crate::workflow::plan::Plan;
+use crate::workflow::session::{Change, Session};
+
+pub struct Work {
+    pub changes: Vec<Change>,
+    pub plan: Option<Plan>,
+}
+
+impl Work {
+    /// With the plan under which source was last written, even if another is active by now.
+    pub fn of(workflow: &Workflow, session: &Session) -> Option<Self> {
+        let mut changes = session.changes().all();
+        changes.first()?;
+        drop_reverted(workflow, &mut changes);
+        let planned = || changes.iter().filter(|change| !change.is_waived);
+        let last = planned()
+            .rfind(|change| change.source)
+            .or(planned().next_back());
+        let active = active::overview(workflow)
+            .settled()
+            .map(|active| active.files.clone());
+        let files = last.and_then(|last| match active {
+            Some(files) if last.plan == files.name => Some(files),
+            // A plan that was made for the changes afterwards takes them in.
+            active if last.plan.is_empty() => active,
+            active => {
+                let named = Catalog::scan(workflow).named(&last.plan).cloned();
+                let was_unapproved = !last.commit.is_empty();
+                active
+                    .clone()
+                    .filter(|_| was_unapproved)
+                    .or(named)
+                    .or(active)
+            }
+        });
+        let plan = files.map(|files| Plan::load(workflow, &files));
+        Some(Self { changes, plan })
+    }
+
+    /// No hook sees the user tick the last box in an editor.
+    pub fn ticked_elsewhere(workflow: &Workflow) -> Option<Self> {
+        let active = workflow
+            .enforces()
+            .then(|| active::get(workflow))
+            .flatten()?;
+        let is_complete = active.count.total > 0 && active.count.required_open() == 0;
+        (active.is_approved() && is_complete && !active.files.is_hosts()).then(|| Self {
+            changes: Vec::new(),
+            plan: Some(Plan::load(workflow, &active.files)),
+        })
+    }
+
+    pub fn sources(&self) -> Vec<&Change> {
+        self.changes.iter().filter(|change| change.source).collect()
+    }
+
+    /// Ticking a plan's last box ends it, even in a session that wrote no source.
+    /// One that was opened again is not closed before anything has been done.
+    pub fn ends(&self, workflow: &Workflow, plan: &Plan) -> bool {
+        let has_changed_source = || {
+            let audit = AuditLog::of(workflow, &plan.files)
+                .read()
+                .unwrap_or_default();
+            let newest_first = audit.records.iter().rev();
+            let mut since = newest_first
+                .take_while(|it| it.action != Action::Accept || !self.changes.is_empty());
+            since.any(Record::changed_source)
+        };
+        plan.is_complete() && has_changed_source()
+    }
+}
+
+/// What was changed without an approved plan is forgiven once it is as it was.
+fn drop_reverted(workflow: &Workflow, changes: &mut Vec<Change>) {
+    let has_unplanned = changes.iter().any(|change| !change.commit.is_empty());
+    let Some(repo) = has_unplanned.then(|| workflow.repo()).flatten() else {
+        return;
+    };
+    let head = recording::head_commit(&repo);
+    changes.retain(|change| {
+        let path = workflow.workspace.path(&change.file);
+        !(head.as_ref() == Some(&change.commit) && recording::is_as_committed(&repo, &path))
+    });
+}
+
+/// Some hosts never report the end of a command that was interrupted or left running.
+pub fn settle_unreported(hook: &Hook, session: &Session, outcome: &mut Outcome) {
+    let mut intents = session.intents().all();
+    if intents.is_empty() {
+        return;
+    }
+    session.intents().clear();
+    let changes = session.changes().all();
+    intents.retain(|intent| {
+        intent.source
+            && !changes.iter().any(|change| change.file == intent.file)
+            && writes::has_changed(hook.workflow.workspace, intent)
+    });
+    let written = writes::by_intents(hook, intents);
+    if !written.is_empty()
+        && let Some(active) =
+            recording::note_changes(hook, session, &written.iter().collect::<Vec<_>>(), outcome)
+    {
+        recording::record_writes(hook, &active, &Record::default(), &written, outcome);
+    }
+}
