@@ -1,8 +1,10 @@
 //! What the events share of the workflow.
 
+use crate::changes::ChangedFile;
 use crate::event::Event;
 use crate::host::{self, plan_mode};
-use crate::workflow::hooks::Hook;
+use crate::outcome::Outcome;
+use crate::workflow::hooks::{self, Hook};
 use crate::workflow::{Workflow, active};
 use crate::world::World;
 
@@ -23,6 +25,18 @@ pub fn hook<'a>(event: &'a Event, world: &'a World) -> Option<Hook<'a>> {
             _ => |_| None,
         },
     })
+}
+
+/// For what calls changed whose end the host never reported.
+pub fn note_late_changes(
+    event: &Event,
+    world: &World,
+    late: &[ChangedFile],
+    outcome: &mut Outcome,
+) {
+    if let Some(hook) = late.first().and_then(|_| hook(event, world)) {
+        hooks::note_late_changes(&hook, late, outcome);
+    }
 }
 
 /// One line with the active plan, its step and its round.

@@ -1,6 +1,6 @@
 //! A tool call failed.
 
-use super::{governing, own_hooks};
+use super::{governing, guarding, own_hooks};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -9,10 +9,15 @@ use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    undo::after_call(event, world, outcome);
+    let changed = undo::after_call(event, world, outcome);
     own_hooks::after_call(event, world, outcome);
     if let Some(hook) = governing::hook(event, world) {
-        hooks::after_tool(&hook, &|| super::guarding::analysis(event, world), outcome);
+        hooks::after_tool(
+            &hook,
+            &changed.files,
+            &|| guarding::analysis(event, world),
+            outcome,
+        );
     }
     recovery::record(event, world, outcome);
     recovery::classify_failure(event, world, outcome);

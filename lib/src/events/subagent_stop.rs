@@ -9,7 +9,8 @@ use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    undo::at_stop(event, world, outcome);
+    let late = undo::at_stop(event, world, outcome);
+    governing::note_late_changes(event, world, &late, outcome);
     own_hooks::at_stop(event, world, outcome);
     if !outcome.is_stopped()
         && let Some(hook) = governing::hook(event, world)

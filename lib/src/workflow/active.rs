@@ -118,8 +118,13 @@ pub fn get(workflow: &Workflow) -> Option<Active> {
 }
 
 pub fn overview(workflow: &Workflow) -> Overview {
-    let cached = Cache::of(workflow).and_then(|cache| cache.load());
-    cached.unwrap_or_else(|| refresh(workflow))
+    let known = workflow
+        .overview
+        .take()
+        .or_else(|| Cache::of(workflow)?.load());
+    let overview = known.unwrap_or_else(|| refresh(workflow));
+    workflow.overview.replace(Some(overview.clone()));
+    overview
 }
 
 /// Reads the plans again, whatever was cached.
@@ -157,11 +162,13 @@ pub fn refresh(workflow: &Workflow) -> Overview {
     if let Some(cache) = Cache::of(workflow) {
         cache.save(watched, overview.clone());
     }
+    workflow.overview.replace(Some(overview.clone()));
     overview
 }
 
 /// Makes every session of the project read the plans again. Without this they are only late.
 pub fn forget(workflow: &Workflow) {
+    workflow.overview.take();
     let _ = workflow
         .world
         .state()

@@ -74,6 +74,7 @@ pub(super) fn mention(workflow: &Workflow, files: &Files, sign: Sign) -> io::Res
     {
         return Ok(());
     }
+    workflow.overview.take();
     let is_first = !earlier.iter().any(|it| it.plan == files.records);
     let tasks = if is_first {
         Plan::load(workflow, files).tasks

@@ -29,6 +29,7 @@ pub mod vibe;
 mod words;
 pub mod workspace;
 
+use std::cell::RefCell;
 use std::io;
 use std::path::Path;
 
@@ -51,6 +52,8 @@ pub struct Workflow<'a> {
     /// The one that the event belongs to, or on the command line, that last worked on a plan.
     session: Option<Session>,
     other_tools: OnceCell<Vec<&'static dyn Layout>>,
+    /// As this run last found it.
+    overview: RefCell<Option<active::Overview>>,
 }
 
 impl<'a> Workflow<'a> {
@@ -69,6 +72,7 @@ impl<'a> Workflow<'a> {
             layout: layout::named(name),
             session: None,
             other_tools: OnceCell::new(),
+            overview: RefCell::default(),
         }
     }
 

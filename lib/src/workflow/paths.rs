@@ -56,32 +56,40 @@ impl<'a> Sources<'a> {
 
     /// `is_file` if the path is known to be no folder, even before it exists.
     pub fn has_entry(&self, path: &str, is_file: bool) -> bool {
+        self.may_have(path, is_file) && !self.is_ignored(path, is_file)
+    }
+
+    /// The same without asking git, whose settings take as long to read as all else in a hook.
+    pub fn may_have(&self, path: &str, is_file: bool) -> bool {
         let Workflow {
             settings,
             workspace,
             ..
         } = self.workflow;
-        if is_document(path)
+        !(is_document(path)
             || [".git", ".tenter"]
                 .iter()
                 .any(|own| inside(path, own).is_some())
             || self.workflow.owns(path)
-        {
-            return false;
-        }
-        let is_file = is_file || workspace.path(path).is_file();
-        let is_ignored = || {
-            if let Some(repo) = self.repo.get_or_init(|| self.workflow.repo()) {
-                return repo.is_ignored(&workspace.path(path), !is_file);
-            }
-            let rules = workspace.text(".gitignore").unwrap_or_default();
-            is_listed(
-                &rules.lines().map(String::from).collect::<Vec<_>>(),
+            || is_listed(
+                &settings.exempt,
                 path,
-                is_file,
-            )
-        };
-        !is_listed(&settings.exempt, path, is_file) && !is_ignored()
+                is_file || workspace.path(path).is_file(),
+            ))
+    }
+
+    pub fn is_ignored(&self, path: &str, is_file: bool) -> bool {
+        let workspace = self.workflow.workspace;
+        let is_file = is_file || workspace.path(path).is_file();
+        if let Some(repo) = self.repo.get_or_init(|| self.workflow.repo()) {
+            return repo.is_ignored(&workspace.path(path), !is_file);
+        }
+        let rules = workspace.text(".gitignore").unwrap_or_default();
+        is_listed(
+            &rules.lines().map(String::from).collect::<Vec<_>>(),
+            path,
+            is_file,
+        )
     }
 }
 

@@ -99,9 +99,11 @@ pub fn read(text: &str) -> Vec<Reference> {
         return Vec::new();
     }
     for (words, english) in TRANSLATED {
-        text = words
-            .split('|')
-            .fold(text, |text, word| text.replace(word, english));
+        for word in words.split('|') {
+            if text.contains(word) {
+                text = text.replace(word, english);
+            }
+        }
     }
     let text = text
         .replace(". ", "\n")

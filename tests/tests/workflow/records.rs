@@ -157,3 +157,27 @@ fn no_tool_call_changes_a_tracked_file_and_no_output_reaches_one() {
         project.read(&audit).lines().count()
     );
 }
+
+#[test]
+fn source_that_a_command_does_not_name_is_seen_on_disk() {
+    let project = Project::initialised(&[]);
+    let committed = project.read("src/app.js");
+    let told = project.run_shell("git apply fix.diff", || project.write("src/app.js", "1"));
+    has(&told.context(), &["without an approved plan", "src/app.js"]);
+    has(&refused(&project.stop()), &["no plan", "src/app.js"]);
+    project.run_shell("./undo-it", || project.write("src/app.js", &committed));
+    assert!(project.stop().is_silent());
+
+    let installed = project.run_shell("./install", || {
+        project.write("package-lock.json", "{}");
+        project.write("lib/__pycache__/a.pyc", "");
+    });
+    assert!(installed.is_silent() && project.stop().is_silent());
+
+    project.write(PLAN, PLAN_TEXT);
+    project.approve("login");
+    project.write("src/by_the_user.js", "1");
+    project.run_shell("./generate", || project.write("src/app.js", "22"));
+    has(&refused(&project.stop()), &["count attempts"]);
+    assert_eq!(project.records(&["--file", "src/"]).len(), 1);
+}

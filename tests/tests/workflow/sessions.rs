@@ -206,3 +206,14 @@ fn the_checks_hold_while_only_the_gate_is_paused() {
     has(&reason, &["checks fail"]);
     lacks(&reason, &["no plan"]);
 }
+
+#[test]
+fn a_write_that_git_ignores_is_no_work() {
+    let project = Project::with(&[(CHANGE, CHANGE_TASKS)]);
+    project.prompt("/opsx:apply 1.1");
+    project.edit("dist/app.js", "1");
+    assert!(project.stop().is_silent());
+    project.prompt("Do 1.1");
+    project.edit("src/app.js", "1");
+    assert_eq!(held_to(&project), "1.1");
+}

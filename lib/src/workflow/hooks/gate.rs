@@ -66,13 +66,21 @@ fn before_writes(hook: &Hook, call: &ToolCall, targets: &[Target], outcome: &mut
         outcome,
     );
     if let Some(first) = targets.iter().find(|target| target.is_source) {
+        let sources = || {
+            targets
+                .iter()
+                .filter(|it| it.is_source)
+                .map(|it| it.path.as_str())
+        };
         let overview = plan_for_source(hook, outcome);
         match overview.active.as_ref() {
-            Some(active) if active.is_approved() => flag_unplanned(hook, active, targets, outcome),
+            Some(active) if active.is_approved() => {
+                flag_unplanned(hook, active, sources(), outcome)
+            }
             _ if hook.workflow.gate() == Gate::Off => {
                 overview
                     .settled()
-                    .inspect(|active| flag_unplanned(hook, active, targets, outcome));
+                    .inspect(|active| flag_unplanned(hook, active, sources(), outcome));
             }
             _ if takes_back(hook, targets) => {}
             active => {
@@ -153,11 +161,12 @@ fn takes_back(hook: &Hook, targets: &[Target]) -> bool {
         .all(|target| !target.is_source || (target.is_deleted && is_own(target)))
 }
 
-fn flag_unplanned(hook: &Hook, active: &Active, targets: &[Target], outcome: &mut Outcome) {
-    let paths = targets
-        .iter()
-        .filter(|target| target.is_source)
-        .map(|target| target.path.as_str());
+pub fn flag_unplanned<'a>(
+    hook: &Hook,
+    active: &Active,
+    paths: impl Iterator<Item = &'a str>,
+    outcome: &mut Outcome,
+) {
     let mut strays: Vec<_> = paths
         .filter(|path| !active.expects(path))
         .take(10)

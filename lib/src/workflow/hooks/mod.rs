@@ -4,6 +4,7 @@ mod briefing;
 mod consent;
 mod gate;
 mod naming;
+mod on_disk;
 mod prompt;
 mod recording;
 mod stop;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 pub use self::briefing::{forget_templates, on_notification, on_session_start};
 pub use self::gate::before_tool;
+pub use self::on_disk::note_late_changes;
 pub use self::prompt::on_prompt;
 pub use self::recording::after_tool;
 pub use self::stop::{on_session_end, on_stop};
@@ -25,6 +27,7 @@ use super::audit::{Action as Recorded, AuditLog, Record};
 use super::focus::{self, Sign};
 use super::plan::Files;
 use super::session::Session;
+use crate::changes::ChangedFile;
 use crate::consent::pause;
 use crate::context::{Rank, Section};
 use crate::effects::Analysis;
@@ -127,14 +130,14 @@ pub fn concerns(call: &ToolCall, analysis: &Analysis) -> bool {
 }
 
 /// The same, for a call that has run.
-pub fn follows_up(event: &Event) -> bool {
+pub fn follows_up(event: &Event, changed: &[ChangedFile]) -> bool {
     let matters = |call: &ToolCall| {
         matches!(
             call.action,
             Action::Write { .. } | Action::Shell { .. } | Action::Tasks(_)
         )
     };
-    event.accepted_plan.is_some() || event.tool().is_some_and(matters)
+    event.accepted_plan.is_some() || !changed.is_empty() || event.tool().is_some_and(matters)
 }
 
 fn tell(outcome: &mut Outcome, topic: &str, text: impl Into<String>) {

@@ -117,15 +117,17 @@ fn follow_names(
 
 /// Keeps the tasks that the prompt asks for, for the stop.
 fn note_request(hook: &Hook, prompt: &Prompt, active: Option<&Active>, outcome: &mut Outcome) {
+    // In ADD and Vibe the current step is due anyway, so only a number tells anything.
+    let is_native = hook.workflow.layout.conventions().is_native;
+    if is_native && !prompt.text().bytes().any(|byte| byte.is_ascii_digit()) {
+        return;
+    }
     let mut request = references::read(prompt.text());
     let asks_for_next = request
         .iter()
         .any(|it| it.kind == Kind::Next && !it.is_excluded);
     request.retain(|it| it.kind != Kind::Next);
-    // In ADD and Vibe the current step is due anyway.
-    if let Some(active) =
-        active.filter(|it| asks_for_next && !it.files.layout().conventions().is_native)
-    {
+    if let Some(active) = active.filter(|_| asks_for_next && !is_native) {
         let plan = Plan::load(&hook.workflow, &active.files);
         request.extend(plan.next_task().and_then(Reference::to_task));
     }

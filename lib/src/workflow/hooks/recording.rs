@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::writes::{self, Written};
-use super::{Hook, consent, gate, tasks, tell, ways_on};
+use super::{Hook, consent, gate, on_disk, tasks, tell, ways_on};
+use crate::changes::ChangedFile;
 use crate::effects::Analysis;
 use crate::event::ToolResult;
 use crate::outcome::Outcome;
@@ -28,8 +29,13 @@ const VERIFYING: &str =
     "test|tests|pytest|vitest|jest|tsc|check|lint|eslint|clippy|vet|build|mypy|ruff";
 const IDS_SHOWN: usize = 20;
 
-/// For calls that failed too. `analyze` tells what the call does.
-pub fn after_tool(hook: &Hook, analyze: &dyn Fn() -> Analysis, outcome: &mut Outcome) {
+/// For calls that failed too. `changed` is what it changed on disk, and `analyze` tells what it does.
+pub fn after_tool(
+    hook: &Hook,
+    changed: &[ChangedFile],
+    analyze: &dyn Fn() -> Analysis,
+    outcome: &mut Outcome,
+) {
     let (event, workflow) = (hook.event, &hook.workflow);
     if let Some(accepted) = &event.accepted_plan {
         consent::accept_host_plan(hook, accepted, outcome);
@@ -49,7 +55,10 @@ pub fn after_tool(hook: &Hook, analyze: &dyn Fn() -> Analysis, outcome: &mut Out
         }
         _ => "",
     };
-    let written = writes::by_call(hook, session, call);
+    let mut written = writes::by_call(hook, session, call);
+    let mut unnamed = on_disk::unnamed(hook, changed, &written, analyze);
+    let named = written.len();
+    written.append(&mut unnamed);
     if written.is_empty()
         && (command.is_empty() || (error.is_none() && !verifies(workflow, command, analyze)))
     {
@@ -57,15 +66,19 @@ pub fn after_tool(hook: &Hook, analyze: &dyn Fn() -> Analysis, outcome: &mut Out
     }
     let happened =
         |file: &&Written| error.is_none() || writes::has_changed(workflow.workspace, &file.intent);
-    let happened: Vec<_> = written.iter().filter(happened).collect();
+    let happened: Vec<_> = written[..named]
+        .iter()
+        .filter(happened)
+        .chain(&written[named..])
+        .collect();
     let paths = happened.iter().map(|file| file.intent.file.as_str());
     let documents: Vec<_> = paths.filter(|path| workflow.owns(path)).collect();
     if !documents.is_empty() {
         after_documents(hook, session, &documents, outcome);
     }
-    let Some(active) = note_changes(hook, session, &happened, outcome) else {
-        return;
-    };
+    let active = note_changes(hook, session, &happened, outcome);
+    on_disk::report(hook, &written[named..], active.as_ref(), outcome);
+    let Some(active) = active else { return };
     let common = Record {
         failed: error.is_some(),
         command: workflow.world.redactor().command(command, 200),

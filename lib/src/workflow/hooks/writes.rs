@@ -9,9 +9,9 @@ use crate::text::stable_hash;
 use crate::tool::{Action, Edit, ToolCall};
 use crate::workflow::paths::{Sources, extension, relative};
 use crate::workflow::session::{Intent, Session};
-use crate::workflow::stamp;
 use crate::workflow::vibe::stubs;
 use crate::workflow::workspace::Workspace;
+use crate::workflow::{active, stamp};
 
 /// A file that a call names and writes.
 pub struct Target<'a> {
@@ -35,7 +35,14 @@ pub fn targets<'a>(hook: &Hook, call: &'a ToolCall, analysis: &Analysis) -> Vec<
     let sources = Sources::of(&hook.workflow);
     let target = |path: &str, edit: Option<&'a Edit>, is_deleted| {
         let path = relative(&hook.workflow, path)?;
-        let is_source = sources.has_entry(&path, edit.is_some());
+        // A file tool's write that the plan allows passes either way, so only the stop asks git.
+        let is_allowed = || {
+            edit.is_some()
+                && active::get(&hook.workflow)
+                    .is_some_and(|it| it.is_approved() && it.expects(&path))
+        };
+        let is_source = sources.may_have(&path, edit.is_some())
+            && (is_allowed() || !sources.is_ignored(&path, edit.is_some()));
         Some(Target {
             path,
             is_source,

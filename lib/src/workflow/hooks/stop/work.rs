@@ -1,11 +1,14 @@
 //! What a session has done since its last stop that passed.
 
+use std::collections::BTreeMap;
+
 use crate::outcome::Outcome;
 use crate::workflow::Workflow;
 use crate::workflow::active;
 use crate::workflow::audit::{Action, AuditLog, Record};
 use crate::workflow::catalog::Catalog;
 use crate::workflow::hooks::{Hook, recording, writes};
+use crate::workflow::paths::Sources;
 use crate::workflow::plan::Plan;
 use crate::workflow::session::{Change, Session};
 
@@ -20,6 +23,13 @@ impl Work {
         let mut changes = session.changes().all();
         changes.first()?;
         drop_reverted(workflow, &mut changes);
+        let (sources, mut ignored) = (Sources::of(workflow), BTreeMap::new());
+        for change in changes.iter_mut().filter(|change| change.source) {
+            let is_ignored = ignored
+                .entry(change.file.clone())
+                .or_insert_with(|| sources.is_ignored(&change.file, true));
+            change.source = !*is_ignored;
+        }
         let planned = || changes.iter().filter(|change| !change.is_waived);
         let last = planned()
             .rfind(|change| change.source)
