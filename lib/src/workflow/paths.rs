@@ -115,8 +115,11 @@ fn is_document(path: &str) -> bool {
             .any(|known| known.eq_ignore_ascii_case(ending))
     };
     let name = file_name(path);
-    let builds =
-        name == "CMakeLists.txt" || (name.starts_with("requirements") && ends_in(&["txt"]));
+    let lists_packages = ["requirements", "constraints"]
+        .iter()
+        .any(|start| name.starts_with(start))
+        || file_name(folder_of(path)) == "requirements";
+    let builds = name == "CMakeLists.txt" || (lists_packages && ends_in(&["txt"]));
     (ends_in(&DOCUMENT_ENDINGS) && !builds)
         || (inside(path, "docs").is_some() && ends_in(&FIGURE_ENDINGS))
 }

@@ -1,5 +1,7 @@
 //! The tasks that a sentence names: "do T003-T007 and phase 2, but skip T005".
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::plan::Task;
@@ -19,8 +21,13 @@ const TRANSLATED: [(&str, &str); 10] = [
 ];
 /// A bare `2.1` is a task after one of these, and may be a version anywhere else.
 const VERBS: &str = "do|implement|apply|start|finish|complete|execute|on|only|just|skip|except";
-const NEGATIONS: &str = "skip|not|dont|except|without|leave|never|before|until|ignore|excluding";
-const POSTPONED: &str = "later|wait|tomorrow";
+const NEGATIONS: &str = "skip|not|dont|except|without|leave|never|ignore|excluding";
+/// A negation belongs to one of these, and not to the tasks after it: "do not stop until task 3".
+const PERSISTING: &str = "stop|stopping|pause|pausing|forget|miss|until|asking";
+/// These rule out the tasks before them.
+const POSTPONED: &str = "later|wait|tomorrow|scope";
+/// "Task 2 is slow" speaks of a task, and does not ask for it.
+const STATING: &str = "is|are|was|were|has|have|depends|looks|seems";
 const REQUESTS: &str = "can you|could you|would you|will you|please|can we|请";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,8 +127,7 @@ fn in_sentence(sentence: &str) -> Vec<Reference> {
         .map(|word| word.trim_matches('.'))
         .filter(|it| !it.is_empty())
         .collect();
-    let is_in = |list: &str, word: &str| list.split('|').any(|known| known == word);
-    let mut found: Vec<Reference> = Vec::new();
+    let (mut found, mut spoken_of) = (Vec::<Reference>::new(), BTreeSet::new());
     // The kind that the next number would be of, and where the present clause's references begin.
     let (mut kind, mut clause, mut is_excluded, mut is_range) = (None, 0, false, false);
     for (index, &word) in words.iter().enumerate() {
@@ -152,21 +158,7 @@ fn in_sentence(sentence: &str) -> Vec<Reference> {
             .iter()
             .find(|it| **it != "and")
             .is_some_and(|it| numbers(it).is_some());
-        let has_just_said = |list| before.iter().rev().take(3).any(|it| is_in(list, it));
-        let whole = match word {
-            "tasks"
-                if !goes_on
-                    && has_just_said("all")
-                    && !after.first().is_some_and(|it| is_in("in|of|for|under", it)) =>
-            {
-                Some(Kind::All)
-            }
-            "plan" | "change" | "spec" | "feature" if has_just_said("whole|entire") => {
-                Some(Kind::All)
-            }
-            "task" if before.last() == Some(&"next") && !goes_on => Some(Kind::Next),
-            _ => None,
-        };
+        let whole = unnumbered(before, word, after).filter(|_| !goes_on);
         found.extend(whole.map(|kind| Reference {
             kind,
             from: Vec::new(),
@@ -185,16 +177,57 @@ fn in_sentence(sentence: &str) -> Vec<Reference> {
             _ => kind.filter(|_| is_range),
         };
         if is_in(POSTPONED, word) {
-            found[clause..]
-                .iter_mut()
-                .for_each(|it| it.is_excluded = true);
+            for reference in &mut found[clause..] {
+                reference.is_excluded = true;
+            }
+        } else if is_in(STATING, word) && follows_number && !is_wished(before, after) {
+            spoken_of.extend(clause..found.len());
         } else if is_in(NEGATIONS, word) {
-            is_excluded = true;
+            // "Do not skip".
+            is_excluded =
+                !(is_excluded && word == "skip" && has_just_said(before, "not|dont|never"));
+        } else if is_in(PERSISTING, word) {
+            is_excluded = false;
         } else if (word == "," && kind.is_none()) || is_in("then|but|instead|now", word) {
             (clause, is_excluded) = (found.len(), false);
         }
     }
+    let is_kept = |(index, it): &(usize, Reference)| it.is_excluded || !spoken_of.contains(index);
     found
+        .into_iter()
+        .enumerate()
+        .filter(is_kept)
+        .map(|(_, it)| it)
+        .collect()
+}
+
+/// "All the tasks", "the whole plan" or "the next task".
+fn unnumbered(before: &[&str], word: &str, after: &[&str]) -> Option<Kind> {
+    let is_narrowed = after.first().is_some_and(|it| is_in("in|of|for|under", it));
+    match word {
+        "tasks" if has_just_said(before, "all") && !is_narrowed => Some(Kind::All),
+        "plan" | "change" | "spec" | "feature" if has_just_said(before, "whole|entire") => {
+            Some(Kind::All)
+        }
+        "task" if before.last() == Some(&"next") => Some(Kind::Next),
+        _ => None,
+    }
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split('|').any(|known| known == word)
+}
+
+fn has_just_said(before: &[&str], list: &str) -> bool {
+    before.iter().rev().take(3).any(|word| is_in(list, word))
+}
+
+/// "Until task 2 is done", or "task 2 is next".
+fn is_wished(before: &[&str], after: &[&str]) -> bool {
+    before
+        .iter()
+        .any(|word| matches!(*word, "until" | "sure" | "ensure"))
+        || after.first() == Some(&"next")
 }
 
 #[cfg(test)]
@@ -248,6 +281,14 @@ mod tests {
             ("<task title=\"2.1 Add the store\">", "Task2.1"),
             ("Could you do the next task?", "Next"),
             ("What is T005 about?", ""),
+            ("Do not stop until all tasks are done", "All"),
+            ("Go on until task 3 is done", "Task3"),
+            (
+                "Don't forget task 1.2, and don't skip task 2",
+                "Task1.2 Task2",
+            ),
+            ("Do task 1.1. Task 1.2 is out of scope.", "Task1.1 !Task1.2"),
+            ("Task 1 was slow. Task 2 is next", "Task2"),
             ("Retry 3 times, then use utf8", ""),
         ] {
             assert_eq!(shown(text), expected, "{text}");

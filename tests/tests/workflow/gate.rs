@@ -101,6 +101,7 @@ fn documents_and_exempt_paths_are_free() {
     for path in [
         "docs/conf.py",
         "CMakeLists.txt",
+        "requirements/base.txt",
         ".gitignore",
         "docs/../src/a.js",
         "scratchy.js",

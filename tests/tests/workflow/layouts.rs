@@ -47,9 +47,9 @@ fn init_finds_each_layout_and_writes_only_its_settings() {
         ),
     ] {
         let project = Project::empty();
-        files
-            .iter()
-            .for_each(|(path, text)| project.write(path, text));
+        for (path, text) in files {
+            project.write(path, text);
+        }
         assert!(project.start().is_silent() && project.try_write("src/app.js", "1").is_silent());
         assert_eq!(project.task_count("login"), count, "{layout}");
         project.git(&["add", "-A"]);
