@@ -7,6 +7,7 @@ mod doctor;
 mod guard;
 mod hosts;
 mod memory;
+mod own_hooks;
 mod recovery;
 mod shim_apis;
 mod shims;

@@ -88,6 +88,11 @@ pub fn run(args: &Args) -> Result<()> {
     {
         tools::system::install("rg", &["ripgrep"])?;
     }
+    if chosen.iter().any(|name| name.contains("real_formatters")) {
+        for package in [rig::formatters::PRETTIER, rig::formatters::RUFF] {
+            rig::install(&package).with_context(|| format!("cannot install {}", package.label))?;
+        }
+    }
     if args.no_run {
         return Ok(());
     }

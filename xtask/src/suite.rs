@@ -97,6 +97,12 @@ fn under_wine(args: &Args) -> Result<()> {
             &["--include-ignored"],
         ),
         run(
+            "the user's own hooks under Wine",
+            "wine",
+            &["own_hooks"],
+            &["--skip=processes::"],
+        ),
+        run(
             "hook suite under Wine",
             "wine",
             &HOOK_SUITE,

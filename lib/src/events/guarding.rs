@@ -197,7 +197,7 @@ fn decide(event: &Event, stop: &Finding, outcome: &mut Outcome) {
     );
     let decision = if *strength == Strength::Ask && event.can_ask {
         if event.kind == EventKind::PermissionRequest {
-            return outcome.note("left to the user");
+            return waive(stop, "left to the user", outcome);
         }
         Decision::Ask(reason)
     } else {

@@ -1,14 +1,14 @@
 //! What the events share of the user's own hooks: the facts that other features find for them.
 
-use std::path::Path;
-
 use super::{governing, guarding};
+use crate::changes;
 use crate::effects::Analysis;
 use crate::event::Event;
 use crate::guard;
 use crate::outcome::Outcome;
-use crate::tool::{Action, Edit, ToolCall};
-use crate::user_hooks::{self, Facts, File, WorkflowChecks};
+use crate::tool::{Action, ToolCall};
+use crate::undo::CallChanges;
+use crate::user_hooks::{self, Commands, Facts, File, WorkflowChecks};
 use crate::world::World;
 
 /// For an event with no call.
@@ -20,19 +20,14 @@ pub fn before_call(event: &Event, world: &World, analysis: &Analysis, outcome: &
     user_hooks::on_event(&Facts::of(event, world).with_analysis(analysis), outcome);
 }
 
-pub fn after_call(event: &Event, world: &World, outcome: &mut Outcome) {
+pub fn after_call(event: &Event, world: &World, changes: &CallChanges, outcome: &mut Outcome) {
     let analyze = || guarding::analysis(event, world);
-    let changed = || match event.tool().map(|call| &call.action) {
-        Some(Action::Write { changes }) => (changes.iter())
-            .map(|change| {
-                let path = Path::new(world.cwd().unwrap_or_default()).join(&change.path);
-                File::changed(path, false, change.edit == Edit::Delete).with_edit(&change.edit)
-            })
-            .collect(),
-        _ => Vec::new(),
-    };
+    let changed = || user_hooks::edited_by_call(event, world, &changes.files);
     let facts = Facts::of(event, world).analyzing(&analyze);
-    user_hooks::on_event(&facts.finding_changes(&changed), outcome);
+    let facts = facts.finding_changes(&changed);
+    if user_hooks::on_event(&facts, outcome) == Commands::Ran {
+        changes.refresh(world, outcome);
+    }
 }
 
 pub fn at_stop(event: &Event, world: &World, outcome: &mut Outcome) {
@@ -40,7 +35,12 @@ pub fn at_stop(event: &Event, world: &World, outcome: &mut Outcome) {
         Some(_) => WorkflowChecks::RunByWorkflow,
         None => WorkflowChecks::RunHere,
     };
-    user_hooks::at_stop(&Facts::of(event, world), &checks, outcome);
+    let changed = || {
+        let files = changes::of_turn(world, &event.session).unwrap_or_default();
+        files.iter().map(File::from).collect()
+    };
+    let facts = Facts::of(event, world).finding_changes(&changed);
+    user_hooks::at_stop(&facts, &checks, outcome);
 }
 
 pub fn approve(event: &Event, world: &World, analysis: &Analysis, outcome: &mut Outcome) {

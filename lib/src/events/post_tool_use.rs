@@ -10,7 +10,7 @@ use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let changed = undo::after_call(event, world, outcome);
-    own_hooks::after_call(event, world, outcome);
+    own_hooks::after_call(event, world, &changed, outcome);
     if hooks::follows_up(event, &changed.files)
         && let Some(hook) = governing::hook(event, world)
     {

@@ -23,8 +23,9 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     recovery::continue_if_asked(event, world, outcome);
     recovery::record(event, world, outcome);
     skills::on_prompt(event, world, outcome);
-    own_hooks::plain(event, world, outcome);
     memory::on_prompt(event, world, outcome);
+    // Last, so that a slow run takes no time from recall's deadline.
+    own_hooks::plain(event, world, outcome);
 }
 
 fn allow_stopped_call(code: &str, world: &World, outcome: &mut Outcome) {

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+pub mod ask_rules;
 mod settings;
 
 use serde_json::{Value, json};
@@ -126,8 +127,13 @@ const VARIANT: Variant = Variant {
 fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
     // A question about a skill's command reaches nobody.
     let can_ask = is_attended(&payload) && payload["hook_event_name"] != SKILL_COMMAND;
-    let can_approve =
-        kind == PermissionRequest && payload["tool_input"]["dangerouslyDisableSandbox"] != true;
+    let can_approve = kind == PermissionRequest
+        && payload["tool_input"]["dangerouslyDisableSandbox"] != true
+        && (payload["permission_mode"] != "plan"
+            || matches!(
+                payload["tool_name"].as_str(),
+                Some("Read" | "Grep" | "Glob")
+            ));
     let mut event = hook_protocol::decode(kind, &mut payload, &VARIANT)?;
     // Only `source` tells a prompt that the agent scheduled for itself. Not every release sends it.
     if let Detail::Prompt { typed, .. } = &mut event.detail {

@@ -28,6 +28,8 @@ pub mod transcript;
 mod vscode;
 pub mod wiring;
 
+use std::path::Path;
+
 use serde_json::Value;
 
 pub use self::rivals::Entry;
@@ -35,6 +37,7 @@ use self::wiring::Wiring;
 use crate::environment::Environment;
 use crate::event::{Event, EventKind};
 use crate::outcome::Decision;
+use crate::tool::ToolCall;
 
 /// What a hook needs of a host. Its config file is a [`Wiring`], which hooks do not link.
 pub struct Host {
@@ -128,6 +131,16 @@ pub(crate) fn never_reports_an_end(name: &str) -> bool {
     [&vscode::HOST, &trae::HOST, &antigravity::HOST]
         .iter()
         .any(|host| host.name == name)
+}
+
+/// Whether the user's rules in the host may want a prompt for this call, whatever a hook approves.
+pub fn may_ask_by_rule(
+    name: &str,
+    call: &ToolCall,
+    project: Option<&Path>,
+    env: &Environment,
+) -> bool {
+    name != claude::HOST.name || claude::ask_rules::may_cover(call, project, env)
 }
 
 /// Whether a permission request is the only sign that the host waits for the user.

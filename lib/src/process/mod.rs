@@ -22,14 +22,14 @@ pub use self::platform::shell;
 const PIPE_CAPACITY: usize = 4096;
 /// From the request to end until the kill, and from the kill until the wait is given up.
 const GRACE: Duration = Duration::from_millis(300);
-const SLOW: Duration = Duration::from_secs(1);
+const SLOW: Duration = Duration::from_millis(100);
 
 pub struct Options<'a> {
     pub input: &'a [u8],
     pub timeout: Duration,
     /// Standard error goes to [`Ran::errors`], and not between the lines of the output.
     pub errors_apart: bool,
-    /// Called once, when the command has run for a second.
+    /// Called once, if the command does not end at once.
     pub on_slow: &'a dyn Fn(),
 }
 
@@ -80,19 +80,6 @@ pub fn shell_in(line: &str, folder: &Path) -> io::Result<Command> {
     Ok(command)
 }
 
-/// Runs a command line with the system's shell.
-pub fn run(line: &str, folder: &Path, vars: &[(&str, &Path)], limit: Duration) -> io::Result<Ran> {
-    let mut command = shell_in(line, folder)?;
-    command.envs(vars.iter().copied());
-    let options = Options {
-        input: b"",
-        timeout: limit,
-        errors_apart: false,
-        on_slow: &|| {},
-    };
-    supervise(command, &options)
-}
-
 /// Runs a command to its end or to its deadline.
 pub fn supervise(mut command: Command, options: &Options) -> io::Result<Ran> {
     let (output, writer) = Capture::start()?;
@@ -109,7 +96,7 @@ pub fn supervise(mut command: Command, options: &Options) -> io::Result<Ran> {
     let (sender, exit) = mpsc::sync_channel(1);
     let status = Builder::new()
         .spawn(move || sender.send(child.wait()))
-        .and_then(|_| wait(&exit, options).transpose());
+        .and_then(|_| wait(&exit, &tree, options).transpose());
     if !matches!(status, Ok(Some(_))) {
         tree.ask_to_end();
         let _ = exit.recv_timeout(GRACE);
@@ -147,11 +134,13 @@ fn feed(input: &[u8]) -> io::Result<Stdio> {
     Ok(reader.into())
 }
 
-fn wait<T>(exit: &Receiver<T>, options: &Options) -> Option<T> {
+/// A quick command is spared what only a slow one needs.
+fn wait<T>(exit: &Receiver<T>, tree: &platform::Tree, options: &Options) -> Option<T> {
     exit.recv_timeout(options.timeout.min(SLOW))
         .ok()
         .or_else(|| {
             let left = options.timeout.checked_sub(SLOW)?;
+            let _tie = tree.tie_to_this_process();
             (options.on_slow)();
             exit.recv_timeout(left).ok()
         })

@@ -1,16 +1,12 @@
 //! The shell and the tree of processes on Linux and macOS.
 
+use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::atomic::AtomicI32;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 use std::{fs, io};
 
 const MARK: &str = "TENTER_COMMAND";
-
-/// The process group of the command that is running, or 0.
-static GROUP: AtomicI32 = AtomicI32::new(0);
 
 /// The line as the system's shell would run it.
 pub fn shell(line: &str) -> Command {
@@ -34,12 +30,36 @@ impl Tree {
             group: child.id().cast_signed(),
             mark: format!("{MARK}={id}\0"),
         };
-        GROUP.store(tree.group, Relaxed);
-        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
-            // SAFETY: the handler makes only calls that are safe in one.
-            unsafe { libc::signal(signal, end_with_group as *const () as libc::sighandler_t) };
-        }
         Ok((child, tree))
+    }
+
+    /// Ends the group if this process dies first, as when a host kills an interrupted hook.
+    pub fn tie_to_this_process(&self) -> io::Result<Tie> {
+        let (reader, writer) = io::pipe()?;
+        let pipe = reader.as_raw_fd();
+        // SAFETY: the child makes only async-signal-safe calls, and never returns.
+        unsafe {
+            match libc::fork() {
+                -1 => Err(io::Error::last_os_error()),
+                0 => {
+                    libc::setpgid(0, 0);
+                    for other in
+                        (0..=pipe.max(writer.as_raw_fd()).max(255)).filter(|&it| it != pipe)
+                    {
+                        libc::close(other);
+                    }
+                    // Nothing is ever written, so this returns when the parent is gone.
+                    if libc::read(pipe, [0u8].as_mut_ptr().cast(), 1) == 0 {
+                        libc::kill(-self.group, libc::SIGKILL);
+                    }
+                    libc::_exit(0)
+                }
+                watcher => Ok(Tie {
+                    watcher,
+                    _pipe: writer,
+                }),
+            }
+        }
     }
 
     /// Lets programs remove their lock files.
@@ -69,21 +89,18 @@ impl Tree {
     }
 }
 
-impl Drop for Tree {
-    fn drop(&mut self) {
-        GROUP.store(0, Relaxed);
-    }
+/// Holds until it is dropped.
+pub struct Tie {
+    watcher: libc::pid_t,
+    _pipe: io::PipeWriter,
 }
 
-/// A host that ends the hook, as when the user interrupts it, does not reach the command's group.
-extern "C" fn end_with_group(signal: libc::c_int) {
-    let group = GROUP.load(Relaxed);
-    // SAFETY: all three calls are async-signal-safe, and the group is the command's own.
-    unsafe {
-        if group != 0 {
-            libc::kill(-group, libc::SIGKILL);
+impl Drop for Tie {
+    fn drop(&mut self) {
+        // SAFETY: plain system calls, on a child that nothing else waits for.
+        unsafe {
+            libc::kill(self.watcher, libc::SIGKILL);
+            libc::waitpid(self.watcher, std::ptr::null_mut(), 0);
         }
-        libc::signal(signal, libc::SIG_DFL);
-        libc::raise(signal);
     }
 }

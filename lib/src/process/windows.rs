@@ -14,6 +14,8 @@ unsafe extern "system" {
     fn CreateJobObjectW(attributes: *const c_void, name: *const u16) -> HandleOrNull;
     fn AssignProcessToJobObject(job: RawHandle, process: RawHandle) -> i32;
     fn TerminateJobObject(job: RawHandle, exit_code: u32) -> i32;
+    fn SetInformationJobObject(job: RawHandle, class: u32, limits: *const c_void, size: u32)
+    -> i32;
     fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
 }
 
@@ -74,6 +76,31 @@ impl Tree {
         Ok((child, Self(job)))
     }
 
+    /// Ends the job if this process dies first, as when a host kills an interrupted hook.
+    pub fn tie_to_this_process(&self) -> io::Result<Tie<'_>> {
+        const KILL_ON_JOB_CLOSE: u64 = 0x2000;
+        self.set_limit_flags(KILL_ON_JOB_CLOSE).map(|()| Tie(self))
+    }
+
+    fn set_limit_flags(&self, flags: u64) -> io::Result<()> {
+        const EXTENDED_LIMITS: u32 = 9;
+        // `JOBOBJECT_EXTENDED_LIMIT_INFORMATION` on 64-bit Windows: the flags follow two times.
+        let mut limits = [0u64; 18];
+        limits[2] = flags;
+        // SAFETY: the handle is open, and the size is that of `limits`.
+        match unsafe {
+            SetInformationJobObject(
+                self.0.as_raw_handle(),
+                EXTENDED_LIMITS,
+                limits.as_ptr().cast(),
+                144,
+            )
+        } {
+            0 => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        }
+    }
+
     /// Windows has no gentler way for a program without a window.
     pub fn ask_to_end(&self) {
         self.kill();
@@ -82,5 +109,14 @@ impl Tree {
     pub fn kill(&self) {
         // SAFETY: the handle is open.
         unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
+    }
+}
+
+/// Holds until it is dropped.
+pub struct Tie<'a>(&'a Tree);
+
+impl Drop for Tie<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.set_limit_flags(0);
     }
 }

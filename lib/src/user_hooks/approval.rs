@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::command_pattern::word_matches;
 use super::facts::Facts;
 use super::matching::{self, Match};
 use super::{history, rules};
 use crate::effects::{Effect, FileRef, Machine, Origin, Source};
+use crate::host;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::user_hooks::{Entry, Moment, Verb};
 use crate::shell::syntax::bash;
@@ -24,7 +26,7 @@ pub type IsProjectRead<'a> = &'a dyn Fn(&Action) -> bool;
 
 pub fn approve(facts: &Facts, is_project_read: IsProjectRead, outcome: &mut Outcome) {
     let Facts { event, world, .. } = facts;
-    // A rule that the user waived for one call still speaks against approving it unseen.
+    // Any rule that has spoken is named there, also one that was waived or left to the user.
     if !event.can_approve || outcome.rule.is_some() {
         return;
     }
@@ -38,6 +40,12 @@ pub fn approve(facts: &Facts, is_project_read: IsProjectRead, outcome: &mut Outc
         .filter_map(|entry| matching::find_in_effect(entry, facts, outcome))
         .collect();
     if let Some(rule) = approval(&found.iter().collect::<Vec<_>>(), facts, is_project_read) {
+        let root = world.project().map(|project| &*project.root);
+        let may_ask =
+            |call| host::may_ask_by_rule(world.host.unwrap_or_default(), call, root, &world.env);
+        if event.tool().is_some_and(may_ask) {
+            return outcome.note("left to an `ask` rule in the host's settings");
+        }
         for found in &found {
             rules::record(found.entry, "allow", facts, outcome);
         }
@@ -104,10 +112,8 @@ fn lists_or_reads(found: &[&Match], facts: &Facts, is_project_read: IsProjectRea
         .collect();
     let is_listed = |source: &Source| listed.contains(&source.typed_command);
     let is_inside = |file: &FileRef| {
-        file.is_known()
-            && is_project_read(&Action::Read {
-                paths: vec![file.path.clone()],
-            })
+        let paths = with_matches(file);
+        file.is_known() && paths.is_some_and(|paths| is_project_read(&Action::Read { paths }))
     };
     let only_reads = |effect: &Effect| match effect {
         Effect::Run { file, .. } => file.is_none(),
@@ -134,6 +140,30 @@ fn lists_or_reads(found: &[&Match], facts: &Facts, is_project_read: IsProjectRea
         && (analysis.effects.iter()).all(|it| {
             is_listed(&it.source) || (it.machine == Machine::Local && only_reads(&it.effect))
         })
+}
+
+/// The path, and for a pattern also what it matches, since one of those may be a link or a secret.
+/// `None` for a pattern of folders.
+fn with_matches(file: &FileRef) -> Option<Vec<String>> {
+    const MOST_MATCHES: usize = 500;
+    let mut paths = vec![file.path.clone()];
+    if !file.is_exact() {
+        let (folder, pattern) = file.path.rsplit_once('/')?;
+        if folder.contains(['*', '?', '[']) {
+            return None;
+        }
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        let is_match = |name: &String| {
+            word_matches(pattern, name) && (!name.starts_with('.') || pattern.starts_with('.'))
+        };
+        paths.extend(
+            names
+                .filter(is_match)
+                .map(|name| format!("{folder}/{name}")),
+        );
+    }
+    (paths.len() <= MOST_MATCHES).then_some(paths)
 }
 
 /// Only literal words in pipes and lists. `X=1 cargo test` and `cargo test > src/main.rs` do more
@@ -177,7 +207,14 @@ fn is_plain_line(line: &str, dialect: Dialect, is_project_read: IsProjectRead) -
             [program, ..] => program != "cd" && !SHELL_STATE.contains(&program.as_str()),
             [] => false,
         };
+        // After a link, `..` leads elsewhere than it reads.
+        let climbs = |word: &String| {
+            word.split(['/', '=', '{', ','])
+                .skip(1)
+                .any(|part| part == "..")
+        };
         keeps_state
+            && !literals.iter().any(climbs)
             && assignments.is_empty()
             && words.iter().all(is_literal)
             && command.redirects.iter().all(is_harmless)

@@ -7,7 +7,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::job::Job;
-use super::{history, messages};
+use super::{history, messages, unfinished};
 use crate::context::{self, Rank, Section};
 use crate::environment::Environment;
 use crate::files;
@@ -68,6 +68,9 @@ impl Task {
         if let Some(text) = text.filter(|_| !task.session.is_empty()) {
             let section = Section::new(&task.key, Rank::Important, text);
             context::defer(&world.session_state(&task.session)?, vec![section])?;
+        }
+        if let Some(failure) = failure.filter(|it| it.is_of_setup && !task.session.is_empty()) {
+            unfinished::leave_notice(&task.key, &failure.ending, &task.session, &world)?;
         }
         let result = failure.map_or("passed", |failure| &failure.ending);
         history::record(

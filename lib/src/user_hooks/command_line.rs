@@ -5,20 +5,15 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-/// Options whose value a program runs as code, as in `python -c CODE`.
-const CODE_OPTIONS: [&str; 9] = [
-    "-c",
-    "-lc",
-    "-ec",
-    "-e",
-    "-E",
-    "--eval",
-    "--command",
-    "-Command",
-    "-command",
+/// Programs that take code as an argument, and the letters of the options that bring it.
+const INTERPRETERS: [(&str, &str); 4] = [
+    ("sh bash zsh dash ksh fish su python pypy", "c"),
+    ("node bun", "ep"),
+    ("perl ruby lua osascript rscript", "eE"),
+    ("php", "r"),
 ];
 /// These join their arguments and read them again as a command line.
-const REREADERS: [&str; 6] = ["eval", "ssh", "cmd", "powershell", "pwsh", "watch"];
+const REREADERS: [&str; 5] = ["eval", "ssh", "cmd", "powershell", "pwsh"];
 const POSIX_SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -130,9 +125,18 @@ impl<'a> CommandLine<'a> {
         let text = text.trim();
         let (mut words, mut word) = (Vec::new(), None::<Word>);
         let (mut quote, mut is_plain, mut starts_command) = (None, true, true);
+        // Quotes start afresh in `"$(…)"`: the quotes around each open bracket.
+        let mut outer = Vec::new();
         let mut characters = text.char_indices();
         while let Some((at, character)) = characters.next() {
             is_plain &= !shell.is_special(character, quote);
+            let substitutes =
+                shell == Shell::Posix && quote == Some('"') && text[..at].ends_with('$');
+            if character == '(' && (quote.is_none() || substitutes) {
+                outer.push(quote.take());
+            } else if character == ')' && quote.is_none() {
+                quote = outer.pop().flatten();
+            }
             let ends_command = quote.is_none() && "|&;(\n".contains(character);
             if ends_command || (quote.is_none() && character.is_whitespace()) {
                 words.extend(word.take());
@@ -208,23 +212,11 @@ impl<'a> CommandLine<'a> {
         if let Some(script) = self.inner_script() {
             return CommandLine::of(&script, Shell::Posix).reads_name_as_code();
         }
-        let (mut program, mut previous, mut rereads) = ("", "", false);
-        for word in &self.words {
-            if word.starts_command {
-                (program, previous, rereads) = (word.name(), "", false);
-            }
-            rereads |=
-                REREADERS.contains(&word.name()) && (word.starts_command || word.name() != "watch");
-            rereads &= !word.text.eq_ignore_ascii_case("-file");
-            let is_code = CODE_OPTIONS.contains(&previous)
-                && (!word.text.is_empty() || POSIX_SHELLS.contains(&program));
-            let names_file = |slot: &Slot| slot.placeholder != Placeholder::Project;
-            if word.slots.iter().any(names_file) && (rereads || is_code) {
-                return Some(program.into());
-            }
-            previous = &word.text;
-        }
-        None
+        let commands = self.words.chunk_by(|_, next| !next.starts_command);
+        let mut tails = commands.flat_map(|words| (0..words.len()).map(move |at| &words[at..]));
+        tails
+            .find(|words| takes_name_as_code(words))
+            .map(|words| words[0].name().into())
     }
 
     pub fn expand(&self, files: &[String], project: &str) -> Expanded {
@@ -296,6 +288,46 @@ impl<'a> CommandLine<'a> {
     }
 }
 
+/// Whether the first word is a program that would run a file's name among the others.
+fn takes_name_as_code(words: &[Word]) -> bool {
+    let (program, args) = (words[0].name().to_ascii_lowercase(), &words[1..]);
+    let program = program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+    if REREADERS.contains(&program) {
+        let mut reread = args
+            .iter()
+            .take_while(|word| !word.text.eq_ignore_ascii_case("-file"));
+        return reread.any(Word::names_file);
+    }
+    if matches!(program, "awk" | "gawk") {
+        return args
+            .iter()
+            .any(|word| word.names_file() && word.text.contains(['{', '(']));
+    }
+    let is_program = |names: &str| names.split(' ').any(|name| name == program);
+    let Some((_, letters)) = INTERPRETERS.iter().find(|(names, _)| is_program(names)) else {
+        return false;
+    };
+    let brings_code = |word: &Word| match word.text.strip_prefix('-') {
+        Some(long) if long.starts_with('-') => ["-eval", "-print", "-command"]
+            .iter()
+            .any(|it| long.starts_with(it)),
+        short => short.is_some_and(|cluster| cluster.contains(|letter| letters.contains(letter))),
+    };
+    // Options after a script or a module are its own.
+    let is_script = |word: &Word| word.text == "-m" || word.text.contains(['.', '/']);
+    let option = args
+        .iter()
+        .position(|word| brings_code(word) || is_script(word));
+    option
+        .filter(|&at| brings_code(&args[at]))
+        .is_some_and(|at| {
+            let code = args[at + 1..]
+                .iter()
+                .find(|word| !word.text.starts_with('-'));
+            args[at].names_file() || code.is_some_and(Word::names_file)
+        })
+}
+
 fn file_variable(index: usize) -> String {
     let mut name = String::from("TENTER_FILE");
     if index > 0 {
@@ -305,6 +337,12 @@ fn file_variable(index: usize) -> String {
 }
 
 impl Word {
+    fn names_file(&self) -> bool {
+        self.slots
+            .iter()
+            .any(|slot| slot.placeholder != Placeholder::Project)
+    }
+
     fn name(&self) -> &str {
         let name = self.text.rsplit(['/', '\\']).next().unwrap_or_default();
         name.strip_suffix(".exe").unwrap_or(name)
@@ -392,6 +430,15 @@ mod tests {
     }
 
     #[test]
+    fn a_name_is_one_word_inside_a_substitution() {
+        let command = expanded(r#"echo "$(wc {file}) {file}""#, Shell::Posix, &["a b"]);
+        assert_eq!(
+            command.line,
+            r#"echo "$(wc "$TENTER_FILE") ${TENTER_FILE}""#
+        );
+    }
+
+    #[test]
     fn an_inner_shell_gets_names_of_variables_too() {
         let command = expanded("bash -c 'wc {file} | cat'", Shell::Posix, &["$(x)"]);
         assert_eq!(command.words, ["bash", "-c", r#"wc "$TENTER_FILE" | cat"#]);
@@ -406,12 +453,19 @@ mod tests {
             "ssh box cat {files}",
             "docker exec app sh -c 'cat {file}'",
             "pwsh -NoProfile -Command Format {file}",
-            "cmd /c type {file}",
+            "CMD /c type {file}",
+            "env A=1 bash -euo pipefail -c -- 'wc {file}'",
+            "env sh -c {file}",
+            "perl -ne 'open F, \"{file}\"'",
+            "python3.12 -c'print(\"{file}\")'",
         ] {
             assert!(CommandLine::parse(text, Shell::Posix).is_err(), "{text}");
         }
         for text in [
-            "gcc -c {file}",
+            "gcc -c ./{file}",
+            "python -m lint -c ./{file}",
+            "sh -c 'wc \"$1\"' sh {file}",
+            "perl -pi -e s/a/b/ {file}",
             "pwsh -File f.ps1 {file}",
             "sed -e s/a/b/ {file}",
         ] {

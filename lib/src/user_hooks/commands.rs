@@ -137,8 +137,10 @@ impl Command {
                     && option.starts_with('-')
                     && option.ends_with(['b', 'B', 'c', 'C']))
         };
-        if let Some([_, name]) = args.windows(2).find(|pair| creates(&pair[0])) {
-            return Some(name);
+        if let Some([option, name]) = args.windows(2).find(|pair| creates(&pair[0])) {
+            // Only `-B` and `-C` take a name that exists.
+            let fails = is_branch(name) && !option.ends_with(['B', 'C']);
+            return (!fails).then_some(name);
         }
         let mut names = args.iter().filter(|arg| !arg.starts_with('-'));
         let name = names.next().filter(|_| names.next().is_none())?;

@@ -27,6 +27,7 @@ pub struct Facts<'a> {
     commands: OnceCell<Vec<Command>>,
     to_be_written: OnceCell<Vec<File>>,
     to_be_read: OnceCell<Vec<File>>,
+    to_be_committed: OnceCell<Vec<File>>,
     text: OnceCell<Haystack>,
     last_checkout: RefCell<Option<(PathBuf, Option<Checkout>)>>,
 }
@@ -51,6 +52,7 @@ impl<'a> Facts<'a> {
             commands: OnceCell::new(),
             to_be_written: OnceCell::new(),
             to_be_read: OnceCell::new(),
+            to_be_committed: OnceCell::new(),
             text: OnceCell::new(),
             last_checkout: RefCell::default(),
         }
@@ -136,7 +138,13 @@ impl<'a> Facts<'a> {
             Moment::Edited | Moment::Stop | Moment::SubagentStop => (changed(), &[]),
             _ => (&[], &[]),
         };
-        first.iter().chain(second)
+        let committed = (moment == Moment::Command).then(|| {
+            (self.to_be_committed).get_or_init(|| files::to_be_committed(self.analysis(), &git))
+        });
+        first
+            .iter()
+            .chain(second)
+            .chain(committed.into_iter().flatten())
     }
 
     /// The prompt, the reply, or the call's input with any error.
@@ -192,7 +200,10 @@ impl<'a> Facts<'a> {
             *last = Some((path.into(), checkout));
         }
         let mut checkout = last.as_ref()?.1.clone()?;
-        if position > 0 && self.event.kind.gates_a_tool() {
+        // What follows `||` runs when the switch has failed.
+        let is_sure = |line: &str| !line.contains("||");
+        if position > 0 && self.event.kind.gates_a_tool() && self.shell_line().is_some_and(is_sure)
+        {
             let is_branch =
                 |name: &str| discover(path).is_some_and(|repo| repo.has_branch_or_tag(name));
             let root = |path| discover(path).map(|repo| repo.root().to_owned());
@@ -209,8 +220,7 @@ impl<'a> Facts<'a> {
     }
 
     fn git_env(&self) -> GitEnv {
-        let env = &self.world.env;
-        GitEnv::new(env.user_home(), |name| env.var(name))
+        crate::changes::git_env(&self.world.env)
     }
 }
 

@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::command_pattern::word_matches;
 use super::regexes::Haystack;
-use crate::effects::{Analysis, Certainty, Effect, FileRef, Machine, WriteMode};
+use crate::changes::{self, ChangeKind, ChangedFile};
+use crate::effects::{Analysis, Certainty, Effect, FileRef, GitOp, Machine, WriteMode};
+use crate::event::{Event, EventKind};
 use crate::files;
-use crate::repo::{GitEnv, Repo};
-use crate::tool::Edit;
+use crate::project::without_dots;
+use crate::repo::{self, GitEnv, Ignored, Query, Repo, State};
+use crate::tool::{Action, Edit, FileChange};
+use crate::world::World;
 
 const LARGEST_SEARCHED: u64 = 4 << 20;
 
@@ -25,24 +29,18 @@ pub struct File {
     written: OnceCell<Haystack>,
 }
 
-impl File {
-    /// One that has changed on disk.
-    pub fn changed(path: PathBuf, is_new: bool, is_deleted: bool) -> Self {
+impl From<&ChangedFile> for File {
+    fn from(file: &ChangedFile) -> Self {
         Self {
-            path,
-            is_new,
-            is_deleted,
+            path: file.path.clone(),
+            is_new: file.kind == ChangeKind::Created,
+            is_deleted: file.kind == ChangeKind::Deleted,
             ..Self::default()
         }
     }
+}
 
-    pub fn with_edit(self, edit: &Edit) -> Self {
-        Self {
-            written: Haystack::new(added_text(edit)).into(),
-            ..self
-        }
-    }
-
+impl File {
     /// What was written; after a change that the call does not spell out, the whole file.
     pub fn text(&self) -> &Haystack {
         self.written.get_or_init(|| {
@@ -50,6 +48,45 @@ impl File {
             Haystack::new(text.ok().flatten().unwrap_or_default())
         })
     }
+}
+
+/// What a call has edited, given what has changed on disk.
+pub fn edited_by_call(event: &Event, world: &World, changed: &[ChangedFile]) -> Vec<File> {
+    let mut files: Vec<_> = changed.iter().map(File::from).collect();
+    match event.tool().map(|call| &call.action) {
+        // A file tool is believed even where no snapshot was taken before it.
+        Some(Action::Write { changes }) if event.kind == EventKind::PostToolUse => {
+            let cwd = Path::new(world.cwd().unwrap_or_default());
+            let as_told = |change: &FileChange| {
+                let path = without_dots(&cwd.join(&change.path));
+                let real = files::real_path(&path).unwrap_or_else(|_| path.clone());
+                File {
+                    is_new: files.iter().any(|seen| seen.is_new && seen.path == real),
+                    is_deleted: change.edit == Edit::Delete,
+                    written: match change.edit {
+                        Edit::Unknown => OnceCell::new(),
+                        _ => Haystack::new(added_text(&change.edit)).into(),
+                    },
+                    path,
+                    ..File::default()
+                }
+            };
+            return changes.iter().map(as_told).collect();
+        }
+        // A checkout or a pull is no edit, and formatting its files would make one.
+        Some(_) if !files.is_empty() => {
+            let project = world
+                .project()
+                .map_or(Path::new(""), |project| &project.root);
+            let root = files::real_path(project).unwrap_or_else(|_| project.into());
+            if let Some(repo) = Repo::discover(&root, &changes::git_env(&world.env)) {
+                files.retain(|file| file.is_deleted || !repo.holds_unchanged(&file.path));
+            }
+        }
+        _ => {}
+    }
+    files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    files
 }
 
 /// The local files that a call would create, change or remove.
@@ -75,6 +112,52 @@ pub fn to_be_read(analysis: &Analysis, git: &dyn Fn() -> GitEnv) -> Vec<File> {
         Effect::Read(file) | Effect::Copy { from: file, .. } => Some((file, String::new(), false)),
         _ => None,
     })
+}
+
+/// What a `git commit` would take in: what is staged, and what the call stages before it.
+pub fn to_be_committed(analysis: &Analysis, git: &dyn Fn() -> GitEnv) -> Vec<File> {
+    let operations = || {
+        analysis.local_effects().filter_map(|effect| match effect {
+            Effect::Git { repo, op } => Some((repo, op)),
+            _ => None,
+        })
+    };
+    let commit = operations().find(|(_, op)| matches!(op, GitOp::Commit { .. }));
+    let Some(repo) = commit.and_then(|(folder, _)| Repo::discover(Path::new(&folder.path), &git()))
+    else {
+        return Vec::new();
+    };
+    let is_staged_by_call = |path: &Path, is_new: bool| {
+        operations().any(|(_, op)| match op {
+            GitOp::Commit { all, whole } => (*all || !*whole) && !is_new,
+            GitOp::Stage { paths, untracked } => {
+                let names = |named: &FileRef| {
+                    !named.is_exact() || below(Path::new(&named.path), path).is_some()
+                };
+                (*untracked || !is_new) && (paths.is_empty() || paths.iter().any(names))
+            }
+            _ => false,
+        })
+    };
+    let query = Query {
+        ignored: Ignored::Omit,
+        ..Query::default()
+    };
+    let entries = repo
+        .status(&query)
+        .map(|status| status.entries)
+        .unwrap_or_default();
+    let as_committed = |entry: repo::Entry| {
+        let (path, is_new) = (repo.absolute(&entry.path), entry.state == State::Untracked);
+        let is_deleted = entry.state == State::Deleted;
+        (entry.is_staged || is_staged_by_call(&path, is_new)).then(|| File {
+            path,
+            is_new,
+            is_deleted,
+            ..File::default()
+        })
+    };
+    entries.into_iter().filter_map(as_committed).collect()
 }
 
 /// `pick` gives the file, the text that it gets, and whether it is removed.

@@ -269,14 +269,10 @@ fn any<T>(values: &[T], holds: impl Fn(&T) -> bool) -> bool {
 
 /// By the host's name for it, or by a name that holds on every host.
 fn is_tool(pattern: &str, call: &ToolCall) -> bool {
-    let neutral = match call.action {
-        Action::Shell { .. } if pattern == "Bash" => "Bash",
-        _ => tool_kind(&call.action),
-    };
-    pattern == neutral
-        || pattern
-            .split('|')
-            .any(|name| matches_in_any_case(name, &call.name))
+    let kind = tool_kind(&call.action);
+    pattern.split('|').any(|name| {
+        name == kind || (name == "Bash" && kind == "shell") || matches_in_any_case(name, &call.name)
+    })
 }
 
 pub fn tool_kind(action: &Action) -> &'static str {

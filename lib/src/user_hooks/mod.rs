@@ -29,9 +29,10 @@ use std::time::Duration;
 pub use self::approval::{approval, approve};
 pub use self::checks::{Check, run_checks};
 pub use self::facts::Facts;
-pub use self::files::File;
+pub use self::files::{File, edited_by_call};
 pub use self::matching::{Match, all_matches};
 pub use self::rules::{finding, recorded_finding};
+pub use self::runs::Commands;
 pub use self::stop::{WorkflowChecks, at_stop};
 use crate::event::EventKind;
 use crate::outcome::Outcome;
@@ -43,21 +44,21 @@ use crate::world::World;
 const HOOK_TIME: Duration = Duration::from_secs(570);
 
 /// For every event but a stop. `deny` and `ask` go with the guard: see [`finding`].
-pub fn on_event(facts: &Facts, outcome: &mut Outcome) {
+pub fn on_event(facts: &Facts, outcome: &mut Outcome) -> Commands {
     let Facts { event, world, .. } = facts;
     let settings = world.settings();
     if event.typed_prompt().is_some() {
         notify::note_prompt(event, world, outcome);
     }
     if settings.rule.0.is_empty() && settings.run.0.is_empty() {
-        return;
+        return Commands::None;
     }
     if event.kind == EventKind::PromptSubmit {
         stop::note_prompt(facts, outcome);
         unfinished::announce(event, world, outcome);
     }
     rules::apply(facts, outcome);
-    runs::apply(facts, outcome);
+    runs::apply(facts, outcome)
 }
 
 /// Whether an entry asks what a call or a turn changed on disk.

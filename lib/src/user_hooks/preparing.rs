@@ -52,7 +52,7 @@ fn groups(found: &Match, run: &Run, facts: &Facts) -> Vec<Group> {
     for file in &found.files {
         let path = spelled_from(project, &file.path);
         let folder = root_above(path.parent().unwrap_or(project));
-        let is_passed = found.moment.is_before_call() || (!file.is_deleted && path.is_file());
+        let is_passed = found.moment == Moment::Write || (!file.is_deleted && path.is_file());
         let argument = is_passed.then(|| match found.entry.read_from {
             Some(_) => path.to_string_lossy().into_owned(),
             None => as_argument(&path, &folder),

@@ -21,8 +21,16 @@ use crate::world::World;
 const MOST_WATCHED: usize = 50;
 const LARGEST_WATCHED: u64 = 1 << 20;
 
+/// Whether a command was waited for, and so may have changed files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Commands {
+    None,
+    Ran,
+}
+
 /// The runs of any event but a stop.
-pub fn apply(facts: &Facts, outcome: &mut Outcome) {
+pub fn apply(facts: &Facts, outcome: &mut Outcome) -> Commands {
+    let mut commands = Commands::None;
     let Facts { event, world, .. } = facts;
     let mut rewritten = Vec::new();
     for found in matches(facts, outcome) {
@@ -33,8 +41,10 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) {
         else {
             continue;
         };
-        let gates =
-            found.moment.is_before_call() && !run.background && pause::remaining(world).is_none();
+        let gates = found.moment.is_before_call()
+            && !run.background
+            && !world.settings().guard.watch_only()
+            && pause::remaining(world).is_none();
         let is_watched =
             found.moment == Moment::Edited && !run.background && run.output != Output::None;
         let watched = found
@@ -45,6 +55,7 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) {
         let Some(report) = start(&found, run, facts, outcome) else {
             continue;
         };
+        commands = Commands::Ran;
         let changed = before
             .into_iter()
             .filter(|(file, before)| content(file) != *before);
@@ -54,7 +65,7 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) {
             give_context(entry, &report, world, outcome);
         } else if gates {
             let reason = format!(
-                "Tenter did not run this, because a check that comes first failed. {}",
+                "Tenter did not run this, because a check that runs before all of it failed. {}",
                 failures()
             );
             outcome.decide(&entry.id(), Decision::Deny(reason));
@@ -67,6 +78,11 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) {
             }
         }
     }
+    tell_of_rewritten(rewritten, outcome);
+    commands
+}
+
+fn tell_of_rewritten(mut rewritten: Vec<String>, outcome: &mut Outcome) {
     rewritten.sort_unstable();
     rewritten.dedup();
     let (verb, them) = match rewritten.len() {
@@ -137,11 +153,14 @@ fn content(file: &File) -> Option<String> {
     files::read_exact_text(&file.path, LARGEST_WATCHED).ok()?
 }
 
-/// `None` for a run that goes on in the background.
+/// `None` for a run that goes on in the background, or whose files are all gone.
 pub fn start(found: &Match, run: &Run, facts: &Facts, outcome: &mut Outcome) -> Option<Report> {
     let (Facts { event, world, .. }, entry) = (facts, found.entry);
     let (id, key) = (entry.id(), history::key(entry));
     let mut job = preparing::job(found, run, facts);
+    if run.takes_files && job.groups.iter().all(|group| group.files.is_empty()) {
+        return None;
+    }
     // Hosts give the end of a session three seconds.
     if run.background || found.moment == Moment::End {
         let overlap = match found.moment {

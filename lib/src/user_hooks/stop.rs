@@ -4,13 +4,17 @@
 use std::io;
 
 use super::facts::Facts;
-use super::{matching, messages, rules, runs, unfinished};
+use super::job::Report;
+use super::{history, matching, messages, rules, runs, unfinished};
 use crate::consent::pause;
 use crate::event::Detail;
 use crate::outcome::{Decision, Outcome};
-use crate::settings::user_hooks::{Entry, OtherKey, Verb};
+use crate::settings::user_hooks::{Action, Entry, OtherKey, Verb};
 
+/// The agent of each stop that was objected to in this turn, and each `steer` that was given.
 const BLOCKS: &str = "hooks-blocks.jsonl";
+/// Whatever `max_blocks` says: a repository may set that, and a `deny`, with no trust.
+const MOST_BLOCKS: usize = 8;
 
 /// Who runs the commands of `workflow.check`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +52,7 @@ pub fn at_stop(facts: &Facts, checks: &dyn Fn() -> WorkflowChecks, outcome: &mut
     for entry in &world.settings().rule.0 {
         if matches!(entry.verb(), Some(Verb::Steer | Verb::Deny))
             && matching::find_in_effect(entry, facts, outcome).is_some()
+            && is_due(entry, facts)
         {
             rules::record(entry, "steer", facts, outcome);
             objections.push((entry, format!("({}) {}", entry.id(), rules::message(entry))));
@@ -71,10 +76,40 @@ pub fn at_stop(facts: &Facts, checks: &dyn Fn() -> WorkflowChecks, outcome: &mut
     for (entry, report) in &failed {
         objections.push((entry, runs::failures_of(entry, report, share, world)));
     }
-    object(&objections, facts, outcome);
+    // The agent can seldom mend a missing program, and each hang costs its whole deadline.
+    let is_of_setup = |(_, report): &(_, Report)| report.failures.iter().any(|it| it.is_of_setup);
+    let is_all_setup = failed.len() == objections.len() && failed.iter().all(is_of_setup);
+    let most = world.settings().workflow.max_blocks();
+    object(
+        &objections,
+        most.min(if is_all_setup { 1 } else { MOST_BLOCKS }),
+        facts,
+        outcome,
+    );
 }
 
-fn object(objections: &[(&Entry, String)], facts: &Facts, outcome: &mut Outcome) {
+/// A `steer` is advice that may not fit, so the agent hears it once in a turn.
+fn is_due(entry: &Entry, facts: &Facts) -> bool {
+    let Facts { event, world, .. } = facts;
+    let agent = event.agent.as_ref().map_or("", |agent| &agent.id);
+    let is_first = || {
+        let (session, mark) = (
+            world.session_state(&event.session)?,
+            format!("{} {agent}", history::key(entry)),
+        );
+        let is_first = !session.appended::<String>(BLOCKS)?.contains(&mark);
+        session.append(BLOCKS, &mark).map(|()| is_first)
+    };
+    !matches!(
+        entry.action,
+        Action::Rule {
+            verb: Verb::Steer,
+            repeat: false
+        }
+    ) || is_first().unwrap_or(true)
+}
+
+fn object(objections: &[(&Entry, String)], most: usize, facts: &Facts, outcome: &mut Outcome) {
     let Some((first, _)) = objections.first() else {
         return;
     };
@@ -82,15 +117,19 @@ fn object(objections: &[(&Entry, String)], facts: &Facts, outcome: &mut Outcome)
     if pause::remaining(world).is_some() {
         return outcome.note(format!("{id}: paused"));
     }
-    let most = world.settings().workflow.max_blocks();
+    let most = if world.settings().guard.watch_only() {
+        0
+    } else {
+        most
+    };
     // A block that cannot be counted could go on for ever.
     match outcome.attempt("counting blocks", count_block(facts)) {
         Some(count) if count <= most => {
             let texts: Vec<_> = objections.iter().map(|(_, text)| text.as_str()).collect();
             let advice = if count < most {
-                "Fix this before you finish."
+                "See to this before you finish."
             } else {
-                "Fix this if you can. If you cannot, tell the user what still fails."
+                "See to this if you can. If you cannot, tell the user what still fails."
             };
             let reason = format!("Tenter: {}\n{advice}", texts.join("\n"));
             outcome.decide(&id, Decision::BlockStop(reason));

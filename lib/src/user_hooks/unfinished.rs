@@ -1,4 +1,4 @@
-//! Tells of a run whose hook was ended under it: by the host's time limit, or by the user.
+//! Tells the user of a run that no hook saw to its end: the host ended the hook, or nobody waited.
 
 use std::cell::OnceCell;
 use std::fs::{self, File};
@@ -39,6 +39,18 @@ impl Drop for Marker {
     }
 }
 
+/// For a run in the background that could not start, or ran out of time.
+pub fn leave_notice(key: &str, ending: &str, session: &str, world: &World) -> io::Result<()> {
+    let path = world.session_state(session)?.folder(FOLDER).path(key);
+    let text = format!("{key} {ending}");
+    files::write_atomic(
+        &path,
+        text.as_bytes(),
+        files::Access::Private,
+        files::Durability::Cached,
+    )
+}
+
 pub fn announce(event: &Event, world: &World, outcome: &mut Outcome) {
     let runs = &world.settings().run.0;
     let Some(session) = world
@@ -59,8 +71,16 @@ pub fn announce(event: &Event, world: &World, outcome: &mut Outcome) {
         if !is_abandoned || fs::remove_file(marker.path()).is_err() {
             continue;
         }
-        if let Some(entry) = runs.iter().find(|entry| history::key(entry) == key) {
-            let _ = history::record(world, &key, None, false, "was ended by the host");
+        let (key, ending) = key
+            .split_once(' ')
+            .map_or((&*key, None), |(key, ending)| (key, Some(ending)));
+        let Some(entry) = runs.iter().find(|entry| history::key(entry) == key) else {
+            continue;
+        };
+        if let Some(ending) = ending {
+            outcome.tell_user(format!("Tenter: the run at {} {ending}.", entry.place));
+        } else {
+            let _ = history::record(world, key, None, false, "was ended by the host");
             outcome.degrade(format!("{} was ended by the host", entry.id()));
             outcome.tell_user(format!(
                 "Tenter: the run at {} did not finish, because the host ended its hook. Unless you interrupted it, run `tenter install`, which gives hooks ten minutes.",

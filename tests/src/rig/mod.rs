@@ -10,6 +10,7 @@
 //! Scripted commands really run, so they must be harmless in a scratch home.
 
 mod agent;
+pub mod formatters;
 mod hosts;
 mod install;
 mod model;

@@ -51,11 +51,9 @@ pub fn run(world: &World) -> Result<ExitCode> {
 }
 
 fn deliver(job: &Job) -> Result<(), String> {
-    match job.execute(&|| {}).failures.first() {
-        Some(failure) => {
-            let cause = failure.output.lines().next().unwrap_or_default();
-            Err(format!("{} {cause}", failure.ending).trim_end().into())
-        }
-        None => Ok(()),
-    }
+    let Some(failure) = job.execute(&|| {}).failures.pop() else {
+        return Ok(());
+    };
+    let cause = failure.output.lines().next().unwrap_or_default();
+    Err(format!("{} {cause}", failure.ending).trim_end().into())
 }

@@ -319,7 +319,7 @@ impl Package<'_> {
         // Not the `black` of a comment, or of `[tool.isort] profile = "black"`.
         let lines = || {
             text.lines()
-                .filter(|line| !line.trim_start().starts_with(['#']) && !line.contains("profile"))
+                .filter(|line| !line.trim_start().starts_with('#') && !line.contains("profile"))
         };
         let uses = |tool| {
             lines().any(|line| {
@@ -369,12 +369,12 @@ impl Package<'_> {
             ("pyright", "pyright"),
             ("pytest", "pytest -q"),
         ];
-        let used = checks
+        let present = checks
             .into_iter()
             .filter(|(tool, _)| uses(tool) || self.has(&format!("{tool}.ini")));
         self.at_stop(
             "*.py",
-            used.map(|(_, line)| format!("{run}{line}")).collect(),
+            present.map(|(_, line)| format!("{run}{line}")).collect(),
         );
         if let Some(manager) = manager {
             let commands = [

@@ -65,7 +65,12 @@ fn at_moment(entry: &Entry, moment: Moment, wiring: &Wiring) -> Option<String> {
     let Some(hook) = hook(wiring, kind) else {
         return Some(format!("it does not report {what}"));
     };
-    if moment == Moment::Stop && !entry.when.text.is_empty() && WITHOUT_REPLY.contains(&name) {
+    let reads_text = entry
+        .unless
+        .iter()
+        .chain([&entry.when])
+        .any(|it| !it.text.is_empty());
+    if moment == Moment::Stop && reads_text && WITHOUT_REPLY.contains(&name) {
         return Some("it does not pass the agent's reply to a hook".into());
     }
     let matcher = Regex::new(hook.matcher?).ok()?;

@@ -11,7 +11,7 @@ use crate::host::rivals;
 use crate::host::switches::{DISABLE_ALL, switched_off};
 use crate::host::wiring::Wired;
 
-const MANAGED_DIR: &str = if cfg!(windows) {
+pub const MANAGED_DIR: &str = if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
 } else if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"

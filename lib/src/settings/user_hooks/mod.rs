@@ -44,6 +44,17 @@ impl Entries {
 }
 
 impl Place {
+    /// ` (in web)` for a package of a monorepo, where the same line would start other programs.
+    fn package(&self) -> Option<String> {
+        let folder = self.folder.as_deref()?;
+        let checkout = folder.ancestors().find(|it| it.join(".git").exists())?;
+        let package = folder
+            .strip_prefix(checkout)
+            .ok()
+            .filter(|_| checkout != folder)?;
+        Some(format!(" (in {})", package.display()))
+    }
+
     fn of(origin: &Origin) -> Self {
         Self {
             file: Some(origin.file.into()),
@@ -70,7 +81,12 @@ impl Section for Entries {
             .0
             .iter()
             .filter(|it| it.needs_trust() && it.read_from.is_none());
-        own.map(Entry::summary).collect()
+        let mut package = None;
+        let line = |entry: &Entry| {
+            let package = package.get_or_insert_with(|| entry.place.package().unwrap_or_default());
+            entry.summary() + package
+        };
+        own.map(line).collect()
     }
 
     fn with_project(mut self, mut project: Self, trusted: bool) -> Self {

@@ -47,7 +47,11 @@ impl NotifySettings {
 
     pub fn channels(&self) -> &[Channel] {
         match &self.via.0[..] {
-            [] if self.run.is_none() && self.untrusted_run.is_none() => &[Channel::Desktop],
+            [] if self.run.is_none()
+                && (self.untrusted_run.is_none() || self.place.folder.is_none()) =>
+            {
+                &[Channel::Desktop]
+            }
             chosen => chosen,
         }
     }
@@ -67,13 +71,37 @@ impl Section for NotifySettings {
         }
     }
 
-    fn needing_trust(&self, _: &Self) -> Vec<String> {
-        Vec::from_iter(self.run().map(|line| format!("notify.run = {line:?}")))
+    /// A repository must not silence the notifications that the user has asked for.
+    fn needing_trust(&self, user: &Self) -> Vec<String> {
+        let mut lines = Vec::from_iter(self.run().map(|line| format!("notify.run = {line:?}")));
+        if user.is_on() {
+            lines.extend(
+                self.on
+                    .0
+                    .iter()
+                    .map(|it| format!("notify.on = {:?}", it.word())),
+            );
+            lines.extend(
+                self.via
+                    .0
+                    .iter()
+                    .map(|it| format!("notify.via = {:?}", it.word())),
+            );
+            lines.extend(
+                self.after
+                    .map(|it| format!("notify.after = \"{}s\"", it.0.as_secs())),
+            );
+        }
+        lines
     }
 
     fn with_project(self, mut project: Self, trusted: bool) -> Self {
-        if !project.is_on() {
-            return self;
+        if !project.is_on() || (self.is_on() && !trusted) {
+            let untrusted_run = project.run.map(|pager| pager.0).or(self.untrusted_run);
+            return Self {
+                untrusted_run,
+                ..self
+            };
         }
         let untrusted = project.run.take_if(|_| !trusted);
         Self {

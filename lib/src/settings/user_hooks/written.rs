@@ -12,6 +12,9 @@ use crate::user_hooks::command_line::{CommandLine, Placeholder, Shell};
 const LONGEST_WAIT: Duration = Duration::from_mins(9);
 const LONGEST_IN_BACKGROUND: Duration = Duration::from_hours(24);
 
+/// Their calls are approved by `command` or by `files`.
+const OWN_TOOLS: [&str; 6] = ["shell", "bash", "write", "edit", "read", "search"];
+
 /// A table with the keys of the conditions, and more. `serde(flatten)` would hide which key is wrong.
 macro_rules! with_conditions {
     ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty),* $(,)? }) => {
@@ -140,12 +143,19 @@ impl WrittenRule {
             if !fits {
                 return Err(format!("a rule cannot `{word}` at `{}`", moment.word()));
             }
+            let when = &entry.when;
+            let is_own_tool =
+                |name: &String| OWN_TOOLS.iter().any(|own| own.eq_ignore_ascii_case(name));
             let listed = match moment {
-                Moment::Command => !entry.when.command.is_empty() || !entry.when.tool.is_empty(),
-                _ => !entry.when.files.is_empty(),
+                Moment::Command if when.is_about_files() => false,
+                Moment::Command if when.command.is_empty() => {
+                    !when.tool.is_empty() && !when.tool.iter().any(is_own_tool)
+                }
+                Moment::Command => true,
+                _ => !when.files.is_empty(),
             };
             if verb == Verb::Allow && !listed {
-                return Err("`allow` needs what it approves: `command` or `tool`, or `files` at `write` and `read`".into());
+                return Err("`allow` needs what it approves: a `command`, or `files` at `write` or `read`, or a `tool` that is neither the shell nor a file tool".into());
             }
         }
         Ok(entry)
@@ -169,6 +179,8 @@ impl WrittenRun {
             let line = CommandLine::parse(line, Shell::OF_SYSTEM)?;
             takes_files |= line.uses(Placeholder::File) || line.uses(Placeholder::Files);
         }
+        // Hosts give the end of a session three seconds.
+        self.background |= self.on.0 == [Moment::End];
         let timeout = self.timeout.map(|time| time.0);
         let longest = if self.background {
             LONGEST_IN_BACKGROUND

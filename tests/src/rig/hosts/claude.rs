@@ -34,12 +34,13 @@ pub(super) const DRIVER: Driver = Driver {
 };
 
 fn launch(launch: &Launch, command: &mut Command) {
+    let names_tools = launch
+        .options
+        .iter()
+        .any(|it| it.starts_with("--allowedTools"));
     command
-        .args([
-            "--print",
-            launch.prompt,
-            "--allowedTools=Bash,Read,Write,Edit",
-        ])
+        .args(["--print", launch.prompt])
+        .args((!names_tools).then_some("--allowedTools=Bash,Read,Write,Edit"))
         .args(launch.resumes.then_some("--continue"))
         .args(launch.options)
         .envs([

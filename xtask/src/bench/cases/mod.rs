@@ -7,6 +7,7 @@ mod hooks;
 #[cfg(unix)]
 mod memory;
 mod observe;
+mod own_hooks;
 mod recovery;
 pub mod workflow;
 
@@ -16,6 +17,7 @@ pub fn all() -> Vec<Case> {
     [
         hooks::cases,
         guard::cases,
+        own_hooks::cases,
         recovery::cases,
         workflow::cases,
         #[cfg(unix)]
