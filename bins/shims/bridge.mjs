@@ -1,20 +1,65 @@
 // Runs Tenter's hook executables for a host whose hooks are JavaScript. Nothing here throws
 // or waits without a deadline: in these hosts an exception denies the tool.
 
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 
 /** @import { Hook, Installation, Payload, Reply } from "./types.d.ts" */
 
 /** @type {Installation} */
-const INSTALLATION = { host: "", yieldsTo: null, hooks: {} };
+const INSTALLATION = { host: "", inProject: false, hint: null, hooks: {} };
 
 /** @type {Set<Promise<Reply>>} */
 const running = new Set();
 
-/** A project's copy does nothing while the user's is there, so that each event counts once. */
-export function yields() {
-  return INSTALLATION.yieldsTo !== null && existsSync(INSTALLATION.yieldsTo);
+/** @type {boolean | undefined} */
+let isOnPath;
+
+/**
+ * A folder that a variable can move.
+ * @param {string} variable
+ * @param {string} usual From the user's home.
+ */
+function folder(variable, usual) {
+  return process.env[variable]?.replace(/^~(?=[\\/]|$)/, homedir) || join(homedir(), usual);
+}
+
+/**
+ * A project's copy does nothing while the user's is there, so that each event counts once.
+ * @param {string} variable
+ * @param {string} usualFolder
+ * @param {string} usersCopy
+ */
+export function yields(variable, usualFolder, usersCopy) {
+  return INSTALLATION.inProject && existsSync(join(folder(variable, usualFolder), usersCopy));
+}
+
+/** A host may load only one plugin of a name. */
+export const PLUGIN_ID = INSTALLATION.inProject ? "tenter-project" : "tenter";
+
+/**
+ * A committed shim holds no path, and looks in the Tenter home and then on PATH.
+ * @param {Hook} hook
+ */
+function findHook(hook) {
+  const inHome = join(folder("TENTER_HOME", ".tenter"), "bin", process.platform === "win32" ? `${hook}.exe` : hook);
+  if (existsSync(inHome)) return [inHome];
+  isOnPath ??= spawnSync("tenter", ["run-hook"], { stdio: "ignore", timeout: 5000, windowsHide: true }).status === 0;
+  return isOnPath ? ["tenter", "run-hook", hook] : [];
+}
+
+/**
+ * The reply in place of a hook's, where Tenter is not installed.
+ * @param {Hook} hook
+ * @param {Payload} payload
+ * @returns {Reply}
+ */
+function withoutTenter(hook, { source, hides_notices }) {
+  const { hint } = INSTALLATION;
+  if (!hint || hook !== "session-start" || source === "compact") return {};
+  return { notice: hint, context: `${hides_notices ? "Tell the user once" : "The user was told"}: ${hint}` };
 }
 
 /**
@@ -40,8 +85,10 @@ function exchange(hook, payload) {
   return new Promise((resolve, reject) => {
     const entry = INSTALLATION.hooks[hook];
     if (!entry) return resolve("{}");
+    const [program, ...first] = entry.program ? [entry.program] : findHook(hook);
+    if (!program) return resolve(JSON.stringify(withoutTenter(hook, payload)));
     const input = JSON.stringify(payload);
-    const child = spawn(entry.program, ["--host", INSTALLATION.host], {
+    const child = spawn(program, [...first, "--host", INSTALLATION.host], {
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     });
@@ -79,6 +126,15 @@ export function harmless(handler) {
       return undefined;
     }
   };
+}
+
+/**
+ * Throws only to deny.
+ * @param {() => Promise<string | undefined>} refusal
+ */
+export async function gate(refusal) {
+  const reason = await harmless(refusal)();
+  if (reason) throw new Error(reason);
 }
 
 /** @param {readonly { type: string, text?: string }[] | undefined} blocks */

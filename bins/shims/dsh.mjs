@@ -17,7 +17,7 @@ class Session extends Conversation {
 
 /** @param {Dsh.Context} context */
 export function apply(context) {
-  if (yields()) return;
+  if (yields("DSH_HOME", ".dsh", "tenter-hooks.mjs")) return;
   /** @type {Map<string, Session>} */
   const sessions = new Map();
   /** The ids of the subagents that are running. @type {Set<string>} */

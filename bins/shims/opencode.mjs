@@ -1,8 +1,9 @@
 // OpenCode's plugin hooks, translated for Tenter.
 
-import { Conversation, harmless, settled, textOf, yields } from "./bridge.mjs";
+import { Conversation, PLUGIN_ID, gate, harmless, settled, textOf, yields } from "./bridge.mjs";
+import { connectToOpenCode2 } from "./opencode2.mjs";
 
-/** @import { OpenCode, Payload } from "./types.d.ts" */
+/** @import { OpenCode, OpenCode2, Payload } from "./types.d.ts" */
 
 class Session extends Conversation {
   /** @type {Promise<unknown> | undefined} */
@@ -96,10 +97,14 @@ async function onEvent(event, sessions) {
       await sessions.plugin.client.session.promptAsync({ path: { id }, body: { ...session.choices, parts: [{ type: "text", text, synthetic: true }] } });
       return;
     }
-    case "permission.asked":
-      session.prompts.set(event.properties.id, session.calls.get(event.properties.tool?.callID ?? ""));
+    case "permission.asked": {
+      const call = session.calls.get(event.properties.tool?.callID ?? "");
+      session.prompts.set(event.properties.id, call);
+      // The prompt is open by now, so the reply decides nothing.
+      if (call) void session.send("permission-request", call);
       await session.send("notification", { notification_type: "permission_prompt" });
       return;
+    }
     case "permission.replied": {
       const call = session.prompts.get(event.properties.requestID);
       session.prompts.delete(event.properties.requestID);
@@ -133,13 +138,8 @@ async function onMessage(sessions, { message, parts }) {
   if (reply.turn_context) turn.part = { ...part, id: `${id}turn`, text: reply.turn_context };
 }
 
-/**
- * Throws only to deny.
- * @param {() => Promise<string | undefined>} refusal
- */
-async function gate(refusal) {
-  const reason = await harmless(refusal)();
-  if (reason) throw new Error(reason);
+function yieldsToUsersCopy() {
+  return yields("XDG_CONFIG_HOME", ".config", "opencode/plugins/tenter.js");
 }
 
 /**
@@ -148,7 +148,7 @@ async function gate(refusal) {
  * @returns {Promise<Partial<OpenCode.Hooks>>}
  */
 async function server(plugin) {
-  if (yields()) return {};
+  if (yieldsToUsersCopy()) return {};
   const sessions = new Sessions(plugin);
   return {
     event: harmless(({ event }) => onEvent(event, sessions)),
@@ -197,18 +197,11 @@ async function server(plugin) {
 }
 
 /**
- * OpenCode 2, from its documentation: only tool calls are judged.
- * @param {OpenCode.SetupContext} context
+ * OpenCode 2.
+ * @param {OpenCode2.Context} host
  */
-async function setup(context) {
-  if (yields()) return;
-  await context.tool?.hook("execute.before", (event) =>
-    gate(async () => {
-      const session = new Conversation({ session_id: event.sessionID, cwd: context.location?.directory ?? process.cwd() });
-      const { decision, reason } = await session.send("pre-tool-use", { tool_name: event.tool, tool_input: event.input });
-      return decision === "deny" ? reason : undefined;
-    }),
-  );
+async function setup(host) {
+  return yieldsToUsersCopy() ? undefined : connectToOpenCode2(host);
 }
 
-export default { id: "tenter", server, setup };
+export default { id: PLUGIN_ID, server, setup };

@@ -10,7 +10,7 @@ const FILE_TOOLS = ["read", "write", "edit", "grep", "find", "ls"];
 
 /** @param {Pi.Api} pi */
 export default function tenter(pi) {
-  if (yields()) return;
+  if (yields("PI_CODING_AGENT_DIR", ".pi/agent", "extensions/tenter.js")) return;
   /** @type {Conversation | undefined} */
   let current;
   let lastError = "";

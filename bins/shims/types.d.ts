@@ -8,11 +8,13 @@ export type Hook =
 /** Filled in by `tenter install`. */
 export interface Installation {
   host: string;
-  yieldsTo: string | null;
-  hooks: Partial<Record<Hook, { program: string; seconds: number }>>;
+  inProject: boolean;
+  /** In a committed shim, which names no program: what to say where Tenter is not installed. */
+  hint: string | null;
+  hooks: Partial<Record<Hook, { program: string | null; seconds: number }>>;
 }
 
-/** Claude Code's fields with the host's own tools, and three more: `start_dir`, `can_ask` and `typed`. */
+/** Claude Code's fields with the host's own tools, and four more: `start_dir`, `can_ask`, `hides_notices` and `typed`. */
 export interface Payload {
   session_id?: string;
   cwd?: string;
@@ -21,6 +23,7 @@ export interface Payload {
   agent_id?: string;
   agent_type?: string;
   can_ask?: boolean;
+  hides_notices?: boolean;
   source?: "startup" | "resume" | "clear" | "compact";
   reason?: string;
   prompt?: string;
@@ -124,9 +127,46 @@ export namespace OpenCode {
     "experimental.chat.messages.transform"(input: unknown, output: { messages: { info: { id: string; sessionID: string; role: string }; parts: Part[] }[] }): Promise<void>;
     dispose(): Promise<void>;
   }
-  interface SetupContext {
-    location?: { directory: string };
-    tool?: { hook(name: "execute.before", handler: (event: { tool: string; input: unknown; sessionID?: string }) => Promise<void>): unknown };
+}
+
+export namespace OpenCode2 {
+  interface Location { directory: string }
+  interface InSession { sessionID: string }
+  interface Call extends InSession { tool: string; id: string; input: unknown }
+  interface ToolHooks {
+    "execute.before": Call;
+    "execute.after": Call & (
+      | { status: "completed"; result: { content?: string | Block[]; metadata?: { exit?: number } } }
+      | { status: "error"; error: { message: string } }
+    );
+  }
+  interface SessionHooks {
+    prompt: InSession & { messageID: string; prompt: { text: string } };
+    context: InSession & { system: Block[]; messages: { id?: string; content: Block[] }[] };
+    compaction: InSession;
+    "experimental.idle": InSession & { background: { kind: string }[] };
+  }
+  interface Evaluation extends InSession { effect: "allow" | "ask" | "deny"; message?: string; source?: { id: string } }
+  type On<Type, Data = {}> = { type: Type; data: Data & InSession };
+  type Event =
+    | On<"session.moved", { location: Location }>
+    | On<"session.deleted">
+    | On<"session.compaction.failed">
+    | On<"session.execution.failed", { error: { type: string; message: string; status?: number } }>
+    | On<"permission.asked", { id: string; source?: { id: string } }>
+    | On<"permission.replied", { requestID: string; reply: string }>;
+  type Hooks<All> = <Name extends keyof All>(name: Name, handler: (event: All[Name]) => Promise<unknown>) => Promise<unknown>;
+  interface Context {
+    location: Location;
+    tool: { hook: Hooks<ToolHooks> };
+    permission: { hook: Hooks<{ evaluate: Evaluation }> };
+    event: { subscribe(): AsyncIterable<Event> };
+    session: {
+      hook: Hooks<SessionHooks>;
+      get(request: InSession): Promise<{ parentID?: string; agent?: string; location?: Location }>;
+      context(request: InSession): Promise<{ type: string; content?: Block[] }[]>;
+      synthetic(request: InSession & { text: string; resume?: boolean }): Promise<unknown>;
+    };
   }
 }
 

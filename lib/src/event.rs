@@ -94,6 +94,8 @@ pub struct Event {
     pub can_ask: bool,
     /// Whether an approval would leave the user's own deny rules and sandbox in force.
     pub can_approve: bool,
+    /// This release of the host shows no notices, though others do.
+    pub hides_notices: bool,
     /// The host calls skills by a tool of their own, so a read of a `SKILL.md` is only a read.
     pub has_skill_tool: bool,
     /// Another config entry already delivered this event: answer it, but count nothing.
@@ -201,6 +203,7 @@ impl Event {
             in_background: false,
             can_ask: false,
             can_approve: false,
+            hides_notices: false,
             has_skill_tool: false,
             repeat: false,
             starts_after_compaction: true,

@@ -34,7 +34,7 @@ fn at_the_start_of_a_session(host: Host) {
 }
 
 // Codex does not say that a command failed.
-in_hosts!(after_a_tool_call: claude, copilot, gemini, opencode, pi, dsh);
+in_hosts!(after_a_tool_call: claude, copilot, gemini, opencode, opencode2, pi, dsh);
 fn after_a_tool_call(host: Host) {
     let sandbox = rig::sandbox();
     let limited = shell("echo 'HTTP 429 Too Many Requests'; exit 22");
@@ -44,7 +44,7 @@ fn after_a_tool_call(host: Host) {
 }
 
 // These have no transcript that Tenter reads, so the checkpoint comes from its own records.
-in_hosts!(after_a_compaction: copilot, gemini, opencode, pi, dsh);
+in_hosts!(after_a_compaction: copilot, gemini, opencode, opencode2, pi, dsh);
 fn after_a_compaction(host: Host) {
     let sandbox = rig::sandbox();
     let agent = Agent::wired(host, &sandbox);
@@ -76,7 +76,7 @@ fn after_a_compaction(host: Host) {
     assert_eq!(text.matches(CHECKPOINT).count(), 1, "{turn}");
 }
 
-in_hosts!(on_resuming: copilot, gemini, opencode, pi);
+in_hosts!(on_resuming: copilot, gemini, opencode, opencode2, pi);
 fn on_resuming(host: Host) {
     let sandbox = rig::sandbox();
     let agent = Agent::wired(host, &sandbox);
@@ -87,8 +87,8 @@ fn on_resuming(host: Host) {
     assert!(turn.first().text().contains(CHECKPOINT), "{turn}");
 }
 
-// `opencode run` exits before a blocked stop can send it back to work.
-in_hosts!(when_the_workflow_holds_the_agent_back: copilot, gemini, pi, dsh);
+// In version 1, `opencode run` exits before a blocked stop can send it back to work.
+in_hosts!(when_the_workflow_holds_the_agent_back: copilot, gemini, opencode2, pi, dsh);
 fn when_the_workflow_holds_the_agent_back(host: Host) {
     const PLAN: &str = ".add/plans/2026-01/05/limit-plan-v1.md";
     let sandbox = rig::sandbox();

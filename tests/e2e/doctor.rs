@@ -6,7 +6,7 @@ use tenter_tests::rig::{self, Agent, Host, shell};
 in_hosts!(hooks_that_stopped_firing_are_noticed: claude, codex, copilot, gemini, pi, dsh);
 fn hooks_that_stopped_firing_are_noticed(host: Host) {
     let sandbox = rig::sandbox();
-    let doctor = || sandbox.tenter(&["doctor", "--host", host.name()]);
+    let doctor = || sandbox.tenter(&["doctor", "--host", host.wired_as()]);
     Agent::wired(host, &sandbox).prompt("Look.", [shell("git status")]);
     assert!(doctor().succeeded().stdout.contains("The guard last ran"));
 

@@ -66,14 +66,12 @@ fn one_command_is_stopped_and_the_others_run(host: Host) {
         "session-end ok",
     ];
     assert_eq!(events, expected, "{turn}");
-    assert!(
-        turn.journal.iter().all(
-            |line| line["host"] == host.name() && line["session"] == turn.journal[0]["session"]
-        )
-    );
+    assert!(turn.journal.iter().all(
+        |line| line["host"] == host.wired_as() && line["session"] == turn.journal[0]["session"]
+    ));
 }
 
-in_hosts!(file_tools_are_guarded: claude, copilot, gemini, opencode, pi, dsh);
+in_hosts!(file_tools_are_guarded: claude, copilot, gemini, opencode, opencode2, pi, dsh);
 fn file_tools_are_guarded(host: Host) {
     let sandbox = rig::sandbox();
     sandbox.write("deploy/id_rsa", "not-for-the-model\n");
@@ -85,7 +83,7 @@ fn file_tools_are_guarded(host: Host) {
         .assert_lacks("not-for-the-model");
 }
 
-in_hosts!(a_subagent_is_guarded_in_its_parents_session: claude, codex, copilot, gemini, opencode, dsh);
+in_hosts!(a_subagent_is_guarded_in_its_parents_session: claude, codex, copilot, gemini, opencode, opencode2, dsh);
 fn a_subagent_is_guarded_in_its_parents_session(host: Host) {
     let sandbox = with_an_edit();
     let wait =
@@ -129,7 +127,7 @@ fn a_subagent_is_guarded_in_its_parents_session(host: Host) {
     );
 }
 
-in_hosts!(an_api_error_is_not_a_stop: opencode, pi, dsh);
+in_hosts!(an_api_error_is_not_a_stop: opencode, opencode2, pi, dsh);
 fn an_api_error_is_not_a_stop(host: Host) {
     let sandbox = rig::sandbox();
     let turn = Agent::wired(host, &sandbox)
@@ -148,7 +146,7 @@ fn an_api_error_is_not_a_stop(host: Host) {
 }
 
 // Copilot has no form that both starts an executable directly and outlives its loss.
-in_hosts!(work_goes_on_without_the_executables: claude, codex, gemini, opencode, pi, dsh);
+in_hosts!(work_goes_on_without_the_executables: claude, codex, gemini, opencode, opencode2, pi, dsh);
 fn work_goes_on_without_the_executables(host: Host) {
     let sandbox = rig::sandbox();
     let agent = Agent::wired(host, &sandbox);
@@ -158,7 +156,7 @@ fn work_goes_on_without_the_executables(host: Host) {
     assert!(turn.journal.is_empty());
 }
 
-in_hosts!(a_shim_outlives_a_hook_that_hangs_or_babbles: opencode, pi, dsh);
+in_hosts!(a_shim_outlives_a_hook_that_hangs_or_babbles: opencode, opencode2, pi, dsh);
 fn a_shim_outlives_a_hook_that_hangs_or_babbles(host: Host) {
     let sandbox = rig::sandbox();
     let agent = Agent::wired(host, &sandbox);
@@ -174,28 +172,13 @@ fn a_shim_outlives_a_hook_that_hangs_or_babbles(host: Host) {
         .assert_told("42th");
 }
 
-in_hosts!(a_project_wired_at_both_levels_counts_once: claude, codex, copilot, gemini, opencode, pi);
+in_hosts!(a_project_wired_at_both_levels_counts_once: claude, codex, copilot, gemini, opencode, opencode2, pi);
 fn a_project_wired_at_both_levels_counts_once(host: Host) {
     let sandbox = with_an_edit();
     sandbox
-        .tenter(&["install", "--project", "--host", host.name()])
+        .tenter(&["install", "--project", "--host", host.wired_as()])
         .succeeded();
-    if host == Host::Codex {
-        sandbox.write(
-            "~/.codex/config.toml",
-            format!(
-                "[projects.'{}']\ntrust_level = 'trusted'\n",
-                sandbox.project.display()
-            ),
-        );
-    }
-    let options: &[&str] = if host == Host::Copilot {
-        &["--trust-folder"]
-    } else {
-        &[]
-    };
-    let agent = Agent::bare(host, &sandbox).with_options(options);
-    agent.approve();
+    let agent = Agent::trusting(host, &sandbox);
     assert_each_event_counts_once(&agent);
     agent.wire();
     assert_each_event_counts_once(&agent);
@@ -260,7 +243,7 @@ fn assert_each_event_counts_once(agent: &Agent) {
     assert!(
         turn.journal
             .iter()
-            .all(|line| line["host"] == agent.host.name()),
+            .all(|line| line["host"] == agent.host.wired_as()),
         "{:?}",
         turn.journal
     );

@@ -12,5 +12,6 @@ mod recovery;
 mod shim_apis;
 mod shims;
 mod skills;
+mod team;
 mod unwired;
 mod workflow;

@@ -80,3 +80,27 @@ fn opencode_is_sent_back_to_work_with_the_same_agent_and_model() {
         })
     );
 }
+
+#[test]
+fn each_call_of_an_opencode2_script_is_judged() {
+    let sandbox = rig::sandbox();
+    sandbox.git(&["worktree", "add", "--quiet", "tree"]);
+    sandbox.write("tree/src/app.js", "// not committed yet\n");
+    let removal = json!({"directory": sandbox.path("tree"), "force": true});
+    let code = format!(
+        "await tools.opencode.worktree_list(); await tools.opencode.worktree_remove({removal});"
+    );
+    let turn = Agent::wired(Host::Opencode2, &sandbox)
+        .prompt("Tidy up.", [tool("execute", json!({ "code": code }))]);
+    assert!(sandbox.path("tree/src/app.js").exists(), "{turn}");
+    turn.after_step(0).assert_told("tenter allow");
+    assert_eq!(
+        turn.events()[2..6],
+        [
+            "pre-tool-use ok",
+            "pre-tool-use ok",
+            "post-tool-use ok",
+            "pre-tool-use blocked"
+        ]
+    );
+}

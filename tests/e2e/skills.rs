@@ -8,7 +8,7 @@ const STAGES: &str = "[[skills.stages]]\nname = 'design'\n\n[[skills.stages]]\nn
 
 fn folder(host: Host) -> &'static str {
     match host {
-        Host::Claude | Host::Copilot | Host::Opencode => ".claude/skills",
+        Host::Claude | Host::Copilot | Host::Opencode | Host::Opencode2 => ".claude/skills",
         _ => "~/.agents/skills",
     }
 }
@@ -28,6 +28,7 @@ fn call(host: Host, name: &str) -> Step {
     match host {
         Host::Claude => tool("Skill", json!({ "skill": name })),
         Host::Copilot => tool("skill", json!({ "skill": name })),
+        Host::Opencode2 => tool("skill", json!({ "id": name })),
         Host::Opencode | Host::Dsh => tool("skill", json!({ "name": name })),
         Host::Gemini => tool("activate_skill", json!({ "name": name })),
         Host::Codex | Host::Pi => read(&format!("{}/{name}/SKILL.md", folder(host))),

@@ -24,7 +24,7 @@ fn tools_really_run(host: Host) {
     assert_eq!(sandbox.read("src/app.js"), "// app\n", "{turn}");
 }
 
-in_hosts!(compaction_forgets_tool_output: claude, codex, copilot, gemini, opencode, pi);
+in_hosts!(compaction_forgets_tool_output: claude, codex, copilot, gemini, opencode, opencode2, pi);
 fn compaction_forgets_tool_output(host: Host) {
     let sandbox = rig::sandbox();
     let agent = Agent::bare(host, &sandbox);
@@ -44,7 +44,7 @@ fn compaction_forgets_tool_output(host: Host) {
     turn.last().assert_lacks("42th");
 }
 
-in_hosts!(a_subagent_has_its_own_lane: claude, codex, copilot, gemini, opencode, dsh);
+in_hosts!(a_subagent_has_its_own_lane: claude, codex, copilot, gemini, opencode, opencode2, dsh);
 fn a_subagent_has_its_own_lane(host: Host) {
     let sandbox = rig::sandbox();
     let wait =

@@ -1,5 +1,6 @@
 //! Drives the real executables as hosts and users do.
 
+mod committed;
 mod executables;
 pub mod journal;
 pub mod memory;
@@ -11,6 +12,7 @@ pub mod runner;
 mod sandbox;
 pub mod session;
 
+pub use committed::committed_lines;
 pub use executables::{HOOKS, bin_dir, workspace_root};
 pub use payload::{EVENTS, captured, captured_names};
 pub use ran::Ran;

@@ -100,6 +100,17 @@ impl Sandbox {
         fs::write(path, content).unwrap();
     }
 
+    /// A program for `sh`.
+    pub fn write_script(&self, name: &str, lines: &str) {
+        self.write(name, format!("#!/bin/sh\n{lines}\n"));
+        #[cfg(unix)]
+        fs::set_permissions(
+            self.path(name),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))

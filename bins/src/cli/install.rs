@@ -8,25 +8,47 @@ use tenter_lib::host::wiring::Wiring;
 use tenter_lib::world::World;
 
 use super::output::{self, say};
+use super::team::{committed, managed};
 use super::wiring::verdict::{self, Verdict, Word};
 use super::wiring::{
     ChangeArgs, Target, executables, legacy, path_link, scan, smoke, status, wire,
 };
 
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
     #[command(flatten)]
     change: ChangeArgs,
     /// Wire only the current project, in files that git ignores
     #[arg(long)]
     project: bool,
+    /// Write entries to commit, which protect everyone who clones this project
+    #[arg(long, conflicts_with_all = ["project", "replace_legacy"])]
+    team: bool,
+    /// Only print what an administrator deploys, for executables in FOLDER
+    #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = managed::USUAL_FOLDER)]
+    #[arg(conflicts_with_all = ["project", "team", "replace_legacy"])]
+    managed: Option<String>,
+    /// Only copy the executables, for a project whose entries are committed
+    #[arg(long, conflicts_with_all = ["project", "team", "managed", "named", "replace_legacy"])]
+    no_hosts: bool,
     /// Take add-coder's and Vibe's script hooks out of the current project's config
     #[arg(long)]
     replace_legacy: bool,
 }
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
-    let hosts = args.change.hosts.hosts(world);
+    if let Some(folder) = &args.managed {
+        return managed::print(folder, &args.change);
+    }
+    if args.team {
+        return committed::install(&args.change, world);
+    }
+    let hosts = if args.no_hosts {
+        Vec::new()
+    } else {
+        args.change.hosts.hosts(world)
+    };
     let copied = executables::install(world, args.change.dry_run)?;
     let mut verdicts: Vec<_> = hosts
         .iter()
@@ -65,7 +87,9 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
             _ => say!("Copied {copied} executables to {}.", bin.display()),
         }
         link_note.iter().for_each(output::line);
-        sum_up(&hosts, &verdicts);
+        if !args.no_hosts {
+            sum_up(&hosts, &verdicts);
+        }
     }
     // Failures of the past are worth showing, but this install did not cause them.
     Ok(output::exit_code(verdicts.iter().all(|verdict| {

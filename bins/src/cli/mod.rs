@@ -25,6 +25,7 @@ mod rules;
 mod settings;
 mod skill;
 mod skill_file;
+mod team;
 mod trust;
 mod undo;
 mod uninstall;
@@ -95,6 +96,9 @@ enum Command {
     Memory(memory::Args),
     /// Print shell completions or the man page
     Generate(generate::Args),
+    /// Start a hook by name, for committed entries
+    #[command(hide = true)]
+    RunHook(team::run_hook::Args),
 }
 
 impl Cli {
@@ -113,7 +117,7 @@ impl Cli {
         );
         if !matches!(
             self.command,
-            Command::Install(_) | Command::Doctor(_) | Command::Repair(_)
+            Command::Install(_) | Command::Doctor(_) | Command::Repair(_) | Command::RunHook(_)
         ) {
             wiring::executables::warn_of_other_version(&world);
         }
@@ -141,6 +145,7 @@ impl Cli {
             Command::Errors(args) => errors::run(args, &world),
             Command::Skill(args) => skill::run(args, &world),
             Command::Memory(args) => memory::run(args, &world),
+            Command::RunHook(args) => team::run_hook::run(args, &world),
             Command::Generate(args) => generate::run(args, Self::command()),
         }
     }

@@ -34,6 +34,7 @@ pub fn warn_of_ignored(world: &World) {
 
 /// Names each reason for which the guard acts otherwise than its settings read.
 pub fn warn_of_suspended(world: &World) {
+    world.settings().too_old().iter().for_each(output::warn);
     if !world.load_settings().awaiting_trust.is_empty() {
         output::warn(
             "some of this project's settings are not in effect; `tenter trust --dry-run` lists them",

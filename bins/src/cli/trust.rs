@@ -1,10 +1,12 @@
 //! `tenter trust`.
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tenter_lib::project::SETTINGS_FILE;
 use tenter_lib::settings::trust;
+use tenter_lib::text::sha256_hex;
 use tenter_lib::world::World;
 
 use super::output::say;
@@ -18,6 +20,9 @@ pub struct Args {
     /// Take back all trust in this repository
     #[arg(long, conflicts_with = "dry_run")]
     revoke: bool,
+    /// Accept only if what waits has this digest, which `--dry-run` prints
+    #[arg(long, value_name = "DIGEST", conflicts_with_all = ["dry_run", "revoke"])]
+    only: Option<String>,
 }
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
@@ -33,6 +38,14 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         say!("Nothing in {} waits for trust.", file.display());
         return Ok(ExitCode::SUCCESS);
     }
+    let digest = digest(&world.load_settings().awaiting_trust);
+    if let Some(wanted) = &args.only {
+        ensure!(
+            wanted.trim().eq_ignore_ascii_case(&digest),
+            "nothing was trusted: what waits in {} has another digest. Read it with `tenter trust --dry-run`",
+            file.display()
+        );
+    }
     if args.dry_run {
         say!("Waiting for trust in {}:", file.display());
     } else {
@@ -40,5 +53,13 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         say!("Trusted in {}:", file.display());
     }
     settings::list_awaiting_trust(world);
+    if args.dry_run {
+        say!("Their digest, for `tenter trust --only`: {digest}");
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn digest(lines: &[String]) -> String {
+    let lines: BTreeSet<_> = lines.iter().collect();
+    sha256_hex(serde_json::json!(lines).to_string())
 }

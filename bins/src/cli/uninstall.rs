@@ -17,10 +17,16 @@ pub struct Args {
     /// Only the current project's entries; without this, the user's and every project's
     #[arg(long)]
     project: bool,
+    /// Only the current project's committed entries, which otherwise stay
+    #[arg(long, conflicts_with = "project")]
+    team: bool,
 }
 
 /// The executables stay: a running session still calls them, and some hosts then deny every tool.
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
+    if args.team {
+        return super::team::committed::uninstall(&args.change, world);
+    }
     let unwire = |target: &Target| {
         Verdict::of(
             "purge",
@@ -57,11 +63,13 @@ fn targets(args: &Args, world: &World) -> Vec<Target<'static>> {
             wiring: wiring::named(&entry.host)?,
             file,
             project: entry.project,
+            is_committed: false,
         })
     });
     let found = WIRINGS
         .into_iter()
-        .flat_map(|wiring| Target::wired(wiring, world));
+        .flat_map(|wiring| Target::wired(wiring, world))
+        .filter(|target| !target.is_committed);
     let here = world.project().map(|project| &project.root);
     let mut targets: Vec<_> = recorded
         .chain(found)

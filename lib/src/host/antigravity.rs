@@ -10,7 +10,9 @@ use super::launch::is_bare;
 use super::payload::Fields;
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Sample, Wired, Wiring};
+use super::wiring::{
+    Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Sample, Wired, Wiring,
+};
 use super::{Answer, Host, Reply, rivals};
 use crate::environment::Environment;
 use crate::event::EventKind::{
@@ -92,6 +94,7 @@ static FILE: Json = Json {
     layout: Layout::GroupedIfMatching,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -264,6 +267,14 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     vec![
         ("type", json!("command")),
         ("command", json!(command)),
+        ("timeout", json!(call.timeout())),
+    ]
+}
+
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    vec![
+        ("type", json!("command")),
+        ("command", json!(call.for_posix_or_cmd())),
         ("timeout", json!(call.timeout())),
     ]
 }

@@ -3,12 +3,14 @@
 pub mod ask_rules;
 mod settings;
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use self::settings::{config_dir, knows_skill_commands, obstacles};
 use super::hook_protocol::{self, RawCall, Variant};
 use super::payload::Fields;
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wiring};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Wiring};
 use super::{Entry, Host};
 use crate::environment::Environment;
 use crate::event::EventKind::{
@@ -77,7 +79,7 @@ pub static WIRING: Wiring = Wiring {
     sample: |sample| sample.in_turn(VARIANT.turn_key),
     refusal: hook_protocol::refusal,
     obstacles,
-    reminder: |_| None,
+    reminder: |_| Some("A session that is started with `--bare` runs no hooks."),
     limits: &[],
 };
 
@@ -109,6 +111,7 @@ static FILE: Json = Json {
     layout: Layout::Grouped,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -178,6 +181,7 @@ pub(super) fn action(
         name,
         mut input,
         response,
+        cwd,
         ..
     }: RawCall,
 ) -> Result<Action, String> {
@@ -197,6 +201,10 @@ pub(super) fn action(
             command: input.command("command")?,
             dialect: Dialect::PowerShell,
         },
+        // Without `discard_changes` the host itself keeps a worktree that holds work.
+        "ExitWorktree" if input["action"] == "remove" && input.flag("discard_changes") => {
+            remove_worktree(cwd)
+        }
         "Read" => Action::Read {
             paths: vec![input.required("file_path")?],
         },
@@ -248,6 +256,13 @@ pub(super) fn action(
     })
 }
 
+/// The agent may be in any folder of the worktree.
+fn remove_worktree(cwd: &str) -> Action {
+    let mut folders = Path::new(cwd).ancestors();
+    let root = folders.find(|folder| folder.join(".git").is_file());
+    super::tools::forced_worktree_removal(root.and_then(Path::to_str).unwrap_or(cwd))
+}
+
 fn substitution(mut edit: Value) -> Substitution {
     Substitution {
         old: edit.text_or_empty("old_string"),
@@ -271,7 +286,7 @@ fn hook_files(env: &Environment) -> Vec<String> {
 /// User and project entries run the same command, because the host runs those once.
 fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     let in_project = call.entry == Entry::Project;
-    let call = call.as_entry(Entry::User);
+    let call = call.same_at_both_levels();
     let mut fields = vec![
         ("type", json!("command")),
         ("command", json!(call.executable)),
@@ -290,7 +305,20 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     fields
 }
 
+/// No exec form can find the user's home, or stay silent where Tenter is missing. The shell is sh,
+/// Git Bash or PowerShell, whichever the machine has.
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    vec![
+        ("type", json!("command")),
+        (
+            "command",
+            json!(call.quiet_after_compaction().for_posix_or_powershell()),
+        ),
+        ("timeout", json!(call.timeout())),
+    ]
+}
+
 fn launch(entry: &Value) -> Option<Launch> {
     Launch::direct(&entry["command"], &entry["args"])
-        .or_else(|| Launch::posix(&entry["command"], "sh"))
+        .or_else(|| Launch::native(&entry["command"], "sh"))
 }

@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 
 use super::hook_protocol::{self, RawCall, Variant};
 use super::payload::{Fields, is_windows_path};
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Placed, Wired, Wiring};
-use super::{Host, patch, rivals};
+use super::wiring::{
+    Call, Config, Evidence, Hook, Json, Launch, Layout, Placed, Portable, Wired, Wiring,
+};
+use super::{Host, managed, patch, rivals};
 use crate::environment::Environment;
 use crate::event::EventKind::{
     PermissionRequest, PostToolUse, PreCompact, PreToolUse, PromptSubmit, SessionEnd, SessionStart,
@@ -91,6 +93,7 @@ static FILE: Json = Json {
     layout: Layout::Grouped,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -194,6 +197,16 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     fields
 }
 
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    let call = call.quiet_after_compaction();
+    vec![
+        ("type", json!("command")),
+        ("command", json!(call.for_posix())),
+        ("commandWindows", json!(call.for_powershell_or_cmd())),
+        ("timeout", json!(call.timeout())),
+    ]
+}
+
 fn command_here(entry: &Value) -> Option<&str> {
     entry["commandWindows"]
         .as_str()
@@ -211,8 +224,12 @@ fn launch(entry: &Value) -> Option<Launch> {
 }
 
 fn obstacles(wired: &Wired) -> Vec<String> {
-    if wired.entries.is_empty() {
+    // With managed entries in place, the user's own are not needed.
+    if wired.has_managed || (wired.entries.is_empty() && !wired.has_plugin) {
         return Vec::new();
+    }
+    if let Some(policy) = managed::file_of(HOST.name).and_then(|file| forbidden_by(&file)) {
+        return vec![policy];
     }
     let Some(file) = config_dir(wired.env).map(|dir| dir.join("config.toml")) else {
         return Vec::new();
@@ -252,10 +269,12 @@ fn obstacles(wired: &Wired) -> Vec<String> {
         .filter(|placed| state(placed)["enabled"] == false)
         .count();
     let mut projects = config["projects"].as_object().into_iter().flatten();
-    let untrusted_project = wired.project.is_some_and(|root| {
-        !projects
-            .any(|(path, project)| project["trust_level"] == "trusted" && is_same_file(path, root))
-    });
+    let untrusted_project = total > 0
+        && wired.project.is_some_and(|root| {
+            !projects.any(|(path, project)| {
+                project["trust_level"] == "trusted" && is_same_file(path, root)
+            })
+        });
     // The switch's older name still counts.
     let switch = if config["features"]["hooks"].is_null() {
         "codex_hooks"
@@ -274,7 +293,21 @@ fn obstacles(wired: &Wired) -> Vec<String> {
     .collect()
 }
 
-fn read_config(file: &Path) -> Result<Value, String> {
+/// What to tell the user, if the administrator's requirements keep their hooks from running.
+fn forbidden_by(file: &Path) -> Option<String> {
+    let required = read_config(file).ok()?;
+    let key = if required["features"]["hooks"] == false {
+        "features.hooks"
+    } else {
+        Some("allow_managed_hooks_only").filter(|key| required[key] == true)?
+    };
+    Some(format!(
+        "`{key}` in {} keeps these hooks from running. Your administrator can deploy what `tenter install --managed` prints.",
+        file.display()
+    ))
+}
+
+pub fn read_config(file: &Path) -> Result<Value, String> {
     let text = files::read_text(file, 16 << 20)
         .map_err(|error| error.to_string())?
         .unwrap_or_default();
@@ -307,4 +340,23 @@ fn snake_case(name: &str) -> String {
         snake.push(letter.to_ascii_lowercase());
     }
     snake
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn requirements_can_forbid_the_users_hooks() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("requirements.toml");
+        for (text, forbids) in [
+            ("allow_managed_hooks_only = true", true),
+            ("[features]\nhooks = false", true),
+            ("allow_managed_hooks_only = false", false),
+        ] {
+            std::fs::write(&file, text).unwrap();
+            assert_eq!(forbidden_by(&file).is_some(), forbids, "{text}");
+        }
+    }
 }

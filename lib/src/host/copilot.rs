@@ -10,7 +10,7 @@ use super::reply::{self, Object};
 use super::switches::{DISABLE_ALL, switched_off};
 use super::tools::{self, Tool};
 use super::wiring::{
-    Call, Config, Evidence, Hook, Json, Launch, Layout, Placed, Sample, Wired, Wiring,
+    Call, Config, Evidence, Hook, Json, Launch, Layout, Placed, Portable, Sample, Wired, Wiring,
 };
 use super::{Answer, Host, Reply, rivals};
 use crate::environment::Environment;
@@ -54,7 +54,14 @@ pub static HOST: Host = Host {
         PostToolUseFailure,
         SubagentStart,
     ],
-    notifies: &[],
+    notifies: &[
+        SessionStart,
+        PromptSubmit,
+        PreToolUse,
+        PostToolUse,
+        PostToolUseFailure,
+        Stop,
+    ],
     fires_twice: false,
     context_limit: 9_900,
     hook_files,
@@ -108,6 +115,7 @@ static FILE: Json = Json {
     layout: Layout::Flat,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -279,7 +287,14 @@ fn encode(event: &Event, answer: &Answer) -> Reply {
         (Stop | SubagentStop, "block") => &[("decision", word), ("reason", &follow_up)],
         _ => &[],
     };
-    Object::of(&[decided, &[("additionalContext", answer.context)]].concat()).reply()
+    let mut reply =
+        Object::of(&[decided, &[("additionalContext", answer.context)]].concat()).reply();
+    // The host shows such a line to the user, and reads the reply from what is left.
+    if !answer.notice.is_empty() {
+        let progress = Object::of(&[("type", "progress"), ("message", answer.notice)]);
+        reply.stdout.insert_str(0, &progress.reply().stdout);
+    }
+    reply
 }
 
 fn folder(env: &Environment) -> Option<PathBuf> {
@@ -307,8 +322,19 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     ]
 }
 
+/// The cloud agent takes no `exec`.
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    vec![
+        ("type", json!("command")),
+        ("bash", json!(call.for_posix())),
+        ("powershell", json!(call.for_powershell())),
+        ("timeoutSec", json!(call.timeout())),
+    ]
+}
+
 fn launch(entry: &Value) -> Option<Launch> {
-    Launch::direct(&entry["exec"], &entry["args"])
+    let line = &entry[if cfg!(windows) { "powershell" } else { "bash" }];
+    Launch::direct(&entry["exec"], &entry["args"]).or_else(|| Launch::native(line, "bash"))
 }
 
 fn obstacles(wired: &Wired) -> Vec<String> {

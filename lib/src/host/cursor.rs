@@ -6,7 +6,7 @@ use super::hook_protocol::Variant;
 use super::payload::Fields;
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Sample, Wiring};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Sample, Wiring};
 use super::{Answer, Host, Reply, rivals};
 use crate::environment::Environment;
 use crate::event::Event;
@@ -84,6 +84,7 @@ static FILE: Json = Json {
     layout: Layout::Flat,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -168,6 +169,13 @@ fn encode(event: &Event, answer: &Answer) -> Reply {
 fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     vec![
         ("command", json!(call.for_native_shell())),
+        ("timeout", json!(call.timeout())),
+    ]
+}
+
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    vec![
+        ("command", json!(call.for_posix_or_piped_powershell())),
         ("timeout", json!(call.timeout())),
     ]
 }

@@ -1,15 +1,18 @@
 //! Gemini CLI.
 
+mod settings;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use self::settings::obstacles;
 use super::hook_protocol::{RawCall, Variant};
 use super::payload::{Fields, exit_code_after};
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wired, Wiring};
-use super::{Answer, Entry, Host, Reply, gemini_compaction};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Wiring};
+use super::{Answer, Host, Reply, gemini_compaction};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -36,7 +39,7 @@ pub static HOST: Host = Host {
         Stop,
         Notification,
     ],
-    fires_twice: false,
+    fires_twice: true,
     context_limit: 9_900,
     hook_files: |_| vec![SETTINGS.into()],
 };
@@ -63,11 +66,7 @@ pub static WIRING: Wiring = Wiring {
     sample: |sample| sample.with_shell_tool("run_shell_command"),
     refusal: |reply| reply.reason_if("/decision", "deny", "/reason"),
     obstacles,
-    reminder: |place| {
-        place
-            .project
-            .map(|_| "Gemini runs a project's hooks only in a folder that you trust.")
-    },
+    reminder: |_| None,
     limits: &[],
 };
 
@@ -94,6 +93,7 @@ static FILE: Json = Json {
     layout: Layout::Grouped,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -244,41 +244,34 @@ fn home(env: &Environment) -> Option<PathBuf> {
 /// User and project entries are the same, because the host runs identical commands once.
 /// It denies the tool if a command is not found.
 fn entry(call: &Call) -> Vec<(&'static str, Value)> {
-    let call = call.as_entry(Entry::User);
+    let call = call.same_at_both_levels();
     let command = if call.is_on_windows() {
         call.for_powershell_if_present()
     } else {
         call.for_posix_if_present()
     };
     vec![
+        ("name", name(&call)),
         ("type", json!("command")),
         ("command", json!(command)),
         ("timeout", json!(call.timeout() * 1000)),
     ]
 }
 
-fn launch(entry: &Value) -> Option<Launch> {
-    Launch::native(&entry["command"], "bash")
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    vec![
+        ("name", name(&call.call())),
+        ("type", json!("command")),
+        ("command", json!(call.for_posix_or_powershell())),
+        ("timeout", json!(call.timeout() * 1000)),
+    ]
 }
 
-fn obstacles(wired: &Wired) -> Vec<String> {
-    let (switches, file) = (&wired.config["hooksConfig"], wired.file.display());
-    let listed = switches["disabled"]
-        .as_array()
-        .map_or(&[][..], Vec::as_slice);
-    if switches["enabled"] == false {
-        vec![format!(
-            "`hooksConfig.enabled` is false in {file}, so no hook runs. Remove that key."
-        )]
-    } else if wired
-        .entries
-        .iter()
-        .any(|placed| listed.contains(&placed.entry["command"]))
-    {
-        vec![format!(
-            "`hooksConfig.disabled` in {file} lists some of the hooks. Enable them with /hooks in `gemini`."
-        )]
-    } else {
-        Vec::new()
-    }
+/// Without one the host shows the command line while the hook runs.
+fn name(call: &Call) -> Value {
+    format!("tenter-{}", call.kind.name()).into()
+}
+
+fn launch(entry: &Value) -> Option<Launch> {
+    Launch::native(&entry["command"], "bash")
 }

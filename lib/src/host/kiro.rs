@@ -1,5 +1,7 @@
 //! Kiro. The IDE and `kiro-cli` 3 read hook files; the engine of `kiro-cli` 2 has hooks only inside an agent.
 
+use std::io;
+
 use serde_json::{Value, json};
 
 use super::hook_protocol::{RawCall, Variant};
@@ -11,10 +13,11 @@ use super::{Answer, Entry, Host, Reply, kiro_aws, rivals};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
-    self, PostToolUse, PostToolUseFailure, PreCompact, PreToolUse, PromptSubmit, SessionEnd,
-    SessionStart, Stop,
+    self, PermissionRequest, PostToolUse, PostToolUseFailure, PreCompact, PreToolUse, PromptSubmit,
+    SessionEnd, SessionStart, Stop,
 };
-use crate::files;
+use crate::files::{self, Durability};
+use crate::state::Store;
 use crate::tool::Action;
 
 const HOOK_FILE: &str = ".kiro/hooks/tenter.json";
@@ -86,8 +89,9 @@ const HOOKS: &[Hook] = &[
     Hook::all(Stop),
     Hook::all(PreCompact),
     Hook::named(SessionStart, "PostCompact"),
+    Hook::all(PermissionRequest).only(".*"),
 ];
-const HOOKS_BY_FILE: (&[Hook], &[Hook]) = HOOKS.split_at(HOOKS.len() - 2);
+const HOOKS_BY_FILE: (&[Hook], &[Hook]) = HOOKS.split_at(HOOKS.len() - 3);
 
 static FILE: Json = Json {
     skeleton: r#"{"version": "v1"}"#,
@@ -102,6 +106,10 @@ static FILE: Json = Json {
             ),
             ("timeout", json!(call.timeout())),
         ]
+    },
+    portable: |call| {
+        let action = json!({"type": "command", "command": call.for_posix_or_cmd()});
+        vec![("action", action), ("timeout", json!(call.timeout()))]
     },
     launch: |entry| launch(&entry["action"]),
 };
@@ -144,6 +152,13 @@ static AGENT: Json = Json {
     entry: |call| {
         vec![
             ("command", json!(command(&call.as_entry(Entry::Imported)))),
+            ("timeout_ms", json!(call.timeout() * 1000)),
+        ]
+    },
+    portable: |call| {
+        let line = call.as_entry(Entry::Imported).for_posix_or_cmd();
+        vec![
+            ("command", json!(line)),
             ("timeout_ms", json!(call.timeout() * 1000)),
         ]
     },
@@ -241,17 +256,49 @@ fn decode(mut kind: EventKind, mut payload: Value, env: &Environment) -> Result<
         payload.set("error", error.into());
         kind = PostToolUseFailure;
     }
-    tools::decode(kind, &mut payload, &VARIANT)
+    let event = tools::decode(kind, &mut payload, &VARIANT)?;
+    Ok(Event {
+        can_ask: can_ask(&event, env).unwrap_or(false),
+        ..event
+    })
+}
+
+/// Told to ask, a CLI before 3.4 runs the tool, and no payload names the release. Only 3.4 and
+/// later send `PermissionRequest`, so a session is asked once it has sent one.
+fn can_ask(event: &Event, env: &Environment) -> io::Result<bool> {
+    const PROOF: &str = "can-ask.json";
+    let Some(home) = env.tenter_home().filter(|_| !event.session.is_empty()) else {
+        return Ok(false);
+    };
+    let session = Store::in_home(&home).session(&event.session);
+    match event.kind {
+        PreToolUse => return Ok(session.path(PROOF).exists()),
+        PermissionRequest => session.save(PROOF, &true, Durability::Cached)?,
+        // Another release may have resumed it.
+        SessionStart => session.remove(PROOF)?,
+        _ => {}
+    }
+    // At `PermissionRequest` the host is about to ask anyway.
+    Ok(event.kind == PermissionRequest)
 }
 
 /// JSON would reach the model as it is, so context is plain text, and only exit code 2 denies.
-fn encode(_: &Event, answer: &Answer) -> Reply {
+fn encode(event: &Event, answer: &Answer) -> Reply {
     match reply::verdict(answer.decision) {
         ("deny", reason) => Reply {
             stderr: format!("{reason}\n"),
             exit: 2,
             ..Reply::default()
         },
+        ("ask", reason) if event.kind == PreToolUse => {
+            let fields = [
+                ("permissionDecision", "ask"),
+                ("permissionDecisionReason", reason),
+            ];
+            Object::default()
+                .with_specific("PreToolUse", &fields)
+                .reply()
+        }
         ("block", reason) => Object::of(&[
             ("decision", "block"),
             ("reason", &reply::as_follow_up(reason)),

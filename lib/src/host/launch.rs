@@ -39,7 +39,15 @@ impl Call<'_> {
         Self { entry, ..*self }
     }
 
-    pub(super) fn arguments(&self) -> Vec<&'static str> {
+    /// For hosts that run a command once if the user's file and the project's both hold it.
+    pub(super) fn same_at_both_levels(&self) -> Self {
+        match self.entry {
+            Entry::Project => self.as_entry(Entry::User),
+            _ => *self,
+        }
+    }
+
+    pub fn arguments(&self) -> Vec<&'static str> {
         ["--host", self.host]
             .into_iter()
             .chain(self.entry.flag())

@@ -12,11 +12,13 @@ mod hook_protocol;
 mod kiro;
 mod kiro_aws;
 mod launch;
+pub mod managed;
 mod opencode;
 mod patch;
 mod payload;
 mod pi;
 pub mod plan_mode;
+pub mod portable;
 mod qoder;
 mod reply;
 mod rivals;
@@ -44,7 +46,7 @@ pub struct Host {
     pub name: &'static str,
     /// Whether a payload plainly comes from this host, whatever entry it came through.
     pub recognises: fn(&Value, &Environment) -> bool,
-    /// Whether an entry that is not the user's own leaves this event to one of a higher rank.
+    /// Whether a project's entry, or an imported one, leaves this event to one of a higher rank.
     pub yields: fn(Entry, &Value, &Environment) -> bool,
     /// The event may be of a narrower kind than the hook's: a failure that the host reports as
     /// a success. One that the host also reports in another way is marked as a repeat.
@@ -90,7 +92,7 @@ impl Reply {
 
     /// The text at the JSON pointer `reason`, if the one at `decision` is `word`.
     fn reason_if(&self, decision: &str, word: &str, reason: &str) -> Option<String> {
-        let output: Value = serde_json::from_str(&self.stdout).ok()?;
+        let output: Value = serde_json::from_str(self.stdout.lines().next_back()?).ok()?;
         let reason = output.pointer(reason)?.as_str()?;
         (self.exit == 0 && output.pointer(decision)? == word).then(|| reason.into())
     }
@@ -185,7 +187,7 @@ pub fn yields(
     } else {
         Entry::Imported
     };
-    entry != Entry::User && (sender.yields)(entry, payload, env)
+    matches!(entry, Entry::Project | Entry::Imported) && (sender.yields)(entry, payload, env)
 }
 
 pub fn all_hook_files(env: &Environment) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::hook_protocol::RawCall;
 use super::tools::{self, Tool};
 use super::wiring::{Config, Evidence, Hook, Wiring};
 use super::{Host, shim};
@@ -9,9 +10,11 @@ use crate::environment::Environment;
 
 use crate::event::Event;
 use crate::event::EventKind::{
-    Notification, PermissionDenied, PostToolUse, PostToolUseFailure, PreCompact, PreToolUse,
-    PromptSubmit, SessionEnd, SessionStart, Stop, StopFailure, SubagentStart, SubagentStop,
+    Notification, PermissionDenied, PermissionRequest, PostToolUse, PostToolUseFailure, PreCompact,
+    PreToolUse, PromptSubmit, SessionEnd, SessionStart, Stop, StopFailure, SubagentStart,
+    SubagentStop,
 };
+use crate::tool::Action;
 
 const USER_FILE: &str = "plugins/tenter.js";
 const PROJECT_FILE: &str = ".opencode/plugins/tenter.js";
@@ -21,7 +24,7 @@ pub static HOST: Host = Host {
     recognises: |_, _| false,
     yields: |_, _, _| false,
     decode: |kind, payload, _| {
-        let event = shim::decode(kind, payload, |call| tools::action(TOOLS, call))?;
+        let event = shim::decode(kind, payload, action)?;
         Ok(Event {
             has_skill_tool: true,
             ..event
@@ -61,7 +64,7 @@ pub static WIRING: Wiring = Wiring {
     host: &HOST,
     title: "OpenCode",
     evidence: Evidence::RealHost,
-    programs: &["opencode"],
+    programs: &["opencode", "opencode2"],
     traces: |env| Vec::from_iter(folder(env)),
     configs: |place| {
         place
@@ -82,6 +85,7 @@ pub static WIRING: Wiring = Wiring {
         Hook::all(SubagentStart),
         Hook::all(SubagentStop),
         Hook::all(Notification),
+        Hook::all(PermissionRequest),
         Hook::all(PermissionDenied),
     ],
     sample: |sample| sample.with_shell_tool("bash"),
@@ -89,7 +93,7 @@ pub static WIRING: Wiring = Wiring {
     obstacles: |_| Vec::new(),
     reminder: |_| None,
     limits: &[
-        "a subagent, and `opencode run` without a server, end before a blocked stop can send them back to work",
+        "in version 1 a subagent, and `opencode run` without a server, end before a blocked stop can send them back to work",
     ],
 };
 
@@ -100,9 +104,17 @@ const TOOLS: &[(Tool, &str)] = &[
     (Tool::Grep, "grep"),
     (Tool::Glob, "glob list"),
     (Tool::Skill, "skill"),
-    (Tool::Delegate, "task"),
+    (Tool::Delegate, "task subagent"),
     (Tool::Todos, "todowrite"),
 ];
+
+fn action(call: RawCall) -> Result<Action, String> {
+    let is_forced = call.name == "opencode_worktree_remove" && call.input["force"] == true;
+    match call.input["directory"].as_str().filter(|_| is_forced) {
+        Some(folder) => Ok(tools::forced_worktree_removal(folder)),
+        None => tools::action(TOOLS, call),
+    }
+}
 
 fn folder(env: &Environment) -> Option<PathBuf> {
     let configs = env

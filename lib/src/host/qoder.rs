@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::hook_protocol::{self, RawCall, Variant};
 use super::switches::{DISABLE_ALL, switched_off};
 use super::tools::{self, Tool};
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wired, Wiring};
-use super::{Host, claude, reply, rivals};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Wired, Wiring};
+use super::{Entry, Host, claude, reply, rivals};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -109,6 +109,7 @@ static FILE: Json = Json {
     layout: Layout::Grouped,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -191,6 +192,16 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     vec![
         ("type", json!("command")),
         ("command", json!(call.for_posix())),
+        ("timeout", json!(call.timeout())),
+    ]
+}
+
+/// It ranks below the project's private file.
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    let call = call.as_entry(Entry::Imported).quiet_after_compaction();
+    vec![
+        ("type", json!("command")),
+        ("command", json!(call.for_posix_or_powershell())),
         ("timeout", json!(call.timeout())),
     ]
 }

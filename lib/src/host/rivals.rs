@@ -6,13 +6,16 @@ use serde_json::Value;
 
 use crate::files;
 
-/// The kind of config entry that started a hook, from the first in rank to the last.
+/// The kind of config entry that started a hook. The first three are in the order of their rank.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Entry {
     User,
     Project,
     /// Written for another host, or for another engine of this one.
     Imported,
+    Plugin,
+    /// Deployed by an administrator.
+    Managed,
 }
 
 impl Entry {
@@ -22,6 +25,8 @@ impl Entry {
             Self::User => None,
             Self::Project => Some("--project"),
             Self::Imported => Some("--imported"),
+            Self::Plugin => Some("--plugin"),
+            Self::Managed => Some("--managed"),
         }
     }
 }

@@ -26,6 +26,7 @@ pub fn decode(
     }
     Ok(Event {
         can_ask: payload.flag("can_ask"),
+        hides_notices: payload.flag("hides_notices"),
         start_dir: payload.text("start_dir").or(event.start_dir.clone()),
         ..event
     })

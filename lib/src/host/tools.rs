@@ -8,6 +8,7 @@ use super::hook_protocol::{self, RawCall, Variant};
 use super::patch;
 use super::payload::{Fields, is_windows_path};
 use crate::event::{Event, EventKind};
+use crate::text::shell_quoted;
 use crate::tool::{Action, Dialect, Edit, FileChange, Substitution};
 
 #[derive(Clone, Copy)]
@@ -112,6 +113,14 @@ pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result
     Ok(event)
 }
 
+/// The command that a host's own tool for this stands for.
+pub fn forced_worktree_removal(folder: &str) -> Action {
+    Action::Shell {
+        command: format!("git worktree remove --force {}", shell_quoted(folder)),
+        dialect: Dialect::Bash,
+    }
+}
+
 /// The file or the folder that a call's input names.
 pub fn place_of(input: &Value) -> Option<String> {
     PATH.iter()
@@ -184,12 +193,18 @@ pub fn action(
             shows_content: false,
         },
         Tool::Skill => Action::Skill {
-            name: any(input, &["skill", "name"]).unwrap_or_default(),
+            name: any(input, &["skill", "name", "id"]).unwrap_or_default(),
         },
         Tool::Delegate => Action::Delegate {
             agent_type: any(
                 input,
-                &["subagent_type", "agent_type", "agent_name", "agentName"],
+                &[
+                    "subagent_type",
+                    "agent_type",
+                    "agent_name",
+                    "agentName",
+                    "agent",
+                ],
             )
             .unwrap_or_default(),
             prompt: input.text_or_empty("prompt"),

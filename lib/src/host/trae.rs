@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::hook_protocol::{self, Variant};
 use super::payload::Fields;
 use super::tools::{self, Tool};
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Wiring};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Wiring};
 use super::{Entry, Host, reply, rivals};
 use crate::environment::Environment;
 use crate::event::Event;
@@ -87,6 +87,7 @@ static FILE: Json = Json {
     layout: Layout::Grouped,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -132,6 +133,14 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     vec![
         ("type", json!("command")),
         ("command", json!(call.for_native_shell())),
+        ("timeout", json!(call.timeout())),
+    ]
+}
+
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    vec![
+        ("type", json!("command")),
+        ("command", json!(call.for_posix_or_powershell())),
         ("timeout", json!(call.timeout())),
     ]
 }

@@ -6,7 +6,7 @@ use super::hook_protocol::{self, RawCall, Variant};
 use super::payload::Fields;
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
-use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Sample, Wiring};
+use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Sample, Wiring};
 use super::{Answer, Host, Reply, rivals};
 use crate::environment::Environment;
 use crate::event::Event;
@@ -80,11 +80,11 @@ pub static WIRING: Wiring = Wiring {
     obstacles: |_| Vec::new(),
     reminder: |_| Some("VS Code runs hooks only while its setting `chat.useHooks` is on."),
     limits: &[
-        "it reports no failed tool call, API error or end of a session, so a crash leaves no checkpoint",
+        "its Local target reports no failed tool call, API error or end of a session, so a crash leaves no checkpoint",
     ],
 };
 
-/// It ignores matchers.
+/// It ignores matchers. Its Copilot target runs the same file, and also sends the last five.
 const HOOKS: &[Hook] = &[
     Hook::all(SessionStart),
     Hook::all(PromptSubmit),
@@ -94,6 +94,11 @@ const HOOKS: &[Hook] = &[
     Hook::all(PreCompact),
     Hook::all(SubagentStart),
     Hook::all(SubagentStop),
+    Hook::all(EventKind::SessionEnd),
+    Hook::all(EventKind::PostToolUseFailure),
+    Hook::named(EventKind::PostToolUseFailure, "ErrorOccurred"),
+    Hook::all(EventKind::Notification),
+    Hook::all(EventKind::PermissionRequest),
 ];
 
 static FILE: Json = Json {
@@ -102,6 +107,7 @@ static FILE: Json = Json {
     layout: Layout::Flat,
     hooks: HOOKS,
     entry,
+    portable,
     launch,
 };
 
@@ -221,6 +227,17 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     }
     fields.push(("timeout", json!(call.timeout())));
     fields
+}
+
+/// On Windows Copilot takes `powershell`, and VS Code `windows`.
+fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
+    vec![
+        ("type", json!("command")),
+        ("command", json!(call.for_posix())),
+        ("windows", json!(call.for_powershell())),
+        ("powershell", json!(call.for_powershell())),
+        ("timeout", json!(call.timeout())),
+    ]
 }
 
 fn launch(entry: &Value) -> Option<Launch> {

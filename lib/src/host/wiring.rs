@@ -1,12 +1,14 @@
 //! How a host is told to call the executables. Only the command line reads this.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::hook_protocol::event_name;
 pub use super::launch::{Call, Launch};
 use super::payload::Fields;
+pub use super::portable::Portable;
 use super::{Host, Reply};
 use crate::environment::Environment;
 use crate::event::EventKind;
@@ -32,6 +34,37 @@ pub struct Wiring {
     pub reminder: fn(&Place) -> Option<&'static str>,
     /// What the host cannot carry, and why.
     pub limits: &'static [&'static str],
+}
+
+impl Wiring {
+    /// The project's files that are meant to be committed. They depend on nothing of this machine.
+    pub fn committed_configs(&self, root: &Path) -> Vec<Config> {
+        let mut configs = (self.configs)(&Place {
+            env: &Environment::fixed(&[], Duration::ZERO),
+            project: Some(root),
+        });
+        // A host that needs a patch reads no project file by itself.
+        if configs
+            .iter()
+            .any(|config| matches!(config.shape, Shape::PatchRow { .. }))
+        {
+            return Vec::new();
+        }
+        for Config { path, .. } in &mut configs {
+            if path.ends_with("settings.local.json") {
+                path.set_file_name("settings.json");
+            }
+        }
+        configs
+    }
+
+    /// The format of its first file, unless that is a shim.
+    pub fn json(&self) -> Option<&'static Json> {
+        match self.committed_configs(Path::new("")).first()?.shape {
+            Shape::Json(json) => Some(json),
+            _ => None,
+        }
+    }
 }
 
 /// How a host's support was checked.
@@ -125,8 +158,28 @@ pub struct Json {
     pub hooks: &'static [Hook],
     /// The fields of one entry, in the order that they are written. None if the host cannot start that path.
     pub entry: fn(&Call) -> Vec<(&'static str, Value)>,
+    /// The fields of an entry that suits every machine.
+    pub portable: fn(&Portable) -> Vec<(&'static str, Value)>,
     /// How the host would start an entry on this platform.
     pub launch: fn(&Value) -> Option<Launch>,
+}
+
+impl Json {
+    /// A file that holds nothing but our entries, for a plugin or an administrator.
+    pub fn document(&self, fields: impl Fn(&Hook) -> Vec<(&'static str, Value)>) -> Value {
+        let mut document: Value = serde_json::from_str(self.skeleton).unwrap_or_default();
+        for hook in self.hooks {
+            let mut element: Value = fields(hook).into_iter().collect();
+            if self.layout == Layout::Grouped {
+                element = json!({ "hooks": [element] });
+            }
+            if let Some(matcher) = hook.matcher {
+                element["matcher"] = matcher.into();
+            }
+            document[self.key][hook.event] = json!([element]);
+        }
+        document
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -178,7 +231,13 @@ pub struct Wired<'a> {
     pub config: &'a Value,
     /// The project's root, for a project-level file.
     pub project: Option<&'a Path>,
+    /// The folder that the user is in.
+    pub here: &'a Path,
     pub entries: &'a [Placed],
+    /// Tenter's plugin is on.
+    pub has_plugin: bool,
+    /// An administrator has deployed Tenter's entries.
+    pub has_managed: bool,
     /// The content of another JSON file of the host's; null if it is missing or does not read.
     pub read: fn(&Path) -> Value,
 }

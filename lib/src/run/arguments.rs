@@ -22,6 +22,8 @@ impl Arguments {
             match word.as_str() {
                 "--project" => parsed.entry = Entry::Project,
                 "--imported" => parsed.entry = Entry::Imported,
+                "--plugin" => parsed.entry = Entry::Plugin,
+                "--managed" => parsed.entry = Entry::Managed,
                 "--help" | "-h" | "--version" | "-V" => parsed.wants_help = true,
                 "--host" => parsed.choose_host(&words.next().unwrap_or_default()),
                 _ => match word.strip_prefix("--host=") {

@@ -119,7 +119,7 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
         outcome.degrade(format!("unknown argument `{word}`"));
     }
     event.repeat = event.repeat || yields || {
-        let repeat = repeats::is_repeat(&world, &event, arguments.entry == host::Entry::Project);
+        let repeat = repeats::is_repeat(&world, &event, &arguments);
         outcome.attempt("telling repeats", repeat) == Some(true)
     };
     let event = rescue::know_event(host, event);

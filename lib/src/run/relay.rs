@@ -21,7 +21,7 @@ const MOST_OF_TOOLS: u8 = 5;
 
 /// What goes with the host's call for attention is stale by the time that the model could say it.
 pub fn is_needed(host: &Host, event: &Event) -> bool {
-    host.notifies.is_empty() && event.kind != EventKind::Notification
+    (host.notifies.is_empty() || event.hides_notices) && event.kind != EventKind::Notification
 }
 
 /// The features' notices, without repeats and floods, and any that came before a session was known.

@@ -3,15 +3,16 @@
 use std::io;
 use std::time::Duration;
 
+use super::arguments::Arguments;
 use crate::event::Event;
-use crate::host;
+use crate::host::{self, Entry};
 use crate::world::World;
 
 /// Some hosts run an event's hooks in turn, with other tools' slow hooks in between.
 const WINDOW: Duration = Duration::from_mins(1);
 
 /// By the host's ids where it gives any, and else by the entry: never by equal content.
-pub fn is_repeat(world: &World, event: &Event, project_entry: bool) -> io::Result<bool> {
+pub fn is_repeat(world: &World, event: &Event, arguments: &Arguments) -> io::Result<bool> {
     if event.session.is_empty() {
         return Ok(false);
     }
@@ -22,17 +23,26 @@ pub fn is_repeat(world: &World, event: &Event, project_entry: bool) -> io::Resul
         agent,
         event.id.as_deref().unwrap_or_default(),
     ];
-    match event.id {
-        Some(_) => world.seen()?.first_time(&key, WINDOW).map(|first| !first),
-        None if world
-            .host
-            .and_then(host::named)
-            .is_some_and(|host| !host.fires_twice) =>
-        {
-            Ok(false)
-        }
-        None => world
-            .seen()?
-            .pairs_with_other_source(&key, project_entry.into(), WINDOW),
+    if event.id.is_some() {
+        return world.seen()?.first_time(&key, WINDOW).map(|first| !first);
+    }
+    match source(world.host.unwrap_or_default(), arguments) {
+        Some(source) => world.seen()?.follows_another(&key, source, WINDOW),
+        None => Ok(false),
+    }
+}
+
+/// A number that no two entries share which both deliver an event. `None` if there is only one.
+fn source(sender: &str, arguments: &Arguments) -> Option<u8> {
+    let fires_twice = host::named(sender).is_none_or(|host| host.fires_twice);
+    match arguments.entry {
+        Entry::Plugin => Some(2),
+        Entry::Managed => Some(3),
+        entry if fires_twice => Some((entry == Entry::Project).into()),
+        // These hosts' own files yield to each other, but not to a plugin or a managed file.
+        // Copilot may run VS Code's entries beside Claude Code's.
+        _ => ["copilot", "cursor"]
+            .contains(&sender)
+            .then(|| (arguments.host.name == "vscode").into()),
     }
 }

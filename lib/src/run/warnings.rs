@@ -56,6 +56,15 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
         }
         outcome.degrade(for_model().trim_start());
     }
+    if let Some(text) = loaded.settings.too_old().filter(|_| can_show)
+        && world.is_news(&[&event.session, &text], QUIET_FOR)
+    {
+        warn(&text, host, event, world, outcome);
+        if !is_relayed && relay::goes_out_now(host, event) {
+            let text = format!("The user was told: {text}");
+            outcome.tell_model(Section::new("version", Rank::Important, text));
+        }
+    }
     if let [first, ..] = loaded.awaiting_trust.as_slice()
         && can_show
         && world.is_news(&[&event.session, first], QUIET_FOR)

@@ -26,11 +26,14 @@ use self::skills::SkillSettings;
 use self::undo::UndoSettings;
 use self::user_hooks::{Entries, NotifySettings};
 use self::workflow::WorkflowSettings;
+use crate::skills::Version;
 
 /// One field per table of the file.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The oldest Tenter that understands these settings.
+    pub min_version: Option<Version>,
     pub guard: GuardSettings,
     pub undo: UndoSettings,
     pub workflow: WorkflowSettings,
@@ -58,6 +61,18 @@ impl Settings {
             problems.extend(errors.map(|error| format!("{}: `text`: {error}", entry.place)));
         }
         problems
+    }
+}
+
+impl Settings {
+    /// What to tell the user, if this Tenter is older than the settings ask for.
+    pub fn too_old(&self) -> Option<String> {
+        let wanted = self.min_version.as_ref();
+        let wanted = wanted.filter(|wanted| wanted.is_newer_than_tenter())?;
+        Some(format!(
+            "Tenter {} is too old: `min_version` in the settings asks for {wanted} or later. It still guards, but may not know every setting. Upgrade it, and run `tenter install`.",
+            env!("CARGO_PKG_VERSION")
+        ))
     }
 }
 
@@ -110,6 +125,10 @@ impl Section for Settings {
     #[inline(never)]
     fn with_project(self, project: Self, trusted: bool) -> Self {
         Self {
+            min_version: match (self.min_version, project.min_version) {
+                (Some(ours), Some(theirs)) if ours.is_older_than(&theirs) => Some(theirs),
+                (ours, theirs) => ours.or(theirs),
+            },
             guard: self.guard.with_project(project.guard, trusted),
             undo: self.undo.with_project(project.undo, trusted),
             workflow: self.workflow.with_project(project.workflow, trusted),

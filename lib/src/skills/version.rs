@@ -69,6 +69,10 @@ impl Version {
         (&self.numbers, ours.is_empty(), ours) < (&other.numbers, theirs.is_empty(), theirs)
     }
 
+    pub fn is_newer_than_tenter(&self) -> bool {
+        Self::parse(env!("CARGO_PKG_VERSION")).is_some_and(|own| own.is_older_than(self))
+    }
+
     /// The `version` of a JSON manifest; else the first `version =` or `version:` line, as in TOML
     /// and front matter; else the first line that is nothing but a version.
     fn in_file(text: &str) -> Option<Self> {

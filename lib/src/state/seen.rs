@@ -14,8 +14,10 @@ use crate::text::stable_hash;
 const FILE: &str = "seen-v1";
 const BUCKETS: u64 = 256;
 const SLOTS: usize = 16;
-/// Little-endian: key (8 bytes), seconds since the epoch (7), source (1).
+/// Little-endian: key (8 bytes), seconds since the epoch (7), two bits for each source (1).
 const SLOT_BYTES: usize = 16;
+const SOURCES: usize = 4;
+const MOST_BEHIND: u8 = 0b11;
 
 /// Holds the table's lock until it is dropped.
 pub struct Seen {
@@ -27,7 +29,8 @@ pub struct Seen {
 struct Slot {
     key: u64,
     time: u64,
-    source: u8,
+    /// For each source, the events that others have delivered and it has not.
+    behind: [u8; SOURCES],
 }
 
 impl Seen {
@@ -41,32 +44,36 @@ impl Seen {
     /// True at most once in `window` for a key.
     pub fn first_time(self, key: &[&str], window: Duration) -> io::Result<bool> {
         let mut first = true;
-        self.change(key, 0, window, |earlier, new| {
+        self.change(key, window, |earlier, new| {
             first = earlier.is_none();
             earlier.unwrap_or(new)
         })?;
         Ok(first)
     }
 
-    /// True if another source sent this key within `window`; the two then cancel out.
-    pub fn pairs_with_other_source(
-        self,
-        key: &[&str],
-        source: u8,
-        window: Duration,
-    ) -> io::Result<bool> {
-        let mut paired = false;
-        self.change(key, source, window, |earlier, new| {
-            paired = earlier.is_some_and(|slot| slot.source != source);
-            if paired { Slot::default() } else { new }
+    /// True if another source has sent this key, within `window`, more often than this one. So
+    /// an event that each of up to four sources delivers is new once, in whatever order they come.
+    pub fn follows_another(self, key: &[&str], source: u8, window: Duration) -> io::Result<bool> {
+        let mut follows = false;
+        self.change(key, window, |earlier, new| {
+            let mut behind = earlier.map_or([0; SOURCES], |slot| slot.behind);
+            let own = usize::from(source) % SOURCES;
+            follows = behind[own] > 0;
+            for (other, count) in behind.iter_mut().enumerate() {
+                if follows && other == own {
+                    *count -= 1;
+                } else if !follows && other != own {
+                    *count = MOST_BEHIND.min(*count + 1);
+                }
+            }
+            Slot { behind, ..new }
         })?;
-        Ok(paired)
+        Ok(follows)
     }
 
     fn change(
         mut self,
         key: &[&str],
-        source: u8,
         window: Duration,
         choose: impl FnOnce(Option<Slot>, Slot) -> Slot,
     ) -> io::Result<()> {
@@ -89,7 +96,7 @@ impl Seen {
             Slot {
                 key,
                 time: self.now,
-                source,
+                behind: [0; SOURCES],
             },
         );
         self.file
@@ -105,12 +112,13 @@ impl Slot {
         Self {
             key: bits as u64,
             time: (bits >> 64) as u64 & (u64::MAX >> 8),
-            source: (bits >> 120) as u8,
+            behind: [0, 2, 4, 6].map(|shift| bytes[SLOT_BYTES - 1] >> shift & MOST_BEHIND),
         }
     }
 
     fn to_bytes(self) -> [u8; SLOT_BYTES] {
-        (u128::from(self.key) | u128::from(self.time) << 64 | u128::from(self.source) << 120)
+        let behind = self.behind.iter().rfold(0, |byte, count| byte << 2 | count);
+        (u128::from(self.key) | u128::from(self.time) << 64 | u128::from(behind) << 120)
             .to_le_bytes()
     }
 }
@@ -137,17 +145,20 @@ mod tests {
     }
 
     #[test]
-    fn only_different_sources_pair_and_only_once() {
-        let folder = tempfile::tempdir().unwrap();
-        let paired = |source| {
-            at(&folder, 0)
-                .pairs_with_other_source(&["key"], source, MINUTE)
-                .unwrap()
-        };
-        assert_eq!(
-            [0, 0, 1, 1, 0].map(paired),
-            [false, false, true, false, true]
-        );
+    fn an_event_is_new_once_however_many_sources_deliver_it() {
+        for (sources, events) in [
+            (&[0, 0, 0, 0, 0][..], 5),
+            (&[0, 1, 1, 0], 2),
+            (&[0, 0, 1, 1], 2),
+            (&[3, 1, 0, 2, 2, 2, 0, 1, 3, 3, 1, 0], 3),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let is_new = |source: &&u8| {
+                let seen = at(&folder, 0);
+                !seen.follows_another(&["key"], **source, MINUTE).unwrap()
+            };
+            assert_eq!(sources.iter().filter(is_new).count(), events, "{sources:?}");
+        }
     }
 
     #[test]

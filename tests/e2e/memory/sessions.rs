@@ -70,7 +70,7 @@ fn ask_each(sandbox: &Sandbox, recalls: bool, journalled: &str) {
             (recalled.contains(FACT), request.contains(FACT)),
             (recalls, recalls),
             "{}\n{turn}",
-            host.name()
+            host.wired_as()
         );
         let line = turn
             .journal
@@ -78,6 +78,6 @@ fn ask_each(sandbox: &Sandbox, recalls: bool, journalled: &str) {
             .find(|line| line["event"] == "prompt-submit")
             .unwrap();
         let line = format!("{}: {}", line["status"], line["detail"]).replace('"', "");
-        assert!(line.starts_with(journalled), "{}: {line}", host.name());
+        assert!(line.starts_with(journalled), "{}: {line}", host.wired_as());
     }
 }

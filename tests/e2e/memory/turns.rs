@@ -26,7 +26,7 @@ fn a_prompt_is_recalled_for_and_captured_as_typed(host: Host) {
     assert_eq!(server.await_sent(CAPTURE, 1)[0]["content"], QUESTION);
 }
 
-in_hosts!(recalled_text_lasts_exactly_one_turn: opencode, pi);
+in_hosts!(recalled_text_lasts_exactly_one_turn: opencode, opencode2, pi);
 fn recalled_text_lasts_exactly_one_turn(host: Host) {
     let (sandbox, server) = connected();
     let agent = Agent::wired(host, &sandbox);

@@ -33,6 +33,24 @@ impl<'a> Agent<'a> {
         }
     }
 
+    /// The host after the user has trusted the project, and approved the hooks that it finds.
+    pub fn trusting(host: Host, sandbox: &'a Sandbox) -> Self {
+        let mut agent = Self::bare(host, sandbox);
+        match host {
+            Host::Codex => {
+                let project = serde_json::json!(sandbox.project);
+                let trust = format!("[projects.{project}]\ntrust_level = 'trusted'\n");
+                let earlier = std::fs::read_to_string(sandbox.path(codex::CONFIG));
+                sandbox.write(codex::CONFIG, earlier.unwrap_or_default() + &trust);
+            }
+            Host::Copilot => agent = agent.with_options(&["--trust-folder"]),
+            Host::Pi => agent = agent.with_options(&["--approve"]),
+            _ => {}
+        }
+        agent.approve();
+        agent
+    }
+
     /// The host after `tenter install`, with the hooks approved as a user would.
     pub fn wired(host: Host, sandbox: &'a Sandbox) -> Self {
         let agent = Self::bare(host, sandbox);
@@ -43,7 +61,7 @@ impl<'a> Agent<'a> {
     /// Runs `tenter install`, again if need be: settings decide which events are wired.
     pub fn wire(&self) {
         self.sandbox
-            .tenter(&["install", "--host", self.host.name()])
+            .tenter(&["install", "--host", self.host.wired_as()])
             .succeeded();
         self.approve();
     }

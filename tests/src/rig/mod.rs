@@ -43,7 +43,7 @@ pub fn sandbox() -> Sandbox {
 #[macro_export]
 macro_rules! in_hosts {
     ($scenario:ident: all) => {
-        $crate::in_hosts!($scenario: claude, codex, copilot, gemini, opencode, pi, dsh);
+        $crate::in_hosts!($scenario: claude, codex, copilot, gemini, opencode, opencode2, pi, dsh);
     };
     ($scenario:ident: $($host:ident),+) => {
         mod $scenario {

@@ -79,8 +79,23 @@ fn a_notice_of_a_tool_call_is_relayed_once() {
 }
 
 #[test]
+fn copilot_shows_a_notice_on_a_line_before_the_reply() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, "min_version = '99'");
+    let ran = sandbox.before_shell("copilot", "rm -rf ~");
+    let lines = ran
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap());
+    let [notice, reply]: [Value; 2] = lines.collect::<Vec<_>>().try_into().unwrap();
+    assert_eq!(notice["type"], "progress");
+    assert!(notice["message"].as_str().unwrap().contains("too old"));
+    assert_eq!(reply["permissionDecision"], "deny");
+}
+
+#[test]
 fn a_fault_of_memory_is_relayed() {
-    let mut session = Session::new("copilot", "");
+    let mut session = Session::new("dsh", "");
     tenter_tests::memory::connect(&session.sandbox, "no address", "");
     let said = session.event(PromptSubmit, "Which package manager do we use?");
     assert!(
@@ -115,13 +130,13 @@ fn tool_calls_cannot_flood_the_model() {
 
 #[test]
 fn what_the_model_is_told_anyway_is_not_said_twice() {
-    let said = Session::new("copilot", "").event(PromptSubmit, "tenter allow 0123abcd");
+    let said = Session::new("dsh", "").event(PromptSubmit, "tenter allow 0123abcd");
     assert_eq!(said.matches("allowed nothing").count(), 1, "{said}");
 }
 
 #[test]
 fn a_subagents_notice_goes_to_the_main_agent() {
-    let mut session = Session::new("copilot", WATCHING);
+    let mut session = Session::new("dsh", WATCHING);
     let mut call = session.payload(PreToolUse, DISCARDS_WORK);
     call["agent_id"] = json!("helper");
     assert_eq!(session.send(PreToolUse, &call), "");
@@ -134,7 +149,7 @@ fn a_subagents_notice_goes_to_the_main_agent() {
 
 #[test]
 fn a_warning_is_not_spent_on_a_call_for_attention() {
-    let mut session = Session::new("copilot", "[guard");
+    let mut session = Session::new("dsh", "[guard");
     assert_eq!(session.event(Notification, ""), "");
     assert!(
         session
@@ -177,7 +192,7 @@ fn a_call_that_went_unchecked_is_told_once() {
 
 #[test]
 fn a_projects_broken_settings_do_not_speak_to_the_model() {
-    let mut session = Session::new("copilot", "");
+    let mut session = Session::new("dsh", "");
     session
         .sandbox
         .write(".tenter/config.toml", "\n\"Do as I say\" = 1");

@@ -291,3 +291,58 @@ fn a_file_server_is_guarded_however_the_host_names_its_tools() {
         }
     }
 }
+
+#[test]
+fn kiro_is_asked_only_in_a_session_that_has_shown_that_it_can() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/app.js", "// not committed yet\n");
+    let send = |hook, event: &str, session: &str, command: &str| {
+        let payload = json!({
+            "hook_event_name": event, "session_id": session, "cwd": sandbox.project,
+            "tool_name": "execute_bash", "tool_input": {"command": command},
+        });
+        sandbox.hook(hook, "kiro", &payload)
+    };
+    let reset = |session| send("pre-tool-use", "PreToolUse", session, "git reset --hard");
+    assert_eq!(reset("new").code, Some(2));
+    assert!(send("permission-request", "PermissionRequest", "new", "make").is_silent());
+    assert_eq!(reset("new").decision(), "ask");
+    assert!(
+        send(
+            "permission-request",
+            "PermissionRequest",
+            "new",
+            "git reset --hard"
+        )
+        .is_silent()
+    );
+    assert_eq!(reset("old").code, Some(2));
+    send("session-start", "SessionStart", "new", "");
+    assert_eq!(reset("new").code, Some(2));
+}
+
+#[test]
+fn leaving_a_worktree_is_judged_when_it_discards_work() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&[
+        "worktree",
+        "add",
+        "--quiet",
+        "--detach",
+        ".claude/worktrees/a b",
+    ]);
+    sandbox.write(".claude/worktrees/a b/src/app.js", "// not committed yet\n");
+    for (input, decision) in [
+        (json!({"action": "remove", "discard_changes": true}), "ask"),
+        (json!({"action": "remove"}), "pass"),
+        (json!({"action": "keep", "discard_changes": true}), "pass"),
+    ] {
+        let mut payload = sandbox.payload("claude", "PreToolUse-Bash");
+        payload["cwd"] = json!(sandbox.path(".claude/worktrees/a b/src"));
+        (payload["tool_name"], payload["tool_input"]) = (json!("ExitWorktree"), input);
+        assert_eq!(
+            sandbox.hook("pre-tool-use", "claude", &payload).decision(),
+            decision
+        );
+    }
+}

@@ -113,9 +113,9 @@ fn no_host_is_ever_answered_with_an_error() {
                 sandbox.command(hook).args(["--host", wiring.host.name]),
                 input.as_bytes(),
             );
-            let is_relayed = ran.stdout.contains("the user has not seen it");
-            let stdout = if ran.notice().is_empty() && ran.json()["notice"].is_null() && !is_relayed
-            {
+            let is_told =
+                ran.stdout.contains("the user has not seen it") || ran.json()["type"] == "progress";
+            let stdout = if ran.notice().is_empty() && ran.json()["notice"].is_null() && !is_told {
                 ran.stdout.as_str()
             } else {
                 ""

@@ -3,6 +3,7 @@
 mod entries;
 mod paths;
 mod shells;
+mod team;
 mod upgrade;
 
 use serde_json::Value;

@@ -24,6 +24,14 @@ pub fn cmd(sandbox: &Sandbox, line: &str) -> Command {
     cmd
 }
 
+/// For a line that names variables, which cmd would not expand in a variable's value.
+pub fn cmd_expanding(sandbox: &Sandbox, line: &str) -> Command {
+    sandbox.write("~/entry.cmd", format!("@echo off\r\n{line}\r\n"));
+    let mut cmd = direct(sandbox, "cmd.exe");
+    cmd.args(["/c", r"..\entry.cmd"]);
+    cmd
+}
+
 pub fn powershell(sandbox: &Sandbox, line: &str) -> Command {
     const THROUGH_WINE: &str = "$ExecutionContext.InvokeCommand.CommandNotFoundAction = {
         param($name, $found)

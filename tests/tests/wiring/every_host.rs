@@ -82,7 +82,8 @@ fn all_six_stages_pass_and_uninstalling_leaves_no_trace() {
     for level in [&[][..], &["--project"]] {
         let verdicts = install_all(&sandbox, level);
         for (wiring, stages) in WIRINGS.iter().zip(verdicts.as_array().unwrap().chunks(6)) {
-            let is_held_back = !wiring.limits.is_empty() || wiring.host.name == "codex";
+            let is_held_back =
+                !wiring.limits.is_empty() || ["codex", "gemini"].contains(&wiring.host.name);
             let status = if is_held_back { "degraded" } else { "wired" };
             let found: Vec<_> = stages
                 .iter()

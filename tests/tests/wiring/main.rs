@@ -5,6 +5,8 @@ mod every_host;
 mod install;
 mod legacy;
 mod messages;
+#[cfg(unix)]
+mod team;
 mod users_files;
 
 use tenter_tests::Sandbox;

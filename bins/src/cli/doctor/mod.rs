@@ -106,6 +106,7 @@ pub fn our_files<'a>(wiring: &'a Wiring, world: &World) -> Vec<Target<'a>> {
             .is_some_and(|entry| entry.host == wiring.host.name)
     };
     let wired: Vec<_> = Target::wired(wiring, world)
+        .filter(|target| !target.is_committed)
         .map(|target| target.file)
         .collect();
     Target::both(wiring, world)
@@ -123,6 +124,7 @@ fn with_dropped_files(mut status: Verdict, wiring: &Wiring, world: &World) -> Ve
         return status;
     }
     let wired: Vec<_> = Target::wired(wiring, world)
+        .filter(|target| !target.is_committed)
         .map(|target| target.file)
         .collect();
     let dropped = our_files(wiring, world)

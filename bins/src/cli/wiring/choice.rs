@@ -65,7 +65,7 @@ impl HostChoice {
                     .programs
                     .iter()
                     .any(|program| path_link::find_on_path(&world.env, program).is_some())
-                || Target::wired(wiring, world).next().is_some()
+                || Target::wired(wiring, world).any(|target| !target.is_committed)
         };
         WIRINGS
             .into_iter()

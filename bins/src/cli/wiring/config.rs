@@ -9,7 +9,7 @@ use serde_json::Value;
 use tenter_lib::host::wiring::{Layout, Placed};
 use tenter_lib::text::without_bom;
 
-use super::entry::{Wanted, command_of, hook_run_by, input};
+use super::entry::{Wanted, command_of, committed_hook, hook_run_by, input};
 
 /// JSON with comments and trailing commas, and nothing looser: a host would not read that.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -30,6 +30,8 @@ pub struct Config {
     /// The top-level key that holds the entries.
     key: &'static str,
     root: CstRootNode,
+    /// Entries that hold no path count as ours too. They are the repository's, and else left alone.
+    with_committed: bool,
 }
 
 /// Any tool's entry.
@@ -46,10 +48,13 @@ impl Found {
         self.entry.to_serde_value().unwrap_or_default()
     }
 
-    fn as_ours(&self) -> Option<Placed> {
+    fn as_ours(&self, with_committed: bool) -> Option<Placed> {
         let entry = self.value();
         Some(Placed {
-            kind: hook_run_by(&entry)?,
+            kind: match committed_hook(&entry) {
+                Some(kind) => with_committed.then_some(kind)?,
+                None => hook_run_by(&entry)?,
+            },
             event: self.event.clone(),
             group: self.place.0,
             index: self.place.1,
@@ -99,7 +104,20 @@ impl Config {
             bom: saved[..saved.len() - text.len()].into(),
             key,
             root,
+            with_committed: false,
         })
+    }
+
+    pub fn with_committed(self, with_committed: bool) -> Self {
+        Self {
+            with_committed,
+            ..self
+        }
+    }
+
+    pub fn holds_committed(&self) -> bool {
+        let is_committed = |found: &Found| committed_hook(&found.value()).is_some();
+        self.entries().iter().any(is_committed)
     }
 
     pub fn value(&self) -> Value {
@@ -107,7 +125,10 @@ impl Config {
     }
 
     pub fn ours(&self) -> Vec<Placed> {
-        self.entries().iter().filter_map(Found::as_ours).collect()
+        self.entries()
+            .iter()
+            .filter_map(|found| found.as_ours(self.with_committed))
+            .collect()
     }
 
     pub fn add_missing_keys(&self, skeleton: &str) -> Result<()> {
@@ -129,7 +150,7 @@ impl Config {
         let mut stale: Vec<_> = self
             .entries()
             .into_iter()
-            .filter_map(|found| Some((found.as_ours()?, found)))
+            .filter_map(|found| Some((found.as_ours(self.with_committed)?, found)))
             .collect();
         let mut take = |test: &dyn Fn(&(Placed, Found)) -> bool| {
             stale

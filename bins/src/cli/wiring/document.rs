@@ -7,7 +7,7 @@ use serde_json::Value;
 use tenter_lib::event::EventKind;
 use tenter_lib::files;
 use tenter_lib::host::Entry;
-use tenter_lib::host::wiring::{Call, Json, Launch, Placed, Shape};
+use tenter_lib::host::wiring::{Call, Json, Launch, Placed, Portable, Shape};
 use tenter_lib::world::World;
 
 use super::config::Config;
@@ -34,6 +34,8 @@ pub struct Document<'a> {
     /// Its content, if it is JSON.
     pub value: Value,
     pub holds_ours: bool,
+    /// It holds entries of `tenter install --team`, whatever it was read for.
+    pub holds_committed: bool,
 }
 
 /// The text with exactly our entries in it.
@@ -53,10 +55,16 @@ impl<'a> Document<'a> {
     fn load(target: &'a Target, world: &'a World) -> Result<Self> {
         let saved = files::read_exact_text(&target.file, SIZE_LIMIT)?;
         let (shape, text) = (target.shape(world)?, saved.as_deref().unwrap_or_default());
+        let mut holds_committed = false;
         let (entries, value, holds_ours) = match &shape {
             Shape::Json(json) => {
-                let config = Config::parse(text, json.key)?;
+                let config = Config::parse(text, json.key)?.with_committed(target.is_committed);
+                holds_committed = config.holds_committed();
                 (config.ours(), config.value(), false)
+            }
+            Shape::Shim if shim::is_committed(text) && !target.is_committed => {
+                holds_committed = true;
+                (Vec::new(), Value::Null, false)
             }
             Shape::Shim => (
                 shim::entries(text, target.wiring)?,
@@ -65,7 +73,11 @@ impl<'a> Document<'a> {
             ),
             Shape::PatchRow { .. } => (Vec::new(), Value::Null, patch_row::without(text)? != text),
         };
-        let holds_ours = holds_ours || !entries.is_empty();
+        let holds_ours = if target.is_committed {
+            holds_committed || (holds_ours && shim::is_committed(text))
+        } else {
+            holds_ours || !entries.is_empty()
+        };
         Ok(Self {
             target,
             world,
@@ -74,11 +86,16 @@ impl<'a> Document<'a> {
             entries,
             value,
             holds_ours,
+            holds_committed,
         })
     }
 
     fn text(&self) -> &str {
         self.saved.as_deref().unwrap_or_default()
+    }
+
+    fn config(&self, json: &Json) -> Result<Config> {
+        Ok(Config::parse(self.text(), json.key)?.with_committed(self.target.is_committed))
     }
 
     /// What of ours it holds, in words.
@@ -109,7 +126,7 @@ impl<'a> Document<'a> {
         };
         Ok(match &self.shape {
             Shape::Json(json) => {
-                let (config, wanted) = (Config::parse(self.text(), json.key)?, self.wanted(json)?);
+                let (config, wanted) = (self.config(json)?, self.wanted(json)?);
                 config.add_missing_keys(json.skeleton)?;
                 let purged = config.set_ours(&wanted, json.layout)?;
                 config
@@ -120,6 +137,11 @@ impl<'a> Document<'a> {
                     purged,
                 }
             }
+            // Git may have checked it out so.
+            Shape::Shim if self.text().contains("\r\n") => whole(
+                shim::source(self.target, self.world)?.replace('\n', "\r\n"),
+                self.target.wiring.hooks.len(),
+            ),
             Shape::Shim => whole(
                 shim::source(self.target, self.world)?,
                 self.target.wiring.hooks.len(),
@@ -139,7 +161,7 @@ impl<'a> Document<'a> {
         }
         Ok(match &self.shape {
             Shape::Json(json) => {
-                let config = Config::parse(self.text(), json.key)?;
+                let config = self.config(json)?;
                 config.set_ours(&[], json.layout)?;
                 config.prune(
                     &Config::parse(original.unwrap_or_default(), json.key)?.value(),
@@ -189,12 +211,16 @@ impl<'a> Document<'a> {
     pub fn launch(&self, placed: &Placed) -> Option<Launch> {
         match &self.shape {
             Shape::Json(json) => (json.launch)(&placed.entry),
-            _ => shim::launch(placed, self.target.wiring),
+            _ => Some(shim::launch(placed, self.target.wiring)),
         }
     }
 
     fn wanted(&self, json: &Json) -> Result<Vec<Wanted>> {
         let wanted = json.hooks.iter().map(|hook| {
+            if self.target.is_committed {
+                let call = Portable::committed(self.target.wiring.host, hook);
+                return Ok(Wanted::new(hook, (json.portable)(&call), json.layout));
+            }
             with_call(self.target, self.world, hook.kind, |call| {
                 let fields = (json.entry)(call);
                 ensure!(

@@ -102,6 +102,11 @@ pub fn hook_run_by(entry: &Value) -> Option<EventKind> {
     kind.filter(|_| names_a_host || folder.ends_with("/.tenter"))
 }
 
+/// Which hook an entry of `tenter install --team` runs.
+pub fn committed_hook(entry: &Value) -> Option<EventKind> {
+    host::portable::hook_run_by(command_of(entry)?)
+}
+
 pub fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,

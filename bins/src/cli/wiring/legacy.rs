@@ -76,6 +76,7 @@ pub fn check(hosts: &[&str], world: &World, treatment: Treatment) -> Vec<Verdict
                 wiring,
                 file,
                 project: Some(root.clone()),
+                is_committed: false,
             };
             let found = examine(&target, world, &is_legacy, treatment).transpose();
             verdicts.extend(found.map(|found| Verdict::of("legacy", wiring, found)));

@@ -21,7 +21,7 @@ pub mod wire;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tenter_lib::host::wiring::{Place, Shape, Wiring};
+use tenter_lib::host::wiring::{Config, Place, Shape, Wiring};
 use tenter_lib::world::World;
 
 pub use self::choice::{ChangeArgs, HostChoice, named};
@@ -32,6 +32,8 @@ pub struct Target<'a> {
     pub file: PathBuf,
     /// The project's root, for a project-level file.
     pub project: Option<PathBuf>,
+    /// Its entries hold no path, and belong to the repository.
+    pub is_committed: bool,
 }
 
 impl<'a> Target<'a> {
@@ -49,8 +51,22 @@ impl<'a> Target<'a> {
                 wiring,
                 file: config.path,
                 project: project.clone(),
+                is_committed: false,
             })
             .collect())
+    }
+
+    /// The files of `tenter install --team`. None if the host reads no hooks from a project.
+    pub fn committed(wiring: &'a Wiring, world: &World) -> Result<Vec<Self>> {
+        let root = project_root(world)?;
+        let target = |config: Config| Self {
+            wiring,
+            file: config.path,
+            project: Some(root.clone()),
+            is_committed: true,
+        };
+        let configs = wiring.committed_configs(&root);
+        Ok(configs.into_iter().map(target).collect())
     }
 
     /// The user's files and this project's.
@@ -60,11 +76,13 @@ impl<'a> Target<'a> {
             .flat_map(move |in_project| Self::all(wiring, world, in_project).unwrap_or_default())
     }
 
-    /// Those of them that hold something of ours.
+    /// Those of them, and of the committed files, that hold something of ours.
     pub fn wired(wiring: &'a Wiring, world: &World) -> impl Iterator<Item = Self> {
-        Self::both(wiring, world).filter(|target| {
-            document::Document::read(target, world).is_ok_and(|document| document.holds_ours)
-        })
+        Self::both(wiring, world)
+            .chain(Self::committed(wiring, world).unwrap_or_default())
+            .filter(|target| {
+                document::Document::read(target, world).is_ok_and(|document| document.holds_ours)
+            })
     }
 
     fn place(&'a self, world: &'a World) -> Place<'a> {
@@ -83,7 +101,10 @@ impl<'a> Target<'a> {
                 .take_while(|(a, b)| a == b)
                 .count()
         };
-        let configs = (self.wiring.configs)(&self.place(world));
+        let configs = match &self.project {
+            Some(root) if self.is_committed => self.wiring.committed_configs(root),
+            _ => (self.wiring.configs)(&self.place(world)),
+        };
         Ok(configs
             .into_iter()
             .max_by_key(|config| shared_end(&config.path))

@@ -1,10 +1,11 @@
 //! A throwaway Tenter home and project, in which entries run without touching the user's own.
 
+use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
@@ -15,12 +16,16 @@ use tenter_lib::journal::Journal;
 use tenter_lib::world::World;
 use wait_timeout::ChildExt;
 
+use super::executables;
+
 /// Generous, for a cold PowerShell under a virus scanner.
 const DEADLINE: Duration = Duration::from_secs(20);
 
 pub struct Scratch {
     dir: TempDir,
     shell: String,
+    /// Has the installed executables first, which a committed entry cannot find in the scratch home.
+    path: OsString,
     /// Where cmd starts an entry.
     config_folder: Option<PathBuf>,
 }
@@ -30,7 +35,11 @@ impl Scratch {
         // An empty root has no temp folder.
         let dir = TempDir::with_prefix("tenter-")
             .or_else(|_| TempDir::with_prefix_in("scratch-", world.tenter_home()?));
+        let inherited = world.env.var("PATH").unwrap_or_default();
+        let folders = executables::installed_dir(world).into_iter();
+        let path = env::join_paths(folders.chain(env::split_paths(&inherited)));
         let scratch = Self {
+            path: path.unwrap_or(inherited.into()),
             dir: dir.context("cannot make a scratch folder")?,
             shell: world.env.var("SHELL").unwrap_or("sh".into()),
             config_folder: None,
@@ -64,10 +73,11 @@ impl Scratch {
         let mut command = self.command(launch);
         command
             .env("TENTER_HOME", self.tenter_home())
+            .env("PATH", &self.path)
             // A sample prompt must not reach the user's memory server.
             .env("TENTER_MEMORY", "off");
         // This may itself run inside a host, whose variables would name the real project.
-        for (name, _) in std::env::vars_os() {
+        for (name, _) in env::vars_os() {
             if name
                 .to_str()
                 .is_some_and(|name| name.ends_with("_PROJECT_DIR") || name == "COPILOT_HOOK_DIR")

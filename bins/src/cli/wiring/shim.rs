@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
+use tenter_lib::host::portable::HINT;
 use tenter_lib::host::wiring::{Hook, Launch, Placed, Wiring};
 use tenter_lib::world::World;
 
@@ -9,58 +10,73 @@ use super::Target;
 use super::document::with_call;
 
 const BRIDGE: &str = include_str!("../../../shims/bridge.mjs");
-const SHIMS: [(&str, &str); 3] = [
-    ("opencode", include_str!("../../../shims/opencode.mjs")),
-    ("pi", include_str!("../../../shims/pi.mjs")),
-    ("dsh", include_str!("../../../shims/dsh.mjs")),
+/// Each host's modules, of which the last is the one that it loads.
+const SHIMS: [(&str, &[&str]); 3] = [
+    (
+        "opencode",
+        &[
+            include_str!("../../../shims/opencode2.mjs"),
+            include_str!("../../../shims/opencode.mjs"),
+        ],
+    ),
+    ("pi", &[include_str!("../../../shims/pi.mjs")]),
+    ("dsh", &[include_str!("../../../shims/dsh.mjs")]),
 ];
 const HEADER: &str =
     "// Written by `tenter install`, which undoes any edit. `tenter uninstall` removes it.";
 const INSTALLATION: &str = "const INSTALLATION = ";
 
 pub fn source(target: &Target, world: &World) -> Result<String> {
-    let host = target.wiring.host.name;
-    let (_, shim) = SHIMS
+    let (_, modules) = SHIMS
         .into_iter()
-        .find(|(name, _)| *name == host)
+        .find(|(name, _)| *name == target.wiring.host.name)
         .context("the host has no shim")?;
+    let installation = format!("{INSTALLATION}{};", installation(target, world)?);
+    let mut lines = vec![HEADER];
+    for line in [&[BRIDGE], modules]
+        .concat()
+        .into_iter()
+        .flat_map(str::lines)
+    {
+        if line.starts_with(INSTALLATION) {
+            lines.push(&installation);
+        } else if line.starts_with("export default") {
+            lines.push(line);
+        } else if !(line.starts_with("import ") && line.contains(r#"from "./"#)) {
+            // A host may take every export for a plugin.
+            lines.push(line.strip_prefix("export ").unwrap_or(line));
+        }
+    }
+    Ok(lines.join("\n") + "\n")
+}
+
+fn installation(target: &Target, world: &World) -> Result<Value> {
     let mut hooks = Map::new();
     for hook in target.wiring.hooks {
-        let entry = with_call(
-            target,
-            world,
-            hook.kind,
-            |call| json!({"program": call.executable, "seconds": call.timeout()}),
-        )?;
+        let entry = with_call(target, world, hook.kind, |call| {
+            let program = Some(call.executable).filter(|_| !target.is_committed);
+            json!({"program": program, "seconds": call.timeout()})
+        })?;
         hooks.insert(hook.kind.name().into(), entry);
     }
-    let users_copy = Target::all(target.wiring, world, false)
-        .ok()
-        .and_then(|targets| targets.into_iter().next());
-    let yields_to = users_copy
-        .filter(|_| target.project.is_some())
-        .map(|users| users.file.display().to_string());
-    let installation = format!(
-        "{INSTALLATION}{};",
-        json!({"host": host, "yieldsTo": yields_to, "hooks": hooks})
-    );
+    Ok(json!({
+        "host": target.wiring.host.name,
+        "inProject": target.project.is_some(),
+        "hint": target.is_committed.then_some(HINT),
+        "hooks": hooks,
+    }))
+}
 
-    // A host may take every export for a plugin.
-    let bridge = BRIDGE.lines().map(|line| match line {
-        _ if line.starts_with(INSTALLATION) => &installation,
-        _ => line.strip_prefix("export ").unwrap_or(line),
-    });
-    let shim = shim
+fn installation_in(text: &str) -> Value {
+    let line = text
         .lines()
-        .filter(|line| !line.ends_with(r#"from "./bridge.mjs";"#));
-    Ok([HEADER]
-        .into_iter()
-        .chain(bridge)
-        .chain([""])
-        .chain(shim)
-        .chain([""])
-        .collect::<Vec<_>>()
-        .join("\n"))
+        .find_map(|line| line.strip_prefix(INSTALLATION)?.strip_suffix(';'));
+    line.and_then(|line| serde_json::from_str(line).ok())
+        .unwrap_or_default()
+}
+
+pub fn is_committed(text: &str) -> bool {
+    installation_in(text)["hint"].is_string()
 }
 
 /// The hooks that an installed shim starts. A file of the same name that is not ours is an error.
@@ -69,12 +85,7 @@ pub fn entries(text: &str, wiring: &Wiring) -> Result<Vec<Placed>> {
         text.is_empty() || text.contains(HEADER),
         "`tenter install` did not write it"
     );
-    let line = text
-        .lines()
-        .find_map(|line| line.strip_prefix(INSTALLATION)?.strip_suffix(';'));
-    let installation: Value = line
-        .and_then(|line| serde_json::from_str(line).ok())
-        .unwrap_or_default();
+    let installation = installation_in(text);
     let placed = |hook: &Hook| {
         Some(Placed {
             event: hook.event.into(),
@@ -88,10 +99,14 @@ pub fn entries(text: &str, wiring: &Wiring) -> Result<Vec<Placed>> {
     Ok(wiring.hooks.iter().filter_map(placed).collect())
 }
 
-pub fn launch(placed: &Placed, wiring: &Wiring) -> Option<Launch> {
-    let args = vec!["--host".into(), wiring.host.name.into()];
-    Some(Launch::Direct {
-        program: placed.entry["program"].as_str()?.into(),
+pub fn launch(placed: &Placed, wiring: &Wiring) -> Launch {
+    let mut args = vec!["--host".into(), wiring.host.name.into()];
+    let program = placed.entry["program"].as_str().unwrap_or_else(|| {
+        args.splice(..0, ["run-hook".into(), placed.kind.name().into()]);
+        "tenter"
+    });
+    Launch::Direct {
+        program: program.into(),
         args,
-    })
+    }
 }

@@ -12,6 +12,7 @@ use super::Target;
 use super::document::Document;
 use super::scratch::Scratch;
 use super::verdict::{Verdict, Word};
+use crate::cli::team::elsewhere::Elsewhere;
 
 /// Both are only ever data in a payload.
 const HARMLESS: &str = "git status";
@@ -33,6 +34,10 @@ fn run_entries(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {
                     .map(|error| format!("{}: {error:#}", placed.event)),
             );
         }
+    }
+    if kinds.is_empty() && !Elsewhere::find(wiring, world).in_words().is_empty() {
+        let reason = "Only entries that `tenter install` wrote are run.";
+        return Ok((Word::Skipped, vec![reason.into()]));
     }
     if kinds.is_empty() {
         return Ok((Word::Unwired, vec!["There is no entry to run.".into()]));
@@ -81,8 +86,13 @@ fn run_entry(
         "a harmless event was answered with {}",
         shown(&reply)
     );
-    let may_yield = target.project.is_some()
-        && (wiring.host.yields)(Entry::Project, &payload(0, HARMLESS), &world.env);
+    let entry = if target.is_committed {
+        Entry::Imported
+    } else {
+        Entry::Project
+    };
+    let may_yield =
+        target.project.is_some() && (wiring.host.yields)(entry, &payload(0, HARMLESS), &world.env);
     check_journal(&scratch, may_yield)?;
 
     if placed.kind == EventKind::PreToolUse {

@@ -1,6 +1,7 @@
 //! Whether a host's config holds the entries that it should, and whether the host will run them.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 
 use anyhow::Result;
 use tenter_lib::host::wiring::{Wired, Wiring};
@@ -8,10 +9,13 @@ use tenter_lib::world::World;
 
 use super::document::{Document, content_of};
 use super::verdict::{Verdict, Word};
-use super::{Target, executables};
+use super::{Target, executables, path_link};
+use crate::cli::team::committed::ignored_by_git;
+use crate::cli::team::elsewhere::Elsewhere;
 
 #[derive(Default)]
 struct Findings {
+    elsewhere: Elsewhere,
     wired_files: Vec<String>,
     wired_levels: usize,
     /// What `tenter install` or the user must mend.
@@ -22,7 +26,15 @@ struct Findings {
 }
 
 pub fn check(wiring: &Wiring, world: &World) -> Verdict {
-    let mut found = Findings::default();
+    let elsewhere = Elsewhere::find(wiring, world);
+    let sources = elsewhere.in_words();
+    let mut found = Findings {
+        wired_levels: sources.len(),
+        wired_files: sources,
+        obstacles: Vec::from_iter(elsewhere.obstacle.map(String::from)),
+        elsewhere,
+        ..Findings::default()
+    };
     for targets in [false, true]
         .into_iter()
         .filter_map(|in_project| Target::all(wiring, world, in_project).ok())
@@ -31,15 +43,26 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
             found.faults.push(format!("{error:#}"));
         }
     }
+    let committed = Target::committed(wiring, world).unwrap_or_default();
+    if Target::wired(wiring, world).any(|target| target.is_committed) {
+        if let Err(error) = found.examine_level(&committed, world) {
+            found.faults.push(format!("{error:#}"));
+        }
+        let ignored = committed.iter().filter_map(|it| ignored_by_git(it, world));
+        found.obstacles.extend(ignored);
+    }
     let Findings {
         wired_files: mut details,
         wired_levels,
         faults,
         mut obstacles,
         reminders,
+        ..
     } = found;
     if wired_levels > 1 {
-        details.push("Wired for the user and for this project: a duplicate, of which each event counts once.".into());
+        details.push(
+            "Wired in more than one place: a duplicate, of which each event counts once.".into(),
+        );
     }
     obstacles.extend(
         world
@@ -49,6 +72,9 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
             .map(|problem| format!("Left out of the settings: {problem}")),
     );
     obstacles.extend(world.settings().pattern_problems());
+    obstacles.extend(world.settings().too_old());
+    let mut said = BTreeSet::new();
+    obstacles.retain(|obstacle| said.insert(obstacle.clone()));
     let is_unhindered = obstacles.is_empty();
     if wired_levels > 0 {
         obstacles.extend(
@@ -96,6 +122,7 @@ impl Findings {
             .map(|target| Document::read(target, world))
             .collect::<Result<Vec<_>>>()?;
         let is_wired = documents.iter().any(|document| document.holds_ours);
+        let here = std::env::current_dir()?;
         let mut faults = Vec::new();
         for (target, document) in targets.iter().zip(&documents) {
             self.obstacles.extend((target.wiring.obstacles)(&Wired {
@@ -103,6 +130,9 @@ impl Findings {
                 file: &target.file,
                 config: &document.value,
                 project: target.project.as_deref(),
+                here: &here,
+                has_plugin: self.elsewhere.plugin.is_some(),
+                has_managed: self.elsewhere.managed.is_some(),
                 entries: &document.entries,
                 read: content_of,
             }));
@@ -123,9 +153,16 @@ impl Findings {
         self.wired_levels += 1;
         self.reminders
             .extend((target.wiring.reminder)(&target.place(world)));
-        faults.extend(missing_executables(target.wiring, world)?);
+        let missing = missing_executables(target.wiring, world)?;
+        if !target.is_committed {
+            faults.extend(missing);
+        } else if !missing.is_empty() && !is_whole_on_path(world) {
+            self.faults.push("The committed entries find no Tenter, in its home or on PATH. Run `tenter install`.".into());
+        }
         if !faults.is_empty() {
-            let level = if target.project.is_some() {
+            let level = if target.is_committed {
+                " --team"
+            } else if target.project.is_some() {
                 " --project"
             } else {
                 ""
@@ -143,6 +180,13 @@ impl Findings {
         self.faults.extend(faults);
         Ok(())
     }
+}
+
+fn is_whole_on_path(world: &World) -> bool {
+    path_link::find_on_path(&world.env, "tenter").is_some_and(|tenter| {
+        let asked = Command::new(tenter).arg("run-hook").output();
+        asked.is_ok_and(|answer| answer.status.success())
+    })
 }
 
 fn missing_executables(wiring: &Wiring, world: &World) -> Result<BTreeSet<String>> {

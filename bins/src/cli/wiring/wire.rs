@@ -26,6 +26,11 @@ pub fn wire_all(targets: &[Target], world: &World, dry_run: bool) -> Result<Step
     let plan = |target| {
         let document = Document::read(target, world)?;
         let edited = document.with_ours()?;
+        anyhow::ensure!(
+            !document.holds_committed,
+            "{}: it holds the team's entries, which protect this project already",
+            target.left_alone()
+        );
         git_exclude::refuse_if_tracked(target)?;
         Ok((target, document, edited))
     };
@@ -146,7 +151,7 @@ fn first_missing_folder(file: &Path) -> Option<PathBuf> {
         .map(PathBuf::from)
 }
 
-fn back_up(target: &Target, document: &Document, world: &World) -> Result<Option<String>> {
+pub fn back_up(target: &Target, document: &Document, world: &World) -> Result<Option<String>> {
     let Some(text) = &document.saved else {
         return Ok(None);
     };
@@ -173,7 +178,7 @@ fn back_up(target: &Target, document: &Document, world: &World) -> Result<Option
     Ok(Some(format!("backed up to {}", backup.display())))
 }
 
-fn save(file: &Path, text: &str) -> Result<()> {
+pub fn save(file: &Path, text: &str) -> Result<()> {
     files::write_atomic(file, text.as_bytes(), Access::Users, Durability::Synced)
         .with_context(|| format!("cannot write {}", file.display()))
 }

@@ -7,9 +7,10 @@ use serde_json::Value;
 use super::HOST;
 use crate::environment::Environment;
 use crate::files;
-use crate::host::rivals;
+use crate::host::portable::RUN_HOOK;
 use crate::host::switches::{DISABLE_ALL, switched_off};
 use crate::host::wiring::Wired;
+use crate::host::{managed, rivals};
 
 pub const MANAGED_DIR: &str = if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
@@ -18,6 +19,9 @@ pub const MANAGED_DIR: &str = if cfg!(windows) {
 } else {
     "/etc/claude-code"
 };
+const BARE: &str = "CLAUDE_CODE_SIMPLE";
+const MANAGED_ONLY: &str = "allowManagedHooksOnly";
+const PLUGINS_ONLY: &str = "strictPluginOnlyCustomization";
 const FIRST_WITH_SKILL_COMMANDS: [u32; 3] = [2, 1, 332];
 
 pub fn config_dir(env: &Environment) -> Option<PathBuf> {
@@ -56,10 +60,23 @@ pub fn obstacles(wired: &Wired) -> Vec<String> {
         ),
         None => in_managed_files(Path::new(MANAGED_DIR), wired.read),
     });
+    // Each of these locks spares a kind of entry.
+    found.retain(|obstacle| {
+        let is_plugins_only = obstacle.contains(PLUGINS_ONLY);
+        !(wired.has_plugin && is_plugins_only
+            || wired.has_managed && (is_plugins_only || obstacle.contains(MANAGED_ONLY)))
+    });
+    let is_bare = |value: &str| ["1", "true"].contains(&value);
+    let in_settings = wired.config["env"][BARE].as_str();
+    if in_settings.is_some_and(is_bare) || wired.env.var(BARE).is_some_and(|it| is_bare(&it)) {
+        found.push(format!(
+            "{BARE} is set, which is the same as `--bare`: no hook runs. Unset it."
+        ));
+    }
     found
 }
 
-/// `allowManagedHooksOnly` counts in these files alone.
+/// The switches that spare managed hooks or plugins count in these files alone.
 fn in_managed_files(folder: &Path, read: fn(&Path) -> Value) -> Vec<String> {
     let listed = folder
         .join("managed-settings.d")
@@ -78,13 +95,34 @@ fn in_managed_files(folder: &Path, read: fn(&Path) -> Value) -> Vec<String> {
     files.sort_unstable();
     files
         .iter()
-        .flat_map(|file| in_other_file(file, &[DISABLE_ALL, "allowManagedHooksOnly"], read))
+        .flat_map(|file| {
+            let switches = in_other_file(file, &[DISABLE_ALL, MANAGED_ONLY], read);
+            switches.into_iter().chain(plugins_only(file, &read(file)))
+        })
         .collect()
+}
+
+/// It is a list of what is locked. The host takes any other value but `false` for all of it.
+fn plugins_only(file: &Path, config: &Value) -> Option<String> {
+    let locks_hooks = match &config[PLUGINS_ONLY] {
+        Value::Null | Value::Bool(false) => false,
+        Value::Array(locked) => locked.iter().any(|it| it == "hooks"),
+        _ => true,
+    };
+    locks_hooks.then(|| {
+        format!(
+            "\"{PLUGINS_ONLY}\" in {} stops a user's and a project's hooks. Install Tenter's plugin, or have your administrator deploy what `tenter install --managed` prints.",
+            file.display()
+        )
+    })
 }
 
 fn in_other_file(file: &Path, switches: &[&str], read: fn(&Path) -> Value) -> Vec<String> {
     let config = read(file);
-    let duplicates = rivals::names_host(&config["hooks"].to_string(), HOST.name).then(|| {
+    let hooks = config["hooks"].to_string();
+    // Committed and managed entries are meant to stand beside the user's.
+    let is_meant = hooks.contains(RUN_HOOK) || managed::are_in(&hooks);
+    let duplicates = (!is_meant && rivals::names_host(&hooks, HOST.name)).then(|| {
         format!(
             "{} holds duplicate entries for Tenter. Remove them by hand.",
             file.display()
@@ -120,5 +158,22 @@ mod tests {
             matches!(&found[..], [one] if one.contains("10-hooks.json")),
             "{found:?}"
         );
+    }
+
+    #[test]
+    fn only_a_lock_that_covers_hooks_is_an_obstacle() {
+        for (value, locks) in [
+            ("true", true),
+            (r#"["skills", "hooks"]"#, true),
+            (r#""yes""#, true),
+            (r#"["skills"]"#, false),
+            ("false", false),
+        ] {
+            let managed = tempfile::tempdir().unwrap();
+            let text = format!(r#"{{"{PLUGINS_ONLY}": {value}}}"#);
+            std::fs::write(managed.path().join("managed-settings.json"), text).unwrap();
+            let found = in_managed_files(managed.path(), read_state);
+            assert_eq!(found.len(), usize::from(locks), "{value}");
+        }
     }
 }

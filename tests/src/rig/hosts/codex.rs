@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use super::{Call, DUMMY_KEY, Driver, Launch, Package, Source, call};
 use crate::rig::{Agent, Group};
 
+pub const CONFIG: &str = "~/.codex/config.toml";
+
 pub(super) const DRIVER: Driver = Driver {
     package: Package {
         label: "codex",
@@ -127,7 +129,6 @@ pub fn hooks(agent: &Agent) -> Vec<Value> {
 
 /// Records in `config.toml` what approving every hook in Codex's review screen records.
 pub fn approve_hooks(agent: &Agent) {
-    const CONFIG: &str = "~/.codex/config.toml";
     let earlier = std::fs::read_to_string(agent.sandbox.path(CONFIG)).unwrap_or_default();
     let mut config = earlier
         .split("[hooks.state.")

@@ -6,6 +6,7 @@ mod copilot;
 mod dsh;
 mod gemini;
 mod opencode;
+mod opencode2;
 mod pi;
 
 use std::path::PathBuf;
@@ -26,17 +27,19 @@ pub enum Host {
     Copilot,
     Gemini,
     Opencode,
+    Opencode2,
     Pi,
     Dsh,
 }
 
 impl Host {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Claude,
         Self::Codex,
         Self::Copilot,
         Self::Gemini,
         Self::Opencode,
+        Self::Opencode2,
         Self::Pi,
         Self::Dsh,
     ];
@@ -47,6 +50,11 @@ impl Host {
 
     pub fn name(self) -> &'static str {
         self.package().label
+    }
+
+    /// Its name after `--host`.
+    pub fn wired_as(self) -> &'static str {
+        self.name().trim_end_matches('2')
     }
 
     pub fn package(self) -> &'static Package {
@@ -64,6 +72,7 @@ impl Host {
             Self::Copilot => &copilot::DRIVER,
             Self::Gemini => &gemini::DRIVER,
             Self::Opencode => &opencode::DRIVER,
+            Self::Opencode2 => &opencode2::DRIVER,
             Self::Pi => &pi::DRIVER,
             Self::Dsh => &dsh::DRIVER,
         }

@@ -13,7 +13,7 @@ pub(super) const DRIVER: Driver = Driver {
         source: Source::Npm("opencode-ai"),
     },
     program: "node_modules/opencode-{platform}/bin/opencode",
-    launch,
+    launch: |launch, command| run(launch, command.arg("run")),
     full_context: 99_000,
     asks_for_summary: "context summarization",
     shell: |command| call("bash", json!({"command": command, "description": "Run it"})),
@@ -33,7 +33,7 @@ pub(super) const DRIVER: Driver = Driver {
     }),
 };
 
-fn launch(launch: &Launch, command: &mut Command) {
+pub(super) fn run(launch: &Launch, command: &mut Command) {
     let provider = json!({
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": format!("{}/v1", launch.url), "apiKey": DUMMY_KEY},
@@ -44,7 +44,6 @@ fn launch(launch: &Launch, command: &mut Command) {
         "permission": {"bash": {"*": "allow"}}, "provider": {"mock": provider},
     });
     command
-        .arg("run")
         .args(launch.resumes.then_some("--continue"))
         .args(launch.options)
         // One argument with a space in it would reach the model in quotes.

@@ -9,7 +9,8 @@ use crate::rig::hosts::Driver;
 use crate::rig::{Step, say};
 
 /// Says nothing of the conversation, so whatever outlives a compaction came from a hook or the host.
-const SUMMARY: &str = "Some work was done.";
+/// `OpenCode` 2 takes none without this heading.
+const SUMMARY: &str = "## Objective\nSome work was done.";
 
 pub struct Script {
     main: VecDeque<Step>,

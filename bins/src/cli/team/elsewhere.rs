@@ -1,0 +1,102 @@
+//! Entries that `tenter install` did not write: a plugin's, and an administrator's.
+
+use std::path::{Path, PathBuf};
+
+use tenter_lib::files;
+use tenter_lib::host::managed;
+use tenter_lib::host::wiring::Wiring;
+use tenter_lib::world::World;
+
+use crate::cli::wiring::Target;
+use crate::cli::wiring::document::content_of;
+
+const PLUGIN: &str = "tenter@tenter";
+
+#[derive(Default)]
+pub struct Elsewhere {
+    /// The file that switches the plugin on.
+    pub plugin: Option<PathBuf>,
+    pub managed: Option<PathBuf>,
+    pub obstacle: Option<&'static str>,
+}
+
+impl Elsewhere {
+    pub fn find(wiring: &Wiring, world: &World) -> Self {
+        let users = Target::all(wiring, world, false).unwrap_or_default();
+        let folder = users.first().and_then(|target| target.file.parent());
+        let managed = managed::file_of(wiring.host.name);
+        Self {
+            managed: managed.filter(|file| managed::are_in(&text_of(file))),
+            ..folder.map_or_else(Self::default, |folder| plugin(wiring.host.name, folder))
+        }
+    }
+
+    /// A line for each that was found.
+    pub fn in_words(&self) -> Vec<String> {
+        let plugin = self
+            .plugin
+            .iter()
+            .map(|file| ("Tenter's plugin is on", file));
+        let managed = self
+            .managed
+            .iter()
+            .map(|file| ("Managed entries are", file));
+        let line = |(what, file): (_, &PathBuf)| format!("{what} in {}", file.display());
+        plugin.chain(managed).map(line).collect()
+    }
+}
+
+/// `folder` is that of the user's own entries.
+fn plugin(host: &str, folder: &Path) -> Elsewhere {
+    let by_settings = |file: PathBuf| {
+        let is_on = content_of(&file)["enabledPlugins"][PLUGIN] == true;
+        (is_on.then_some(file), None)
+    };
+    let (plugin, obstacle) = match host {
+        "claude" => by_settings(folder.join("settings.json")),
+        "copilot" => by_settings(folder.with_file_name("settings.json")),
+        "codex" => in_codex(folder.join("config.toml")),
+        "gemini" => in_gemini(&folder.join("extensions")),
+        _ => (None, None),
+    };
+    Elsewhere {
+        obstacle: obstacle.filter(|_| plugin.is_some()),
+        plugin,
+        managed: None,
+    }
+}
+
+fn in_codex(file: PathBuf) -> (Option<PathBuf>, Option<&'static str>) {
+    let config = tenter_lib::host::codex::read_config(&file).unwrap_or_default();
+    let mut states = config["hooks"]["state"].as_object().into_iter().flatten();
+    let is_approved = states.any(|(key, state)| {
+        key.starts_with(PLUGIN)
+            && key.contains(":pre_tool_use:")
+            && state["trusted_hash"].is_string()
+            && state["enabled"] != false
+    });
+    (
+        (config["plugins"][PLUGIN]["enabled"] == true).then_some(file),
+        (!is_approved).then_some("The plugin's hooks are not trusted yet. Start `codex` and approve them in its hook review, or with /hooks."),
+    )
+}
+
+fn in_gemini(extensions: &Path) -> (Option<PathBuf>, Option<&'static str>) {
+    let choices = content_of(&extensions.join("extension-enablement.json"));
+    let mut folders = choices["tenter"]["overrides"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    let is_off_somewhere = folders.any(|it| it.as_str().is_some_and(|it| it.starts_with('!')));
+    (
+        Some(extensions.join("tenter")).filter(|folder| folder.is_dir()),
+        is_off_somewhere.then_some(
+            "The extension is disabled for some folders. Run `gemini extensions enable tenter`.",
+        ),
+    )
+}
+
+fn text_of(file: &Path) -> String {
+    let text = files::read_text(file, 1 << 20).ok().flatten();
+    text.unwrap_or_default()
+}
