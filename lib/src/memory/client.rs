@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use ureq::Agent;
-use ureq::http::header::{AUTHORIZATION, CONTENT_TYPE, ETAG, IF_MATCH};
-use ureq::http::{Method, Request};
+use ureq::http::header::{AUTHORIZATION, CONTENT_TYPE, ETAG, IF_MATCH, RETRY_AFTER};
+use ureq::http::{Method, Request, Response, StatusCode};
+use ureq::{Agent, Body};
 
 use super::config::Config;
 use super::fault::Fault;
@@ -22,6 +22,7 @@ pub struct Client<'a> {
     agent: Agent,
     deadline: Instant,
     request_timeout: Option<Duration>,
+    waits_while_busy: bool,
 }
 
 pub struct Reply {
@@ -58,6 +59,7 @@ impl<'a> Client<'a> {
             agent: agent.build().into(),
             deadline,
             request_timeout: None,
+            waits_while_busy: false,
         })
     }
 
@@ -67,6 +69,14 @@ impl<'a> Client<'a> {
             request_timeout: config.request_timeout,
             ..Self::new(config, config.deadline)?
         })
+    }
+
+    /// For work that nobody waits for: a request that a busy server turns away is sent again.
+    pub(super) fn waiting_while_busy(self) -> Self {
+        Self {
+            waits_while_busy: true,
+            ..self
+        }
     }
 
     pub fn get(&self, path: &str) -> Result<Reply, Fault> {
@@ -106,9 +116,15 @@ impl<'a> Client<'a> {
         let request = request
             .body(body.map(Value::to_string).unwrap_or_default())
             .map_err(|_| Fault::Malformed)?;
-        let request = self.agent.configure_request(request);
-        let request = request.timeout_global(Some(self.time_left()?)).build();
-        let mut response = self.agent.run(request).map_err(fault)?;
+        let mut response = loop {
+            let attempt = self.agent.configure_request(request.clone());
+            let attempt = attempt.timeout_global(Some(self.time_left()?)).build();
+            let response = self.agent.run(attempt).map_err(fault)?;
+            match self.pause_after(&response) {
+                Some(pause) => std::thread::sleep(pause),
+                None => break response,
+            }
+        };
 
         let body = response
             .body_mut()
@@ -126,6 +142,16 @@ impl<'a> Client<'a> {
             body: body.map_err(fault)?,
             etag: etag.and_then(|tag| tag.to_str().ok()).map(String::from),
         })
+    }
+
+    /// A 503 without `Retry-After` is no passing state: the server has no model.
+    fn pause_after(&self, response: &Response<Body>) -> Option<Duration> {
+        let is_busy = response.status() == StatusCode::SERVICE_UNAVAILABLE;
+        let asked = response.headers().get(RETRY_AFTER);
+        let asked = asked.filter(|_| is_busy && self.waits_while_busy)?;
+        let seconds = asked.to_str().ok().and_then(|it| it.parse().ok());
+        let pause = Duration::from_secs(seconds.unwrap_or(1).max(1));
+        (Instant::now().checked_add(pause)? < self.deadline).then_some(pause)
     }
 
     fn time_left(&self) -> Result<Duration, Fault> {

@@ -47,7 +47,7 @@ pub fn run(env: Environment) -> Result<(), Fault> {
     let Some(config) = config? else {
         return Ok(());
     };
-    let client = Client::new(&config, DEADLINE)?;
+    let client = Client::new(&config, DEADLINE)?.waiting_while_busy();
     let delivery = Delivery {
         scopes: Scopes::new(&client, &world, &job.caller)?,
         pending: Pending::of(&world, &config.server)?,

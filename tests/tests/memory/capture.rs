@@ -22,6 +22,18 @@ fn a_capture_holds_what_was_typed_up_to_the_cap() {
 }
 
 #[test]
+fn a_capture_that_a_busy_server_turns_away_is_sent_again() {
+    let setup = Setup::with("");
+    let busy = "HTTP/1.1 503 Busy\r\nRetry-After: 1\r\nContent-Length: 0\r\n\r\n";
+    setup.server.always(CAPTURE, Answer::Raw(busy.into()));
+    setup.prompt(PROMPT);
+    setup.server.await_sent(CAPTURE, 1);
+    setup.server.mend(CAPTURE);
+    let sent = setup.server.await_sent(CAPTURE, 2);
+    assert_eq!(sent[0], sent[1]);
+}
+
+#[test]
 fn recalled_text_that_is_pasted_back_is_not_captured() {
     let setup = Setup::with("");
     setup.server.recalling(FACT);

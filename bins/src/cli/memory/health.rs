@@ -241,7 +241,10 @@ impl Server {
     /// Fails unless it is a server that Tenter can work with, and takes the token.
     pub fn check(client: &Client) -> Result<Self, Fault> {
         let read = |path| Ok::<Value, Fault>(client.get(path)?.json().unwrap_or_default());
-        let info = read("/v1/server-info")?;
+        let info = read("/v1/server-info").map_err(|fault| match fault {
+            Fault::WrongVersion(_) => Fault::WrongVersion("it needs PowerContext 1.3.0 or later"),
+            other => other,
+        })?;
         if info["product"] != "powercontext" {
             return Err(Fault::WrongVersion("it is not PowerContext"));
         }
