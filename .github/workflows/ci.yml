@@ -70,14 +70,23 @@ jobs:
     runs-on: ubuntu-24.04
     permissions:
       contents: write
+      # For trusted publishing, so that no token is stored.
+      id-token: write
     steps:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
           path: target/dist
           merge-multiple: true
+      # Its npm knows trusted publishing.
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
       - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal
       - run: cargo xtask publish "$GITHUB_REF_NAME"
         env:
           GH_TOKEN: ${{ github.token }}
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: target/dist/wheels
+          skip-existing: true

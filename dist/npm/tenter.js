@@ -20,10 +20,10 @@ function executable() {
   const platform = `${process.platform}-${process.arch}`;
   const file = process.platform === "win32" ? "tenter.exe" : "tenter";
   try {
-    return require.resolve(`tenter-${platform}/${file}`);
+    return require.resolve(`@tenter/${platform}/${file}`);
   } catch {
     return fail(
-      `the package tenter-${platform} is not installed. Tenter runs on Linux, macOS and Windows, ` +
+      `the package @tenter/${platform} is not installed. Tenter runs on Linux, macOS and Windows, ` +
         "on x64 and arm64; there, install it again without --omit=optional.",
     );
   }

@@ -34,7 +34,7 @@ enum Stage {
 }
 
 /// Each capability's main path and each host, in the time that CI has. `cargo xtask e2e` runs all.
-const MAIN_SCENARIOS: [&str; 14] = [
+const MAIN_SCENARIOS: [&str; 16] = [
     "real_formatters_tidy_edits_by_any_route::claude",
     "guard::",
     "one_command_is_stopped",
@@ -47,6 +47,8 @@ const MAIN_SCENARIOS: [&str; 14] = [
     "a_gated_skill_is_refused_and_then_runs::claude",
     "the_real_server",
     "a_fact_reaches_new_sessions",
+    "committed_entries_guard_a_clone::copilot",
+    "the_hint_shows::claude",
     "chromium::",
     "shims::",
 ];
@@ -84,7 +86,14 @@ impl Stage {
             Self::Dist => {
                 tools::install(&[Tool::RustSrc, Tool::Zig, Tool::Powershell])?;
                 xtask(&["dist", "--target", &build::this_machine()?.to_string()])?;
-                xtask(&["try-dist", "script", "powershell", "npm", "empty-root"])
+                xtask(&[
+                    "try-dist",
+                    "script",
+                    "powershell",
+                    "npm",
+                    "wheel",
+                    "empty-root",
+                ])
             }
             Self::E2e => {
                 tools::install(&[Tool::RustSrc, Tool::Zig])?;
@@ -129,12 +138,14 @@ fn scripts() -> Result<()> {
     }
     let shellcheck = conda::SHELLCHECK.find().unwrap_or_default();
     command(&shellcheck)
-        .args(["dist/install.sh", ".ci/run"])
+        .args(tracked("dist/*.sh")?)
+        .arg(".ci/run")
         .run()?;
     command(conda::ACTIONLINT.find().unwrap_or_default())
         .arg("-shellcheck")
         .arg(shellcheck)
         .args(tracked(".github/workflows/*.yml")?)
+        .arg("dist/cloud/copilot-setup-steps.yml")
         .run()
 }
 

@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> Result<()> {
     // OpenCode's skill tool needs it, and would try to download it.
     if chosen
         .iter()
-        .any(|name| name.starts_with("skills::") && name.ends_with("opencode"))
+        .any(|name| name.starts_with("skills::") && name.contains("opencode"))
     {
         tools::system::install("rg", &["ripgrep"])?;
     }

@@ -59,20 +59,29 @@ pub fn extract(files: &Files, folder: &Path) -> Result<()> {
     files.try_for_each(|(name, file)| file.write(&folder.join(name)))
 }
 
+/// `top` is the folder that holds the files, or empty for none.
+fn below(top: &str, name: &str) -> String {
+    format!("{top}/{name}").trim_start_matches('/').into()
+}
+
+pub fn zip(top: &str, files: &Files) -> Result<Vec<u8>> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, file) in files {
+        let options = SimpleFileOptions::default()
+            .compression_method(zip::CompressionMethod::Deflated)
+            .compression_level(Some(9))
+            .last_modified_time(zip::DateTime::default())
+            .unix_permissions(file.mode());
+        zip.start_file(below(top, name), options)?;
+        zip.write_all(&file.bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
 /// A zip file for Windows, and a gzipped tar file for the others.
 pub fn pack(os: Os, top: &str, files: &Files) -> Result<Vec<u8>> {
     if os == Os::Windows {
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, file) in files {
-            let options = SimpleFileOptions::default()
-                .compression_method(zip::CompressionMethod::Deflated)
-                .compression_level(Some(9))
-                .last_modified_time(zip::DateTime::default())
-                .unix_permissions(file.mode());
-            zip.start_file(format!("{top}/{name}"), options)?;
-            zip.write_all(&file.bytes)?;
-        }
-        return Ok(zip.finish()?.into_inner());
+        return zip(top, files);
     }
     let mut tar = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
     for (name, file) in files {
@@ -82,7 +91,7 @@ pub fn pack(os: Os, top: &str, files: &Files) -> Result<Vec<u8>> {
         header.set_mtime(MODIFIED);
         header.set_uid(0);
         header.set_gid(0);
-        tar.append_data(&mut header, format!("{top}/{name}"), &file.bytes[..])?;
+        tar.append_data(&mut header, below(top, name), &file.bytes[..])?;
     }
     Ok(tar.into_inner()?.finish()?)
 }

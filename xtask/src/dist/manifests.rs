@@ -9,7 +9,7 @@ use super::archive::{self, File, Files};
 use super::release::{CHECKSUMS, Release};
 use crate::target::{Arch, Os, Target};
 
-type Sums = [(Target, String)];
+pub type Sums = [(Target, String)];
 
 pub const NAMES: [&str; 5] = [
     CHECKSUMS,
@@ -51,10 +51,13 @@ fn with_address(installer: &str, release: &Release) -> String {
     )
 }
 
-/// The published archive, or the local one while there is no address.
+/// Where the archives are published, or their local folder while there is no address.
+pub fn address(release: &Release) -> String {
+    release.address().unwrap_or_else(|| local_url(release))
+}
+
 fn url(release: &Release, target: Target) -> String {
-    let folder = release.address().unwrap_or_else(|| local_url(release));
-    format!("{folder}/{}", release.archive_name(target))
+    format!("{}/{}", address(release), release.archive_name(target))
 }
 
 fn local_url(release: &Release) -> String {

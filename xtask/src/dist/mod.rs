@@ -1,15 +1,18 @@
 //! `cargo xtask dist`: the release archives, and the packages made from them.
 
 pub mod archive;
+pub mod cloud;
 mod contents;
 mod inspect;
 mod manifests;
 pub mod npm;
+pub mod plugins;
 pub mod publish;
 pub mod release;
+pub mod wheel;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -30,10 +33,16 @@ pub struct Args {
     /// Fail without the standard library's source. The size budgets assume that it is compiled
     #[arg(long)]
     pub std_from_source: bool,
+    /// Pack this machine's executables from this folder, uninspected, instead of building any
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["targets", "builder", "std_from_source"])]
+    pub bin_dir: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let release = Release::of_workspace()?;
+    if let Some(built) = &args.bin_dir {
+        return pack_ready(&release, &std::path::absolute(built)?);
+    }
     let routes = routes(args)?;
     fs::create_dir_all(&release.folder)?;
     // So that a failed run cannot leave an older archive to pass for the new one.
@@ -65,6 +74,15 @@ pub fn run(args: &Args) -> Result<()> {
         println!("{}", path.display());
     }
     Ok(())
+}
+
+fn pack_ready(release: &Release, built: &Path) -> Result<()> {
+    let target = build::this_machine()?;
+    let manuals = contents::manuals(Some(&built.join(target.executable("tenter"))))?;
+    let files = contents::of(target, built, &manuals)?;
+    let bytes = archive::pack(target.os, &release.stem(target), &files)?;
+    archive::File::plain(bytes).write(&release.archive(target))?;
+    write_packages(release)
 }
 
 /// Every wanted target's route, or everything that is missing, before any building starts.
@@ -100,11 +118,14 @@ fn pack(release: &Release, route: &Route, files: &archive::Files) -> Result<Path
     Ok(path)
 }
 
-/// Checksums, installers and manifests for whichever archives of this version are there.
+/// Checksums, installers, manifests and packages for whichever archives of this version are there.
 fn write_packages(release: &Release) -> Result<()> {
     let sums = release.checksums()?;
     manifests::write(release, &sums)?;
     npm::write(release)?;
+    wheel::write(release)?;
+    plugins::write(release)?;
+    cloud::write(release, &sums)?;
     if release.repository.is_none() {
         eprintln!(
             "note: bins/Cargo.toml names no `repository`, so the installers have no default \

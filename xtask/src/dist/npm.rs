@@ -1,6 +1,5 @@
 //! The npm packages: `tenter`, a launcher, and one package of executables for each platform.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -17,13 +16,14 @@ pub fn folder(release: &Release, package: &str) -> PathBuf {
     release.folder.join("npm").join(package)
 }
 
+/// Scoped, since the registry has refused such names as spam when they were not.
 pub fn package(target: Target) -> String {
     let (os, cpu) = platform(target);
-    format!("tenter-{os}-{cpu}")
+    format!("@tenter/{os}-{cpu}")
 }
 
 /// As Node's `process.platform` and `process.arch` name it.
-fn platform(target: Target) -> (&'static str, &'static str) {
+pub fn platform(target: Target) -> (&'static str, &'static str) {
     let os = match target.os {
         Os::Linux => "linux",
         Os::Mac => "darwin",
@@ -37,13 +37,11 @@ fn platform(target: Target) -> (&'static str, &'static str) {
 
 /// Lays out a folder for each package, ready for `npm pack` or `npm publish`.
 pub fn write(release: &Release) -> Result<()> {
-    if folder(release, "").exists() {
-        fs::remove_dir_all(folder(release, ""))?;
-    }
+    release.clear("npm")?;
     let mut launcher = Files::new();
     let mut platforms = Map::new();
     for target in release.targets() {
-        let mut files = archive::unpack(target.os, &fs::read(release.archive(target))?)?;
+        let mut files = release.files(target)?;
         launcher.clone_from(&files);
         files.retain(|name, file| file.executable || name.starts_with("LICENSE"));
         let (os, cpu) = platform(target);

@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 
 use super::release::Release;
-use super::{inspect, manifests, npm, write_packages};
+use super::{cloud, inspect, manifests, npm, plugins, write_packages};
 use crate::process::{Run, command};
 use crate::target::Target;
 
@@ -35,15 +35,44 @@ pub fn run(args: &Args) -> Result<()> {
             .args(["release", "create", &args.tag])
             .args(["--verify-tag", "--generate-notes"])
             .args(Target::ALL.map(|target| release.archive(target)))
+            .args(Target::ALL.map(|target| plugins::extension_archive(&release, target)))
             .args(manifests::NAMES.map(|name| release.folder.join(name)))
+            .args(cloud::NAMES.map(|name| release.folder.join(cloud::FOLDER).join(name)))
             .run()?;
     }
-    if std::env::var("NPM_TOKEN").is_ok_and(|token| !token.is_empty()) {
+    publish_marketplace(&release)?;
+    // GitHub sets it in a job that may prove to a registry who it is.
+    if std::env::var_os("ACTIONS_ID_TOKEN_REQUEST_URL").is_some() {
         publish_to_npm(&release)
     } else {
-        println!("NPM_TOKEN is not set, so the npm packages were not published");
+        println!("this is no trusted publisher, so the npm packages were not published");
         Ok(())
     }
+}
+
+/// Hosts clone a marketplace. Its branch has one commit, so that no earlier archives come along.
+fn publish_marketplace(release: &Release) -> Result<()> {
+    let git_dir = tempfile::tempdir()?;
+    let git = |arguments: &[&str]| {
+        command("git")
+            .args(["-c", "credential.helper=!gh auth git-credential"])
+            .args(["-c", "user.name=Tenter", "-c", "user.email="])
+            .args(arguments)
+            .current_dir(release.folder.join(plugins::MARKETPLACE))
+            .env("GIT_DIR", git_dir.path())
+            .env("GIT_WORK_TREE", ".")
+            .run()
+    };
+    let repository = release.repository.as_deref().unwrap_or_default();
+    git(&["init", "--quiet"])?;
+    git(&["add", "--all", "--force"])?;
+    git(&[
+        "commit",
+        "--quiet",
+        "--message",
+        &format!("Tenter {}", release.version),
+    ])?;
+    git(&["push", "--force", repository, "HEAD:refs/heads/plugins"])
 }
 
 fn check(release: &Release, tag: &str) -> Result<()> {
@@ -69,11 +98,6 @@ fn check(release: &Release, tag: &str) -> Result<()> {
 
 /// The launcher goes last, so that it never names a package that is not there.
 fn publish_to_npm(release: &Release) -> Result<()> {
-    let registry = command("npm").args(["config", "get", "registry"]).read()?;
-    let settings = tempfile::NamedTempFile::new()?;
-    // npm fills the variable in, so the token is in no file and on no command line.
-    let host = registry.trim_start_matches("https:");
-    fs::write(&settings, format!("{host}:_authToken=${{NPM_TOKEN}}\n"))?;
     let platforms = Target::ALL.into_iter().map(npm::package);
     for package in platforms.chain([npm::LAUNCHER.to_owned()]) {
         let version = format!("{package}@{}", release.version);
@@ -84,8 +108,7 @@ fn publish_to_npm(release: &Release) -> Result<()> {
         }
         let folder = npm::folder(release, &package);
         command("npm")
-            .args(["publish", "--userconfig"])
-            .arg(settings.path())
+            .args(["publish", "--access=public"])
             .current_dir(folder)
             .run()?;
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use super::archive::{self, Files};
 use crate::process::{Run, cargo};
 use crate::target::{Os, Target};
 use crate::workspace;
@@ -55,6 +56,19 @@ impl Release {
 
     pub fn archive(&self, target: Target) -> PathBuf {
         self.folder.join(self.archive_name(target))
+    }
+
+    pub fn files(&self, target: Target) -> Result<Files> {
+        archive::unpack(target.os, &fs::read(self.archive(target))?)
+    }
+
+    /// Removes a folder of packages, so that none of an earlier run stays, and gives its path.
+    pub fn clear(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.folder.join(name);
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        Ok(folder)
     }
 
     /// The targets whose archives exist.

@@ -107,7 +107,7 @@ fn each_source(installer: &dyn Fn() -> Command, name: &str, archive: &[u8]) -> R
 }
 
 /// Serves a folder on loopback until xtask ends, and gives its address.
-fn serve(folder: &Path) -> Result<String> {
+pub fn serve(folder: &Path) -> Result<String> {
     let server = tiny_http::Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
     let address = format!("http://{}", server.server_addr());
     let folder = PathBuf::from(folder);

@@ -1,7 +1,13 @@
 //! `cargo xtask try-dist`: installs the release as users do, then has the guard stop a command.
 
 mod cargo_routes;
+#[cfg(unix)]
+mod cloud;
 mod installers;
+#[cfg(unix)]
+mod plugins;
+#[cfg(unix)]
+mod python;
 
 use std::fs;
 use std::path::Path;
@@ -33,6 +39,15 @@ enum Way {
     Powershell,
     /// npx, from the output of `npm pack`
     Npm,
+    /// `uv tool install` and `pipx install`
+    #[cfg(unix)]
+    Wheel,
+    /// The plugins and the extension, in the four real hosts
+    #[cfg(unix)]
+    Plugins,
+    /// The recipes for cloud agents, each followed by a session in a real host
+    #[cfg(unix)]
+    Cloud,
     /// The archive alone, in a root with no C library or shell
     EmptyRoot,
     /// `cargo install --git`, from the last commit
@@ -65,6 +80,12 @@ pub fn run(args: &Args) -> Result<()> {
             Way::Script => installers::shell(&trial),
             Way::Powershell => installers::powershell(&trial),
             Way::Npm => trial.npx(),
+            #[cfg(unix)]
+            Way::Wheel => python::wheel(&trial),
+            #[cfg(unix)]
+            Way::Plugins => plugins::each_host(&trial),
+            #[cfg(unix)]
+            Way::Cloud => cloud::each_recipe(&trial),
             Way::EmptyRoot => trial.empty_root(),
             Way::CargoGit => cargo_routes::from_git(),
             Way::CargoPackage => cargo_routes::from_package(&trial.release),
@@ -138,6 +159,17 @@ impl Trial {
         let payload = payload.to_string();
         stopped(&user.run(inside(&program).args(arguments), payload.as_bytes()))
     }
+}
+
+/// On a thread of its own, which is what loses the network.
+#[cfg(unix)]
+fn offline(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    let isolated = || {
+        tenter_tests::rig::isolate();
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(isolated).join())
+        .unwrap_or_else(|_| anyhow::bail!("a session did not end as scripted"))
 }
 
 fn new_user() -> Sandbox {

@@ -35,7 +35,10 @@ pub fn cases() -> Vec<Case> {
     // A shim starts the executable directly, as the rows of the hooks themselves do.
     for wiring in others.filter(|wiring| config_of(wiring, "~").is_some()) {
         let is_direct = wiring.host.name == "copilot";
-        cases.push(as_written(guard_call(wiring), wiring).within_ratio(is_direct.then_some(1.5)));
+        cases.push(
+            as_written(guard_call(&name(wiring, "pre-tool-use"), wiring), wiring)
+                .within_ratio(is_direct.then_some(1.5)),
+        );
     }
     cases
 }
@@ -44,9 +47,9 @@ fn name(wiring: &Wiring, hook: &str) -> String {
     format!("as written/{}/{hook}", wiring.host.name)
 }
 
-fn guard_call(wiring: &'static Wiring) -> Case {
+pub fn guard_call(name: &str, wiring: &'static Wiring) -> Case {
     let (kind, serial) = (EventKind::PreToolUse, Cell::new(0));
-    Case::new(&name(wiring, kind.name()), kind.name(), move |sandbox| {
+    Case::new(name, kind.name(), move |sandbox| {
         let (cwd, serial) = (
             &sandbox.spelled(&sandbox.project),
             serial.replace(serial.get() + 1),
@@ -85,7 +88,14 @@ fn command(sandbox: &Sandbox, wiring: &Wiring, hook: &str) -> Command {
     let (file, json) =
         config_of(wiring, &sandbox.spelled(&sandbox.home)).expect("the host has entries");
     let config = serde_json::from_str(&sandbox.read(&file)).expect("the config is JSON");
-    let (program, args) = match launch_of(hook, &config, json).expect("the hook is wired") {
+    started(
+        sandbox,
+        launch_of(hook, &config, json).expect("the hook is wired"),
+    )
+}
+
+pub fn started(sandbox: &Sandbox, launch: Launch) -> Command {
+    let (program, args) = match launch {
         Launch::Direct { program, args } => (program, args),
         Launch::Posix { shell, line } => (
             format!("/bin/{}", shell.unwrap_or("bash")),

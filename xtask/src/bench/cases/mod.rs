@@ -9,6 +9,7 @@ mod memory;
 mod observe;
 mod own_hooks;
 mod recovery;
+mod team;
 pub mod workflow;
 
 use super::case::Case;
@@ -25,6 +26,7 @@ pub fn all() -> Vec<Case> {
         observe::cases,
         history::cases,
         entries::cases,
+        team::cases,
     ]
     .into_iter()
     .flat_map(|cases| cases())
