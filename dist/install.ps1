@@ -74,7 +74,9 @@ SHA256SUMS must be beside the archive. Options go to `tenter install`.
     [string] $scratch = Join-Path ([IO.Path]::GetTempPath()) "tenter-$([guid]::NewGuid())"
     $null = [IO.Directory]::CreateDirectory($scratch)
     try {
-        $archive = Select-Archive (Copy-ReleaseFile $folder 'SHA256SUMS' $scratch) $named
+        [string] $sums = $env:TENTER_SHA256SUMS
+        if (-not $sums) { $sums = Copy-ReleaseFile $folder 'SHA256SUMS' $scratch }
+        $archive = Select-Archive $sums $named
         [string] $zip = Copy-ReleaseFile $folder $archive.Name $scratch
         if ((Get-FileHash -LiteralPath $zip -Algorithm SHA256).Hash -ne $archive.Sum) {
             throw "$($archive.Name) does not match its checksum, so nothing was installed."

@@ -100,7 +100,11 @@ main() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     trap 'exit 1' HUP INT TERM
-    fetch SHA256SUMS
+    if [ -n "${TENTER_SHA256SUMS:-}" ]; then
+        cp -- "$TENTER_SHA256SUMS" "$scratch/SHA256SUMS"
+    else
+        fetch SHA256SUMS
+    fi
     choose_archive
     fetch "$archive"
     actual=$(sha256 <"$scratch/$archive")

@@ -1,4 +1,4 @@
-# Runs when a session starts. Unpacks this plugin's executables into the Tenter home, unless that
+# Runs when a session starts. Installs this plugin's release into the Tenter home, unless that
 # holds the same release or a newer one.
 
 $tenterHome = $env:TENTER_HOME
@@ -9,7 +9,11 @@ $tenter = Join-Path $bin 'tenter.exe'
 
 # The host would take any output for the hook's reply.
 if (-not ((Test-Path -LiteralPath $tenter) -and (& $tenter run-hook --at-least '@VERSION@' 2>$null))) {
-    & (Join-Path $PSScriptRoot 'install.ps1') $PSScriptRoot '--no-hosts' *>&1 | Out-Null
+    # A plugin that carries no archive gets it from the release, and still knows its checksum.
+    $source = if ($env:TENTER_SOURCE) { $env:TENTER_SOURCE } else { '@SOURCE@' }
+    if (Get-ChildItem -LiteralPath $PSScriptRoot -Filter '*.zip') { $source = $PSScriptRoot }
+    $env:TENTER_SHA256SUMS = Join-Path $PSScriptRoot 'SHA256SUMS'
+    & (Join-Path $PSScriptRoot 'install.ps1') $source '--no-hosts' *>&1 | Out-Null
 }
 
 # Claude Code starts the other hooks through this junction, with no shell.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs when a session starts. Unpacks this plugin's executables into the Tenter home, unless that
+# Runs when a session starts. Installs this plugin's release into the Tenter home, unless that
 # holds the same release or a newer one.
 set -eu
 
@@ -13,8 +13,13 @@ case $home in
 esac
 
 # The host would take any output for the hook's reply.
-"$home/bin/tenter" run-hook --at-least @VERSION@ >/dev/null 2>&1 ||
-    sh "$root/install.sh" "$root" --no-hosts >/dev/null
+if ! "$home/bin/tenter" run-hook --at-least @VERSION@ >/dev/null 2>&1; then
+    # A plugin that carries no archive gets it from the release, and still knows its checksum.
+    published='@SOURCE@'
+    source=$root
+    ls "$root"/*.tar.gz >/dev/null 2>&1 || source=${TENTER_SOURCE:-$published}
+    TENTER_SHA256SUMS=$root/SHA256SUMS sh "$root/install.sh" "$source" --no-hosts >/dev/null
+fi
 
 # Claude Code starts the other hooks through this link, with no shell.
 data=${CLAUDE_PLUGIN_DATA:-}

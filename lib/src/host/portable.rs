@@ -79,9 +79,12 @@ impl<'a> Portable<'a> {
         self.hook.kind == EventKind::SessionStart && self.hook.event != "PostCompact"
     }
 
-    /// The plugin's folder, if this entry is the one that unpacks its executables.
+    /// The plugin's folder, if this entry is one that installs its executables. Copilot may send
+    /// the first prompt before the session's start, so that entry does too, if they are missing.
     fn setup(&self) -> Option<&'static str> {
-        self.plugin_root.filter(|_| self.opens_session())
+        let comes_first = self.host.name == "copilot" && self.hook.kind == EventKind::PromptSubmit;
+        self.plugin_root
+            .filter(|_| self.opens_session() || comes_first)
     }
 
     /// The reply that gives the user the hint, on the one event that does.
@@ -122,7 +125,12 @@ impl<'a> Portable<'a> {
     pub(super) fn for_posix(&self) -> String {
         let (name, arguments) = self.words();
         let setup = self.setup().map_or(String::new(), |root| {
-            format!(r#"sh "${{{root}-}}/setup.sh" </dev/null; "#)
+            let unless_there = if self.opens_session() {
+                ""
+            } else {
+                r#"test -x "$hook" || "#
+            };
+            format!(r#"{unless_there}sh "${{{root}-}}/setup.sh" </dev/null; "#)
         });
         let unless_told = match self.hook.kind {
             // It comes before each request, so a folder marks the host's process as told.
@@ -136,7 +144,7 @@ impl<'a> Portable<'a> {
             format!(r#"{unless_told}echo "{}"; "#, hint.replace('"', r#"\""#))
         });
         format!(
-            "{setup}hook=${{TENTER_HOME:=~/.tenter}}/bin/{name}; \
+            "hook=${{TENTER_HOME:=~/.tenter}}/bin/{name}; {setup}\
              for hook in \"$hook\" ~/\"${{hook#?}}\" \"${{USERPROFILE-}}/.tenter/bin/{name}\"; \
              do test -x \"$hook\" && exec \"$hook\" {arguments}; done; \
              {RUN_HOOK} >/dev/null 2>&1 && exec {RUN_HOOK} {name} {arguments}; {hint}exit 0"
@@ -151,7 +159,12 @@ impl<'a> Portable<'a> {
     fn powershell(&self, with_input: fn(String) -> String) -> String {
         let (name, arguments) = self.words();
         let setup = self.setup().map_or(String::new(), |root| {
-            format!(r"'' | {POWERSHELL_SCRIPT} (${{env:{root}}} + '\setup.ps1'); ")
+            let command = format!(r"'' | {POWERSHELL_SCRIPT} (${{env:{root}}} + '\setup.ps1')");
+            if self.opens_session() {
+                format!("{command}; ")
+            } else {
+                format!("if (!(Test-Path -LiteralPath $hook)) {{ {command} }}; ")
+            }
         });
         let otherwise = if self.starts_after_compaction {
             format!("elseif ([Console]::In.ReadToEnd() -notmatch '{AFTER_COMPACTION}')")
@@ -165,8 +178,8 @@ impl<'a> Portable<'a> {
         let on_path = with_input(format!("& $hook run-hook {name} {arguments}"));
         // npm's `tenter.ps1` would come first, and Windows runs no such script by default.
         format!(
-            "{setup}$hook = ${{env:TENTER_HOME}}; if (!$hook) {{ $hook = ${{env:USERPROFILE}} + '\\.tenter' }}; \
-             $hook += '\\bin\\{name}.exe'; if (Test-Path -LiteralPath $hook) {{ {in_home} }} \
+            "$hook = ${{env:TENTER_HOME}}; if (!$hook) {{ $hook = ${{env:USERPROFILE}} + '\\.tenter' }}; \
+             $hook += '\\bin\\{name}.exe'; {setup}if (Test-Path -LiteralPath $hook) {{ {in_home} }} \
              elseif (($hook = @(Get-Command tenter -Type Application -ErrorAction Ignore)[0]) \
              -and (& $hook run-hook 2>$null)) {{ {on_path} }}{hint}; exit 0"
         )

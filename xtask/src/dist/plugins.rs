@@ -1,6 +1,6 @@
-//! What hosts install by themselves: one plugin, in a marketplace that Claude Code, Codex and
-//! Copilot each read, and a Gemini extension for each platform. Both carry release archives, which
-//! a session's start unpacks into the Tenter home.
+//! What hosts install by themselves: plugins, in a marketplace that Claude Code, Codex and Copilot
+//! each read, and a Gemini extension for each platform. A session's start installs the release's
+//! archive into the Tenter home.
 
 use std::fs;
 use std::path::PathBuf;
@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tenter_lib::event::EventKind;
 use tenter_lib::host::WIRINGS;
 use tenter_lib::host::wiring::{Hook, Portable, Wiring};
+use tenter_lib::text::{powershell_quoted, shell_quoted};
 
 use super::archive::{self, File, Files};
 use super::npm;
@@ -36,7 +37,14 @@ const HOSTS: [(&str, &str, &str); 3] = [
         ".github/plugin/marketplace.json",
     ),
 ];
-const SOURCE: &str = "./plugins/tenter";
+
+/// Codex reads and hashes all of a plugin before each hook, so its plugin carries no archive.
+fn folder_of(host: &str) -> &'static str {
+    match host {
+        "codex" => "./plugins/tenter-codex",
+        _ => "./plugins/tenter",
+    }
+}
 
 /// The name is the one by which Gemini picks a release's file for the machine.
 pub fn extension_archive(release: &Release, target: Target) -> PathBuf {
@@ -52,24 +60,24 @@ pub fn extension_archive(release: &Release, target: Target) -> PathBuf {
 
 pub fn write(release: &Release) -> Result<()> {
     let marketplace = release.clear(MARKETPLACE)?;
-    let mut plugin = executables(release, release.targets())?;
     // Git for Windows would give the scripts CRLF.
-    let mut root = Files::from([(".gitattributes".into(), File::plain("* -text\n"))]);
+    File::plain("* -text\n").write(&marketplace.join(".gitattributes"))?;
     for (host, manifest_file, marketplace_file) in HOSTS {
+        let carried = release.targets().filter(|_| host != "codex");
+        let mut plugin = installer(release, carried)?;
         // Not `hooks/hooks.json`, which each of them would read as its own.
         let hooks_file = format!("hooks/{host}.json");
         let mut manifest = manifest(release);
         manifest["hooks"] = format!("./{hooks_file}").into();
         plugin.insert(manifest_file.into(), json_file(&manifest));
         plugin.insert(hooks_file, json_file(&hooks(host)));
-        root.insert(marketplace_file.into(), json_file(&listing(release, host)));
+        archive::extract(&plugin, &marketplace.join(folder_of(host)))?;
+        json_file(&listing(release, host)).write(&marketplace.join(marketplace_file))?;
     }
-    archive::extract(&root, &marketplace)?;
-    archive::extract(&plugin, &marketplace.join(SOURCE))?;
 
     let extensions = release.clear(EXTENSIONS)?;
     for target in release.targets() {
-        let mut files = executables(release, [target])?;
+        let mut files = installer(release, [target])?;
         files.insert(
             "gemini-extension.json".into(),
             json_file(&manifest(release)),
@@ -85,19 +93,31 @@ pub fn write(release: &Release) -> Result<()> {
     Ok(())
 }
 
-/// The archives, and the scripts that install the one for the machine.
-fn executables(release: &Release, targets: impl IntoIterator<Item = Target>) -> Result<Files> {
+/// These targets' archives, and the scripts that install the one for the machine.
+fn installer(release: &Release, targets: impl IntoIterator<Item = Target>) -> Result<Files> {
     let mut files = Files::new();
     let archives = targets.into_iter().map(|it| release.archive_name(it));
     for name in archives.chain([CHECKSUMS, "install.sh", "install.ps1"].map(String::from)) {
         let bytes = fs::read(release.folder.join(&name))?;
         files.insert(name, File::plain(bytes));
     }
-    for (name, script) in [
-        ("setup.sh", include_str!("../../../dist/plugin/setup.sh")),
-        ("setup.ps1", include_str!("../../../dist/plugin/setup.ps1")),
+    let folder = release.folder.display().to_string();
+    let source = release.address().unwrap_or(folder);
+    for (name, script, source) in [
+        (
+            "setup.sh",
+            include_str!("../../../dist/plugin/setup.sh"),
+            shell_quoted(&source),
+        ),
+        (
+            "setup.ps1",
+            include_str!("../../../dist/plugin/setup.ps1"),
+            powershell_quoted(&source),
+        ),
     ] {
-        let script = script.replace("@VERSION@", &release.version);
+        let script = script
+            .replace("@VERSION@", &release.version)
+            .replace("'@SOURCE@'", &source);
         files.insert(name.into(), File::plain(script));
     }
     Ok(files)
@@ -121,7 +141,7 @@ fn listing(release: &Release, host: &str) -> Value {
     if host == "codex" {
         let plugin = json!({
             "name": "tenter",
-            "source": { "source": "local", "path": SOURCE },
+            "source": { "source": "local", "path": folder_of(host) },
             "policy": { "installation": "AVAILABLE", "authentication": "ON_INSTALL" },
             "category": "Productivity",
         });
@@ -131,11 +151,10 @@ fn listing(release: &Release, host: &str) -> Value {
         "name": "tenter",
         "owner": { "name": "Tenter" },
         "metadata": { "description": release.description },
-        "plugins": [{ "name": "tenter", "source": SOURCE, "description": release.description }],
+        "plugins": [{ "name": "tenter", "source": folder_of(host), "description": release.description }],
     })
 }
 
-/// They name no version, since Codex asks again about an entry that has changed.
 pub fn hooks(host: &str) -> Value {
     let wiring = WIRINGS.into_iter().find(|it| it.host.name == host);
     let wiring = wiring.expect("Tenter knows the host");

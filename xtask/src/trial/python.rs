@@ -7,7 +7,7 @@ use tenter_tests::rig::{self, Package, Source};
 
 use super::{Trial, WIRE, bare, guards, new_user};
 use crate::dist::wheel;
-use crate::process::Run;
+use crate::process::{Run, command};
 
 const UV: Package = Package {
     label: "uv",
@@ -21,21 +21,23 @@ const PIPX: Package = Package {
 };
 
 pub fn wheel(trial: &Trial) -> Result<()> {
-    let uv = ["tool", "install", "--offline", "--python"];
     for (tool, arguments) in [
-        (UV, &uv[..]),
-        (PIPX, &["install", "--pip-args=--no-index", "--python"]),
+        (UV, &["tool", "install", "--no-cache"][..]),
+        (PIPX, &["install"]),
     ] {
         rig::install(&tool)?;
         let user = new_user();
-        user.prepared(bare(tool.file(&format!("bin/{}", tool.label))))
+        let (tools, bin) = (user.path("~/.local/tools"), user.path("~/.local/bin"));
+        // With this process's settings for the package index, from which pipx takes a newer pip.
+        command(tool.file(&format!("bin/{}", tool.label)))
             .args(arguments)
+            .arg("--python")
             .arg(tool.file("bin/python"))
             .arg(wheel::path(&trial.release, trial.target))
-            // Else it would download a newer pip.
-            .env("PIPX_DISABLE_SHARED_LIBS_AUTO_UPGRADE", "1")
+            .envs(["UV_TOOL_DIR", "PIPX_HOME", "PIPX_MAN_DIR"].map(|name| (name, &tools)))
+            .envs(["UV_TOOL_BIN_DIR", "PIPX_BIN_DIR"].map(|name| (name, &bin)))
             .read()?;
-        let exposed: Vec<_> = fs::read_dir(user.path("~/.local/bin"))?
+        let exposed: Vec<_> = fs::read_dir(&bin)?
             .map(|entry| Ok(entry?.file_name()))
             .collect::<Result<_>>()?;
         ensure!(exposed == ["tenter"], "{} exposes {exposed:?}", tool.label);

@@ -136,12 +136,12 @@ pub fn approve_hooks(agent: &Agent) {
         .unwrap_or_default()
         .to_owned();
     for hook in hooks(agent) {
-        writeln!(
-            config,
-            "[hooks.state.{}]\ntrusted_hash = {}",
-            hook["key"], hook["currentHash"]
-        )
-        .unwrap();
+        writeln!(config, "[hooks.state.{}]", hook["key"]).unwrap();
+        // A plugin's hook has a second digest, of all the plugin's files.
+        let digests = hook["currentHash"].as_str().unwrap().split('/');
+        for (key, digest) in ["trusted_hash", "trusted_content_hash"].iter().zip(digests) {
+            writeln!(config, "{key} = '{digest}'").unwrap();
+        }
     }
     agent.sandbox.write(CONFIG, config);
 }
