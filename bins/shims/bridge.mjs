@@ -2,7 +2,7 @@
 // or waits without a deadline: in these hosts an exception denies the tool.
 
 import { spawn, spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
@@ -27,13 +27,20 @@ function folder(variable, usual) {
 }
 
 /**
- * A project's copy does nothing while the user's is there, so that each event counts once.
+ * A project's copy does nothing while the user's can start the guard, so that each event counts once.
  * @param {string} variable
  * @param {string} usualFolder
  * @param {string} usersCopy
  */
 export function yields(variable, usualFolder, usersCopy) {
-  return INSTALLATION.inProject && existsSync(join(folder(variable, usualFolder), usersCopy));
+  if (!INSTALLATION.inProject) return false;
+  try {
+    const source = readFileSync(join(folder(variable, usualFolder), usersCopy), "utf8");
+    const installation = JSON.parse(/^const INSTALLATION = (.*);/m.exec(source)?.[1] ?? "");
+    return existsSync(installation.hooks["pre-tool-use"].program);
+  } catch {
+    return false;
+  }
 }
 
 /** A host may load only one plugin of a name. */

@@ -3,12 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
+use tenter_lib::host::WIRINGS;
 use tenter_lib::host::wiring::Wiring;
 use tenter_lib::world::World;
 
 use super::settings;
 use super::wiring::verdict::{self, Verdict};
-use super::wiring::{self, HostChoice};
+use super::wiring::{self, HostChoice, Target};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,9 +21,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, world: &World, stage: fn(&Wiring, &World) -> Verdict) -> Result<ExitCode> {
-    let verdicts: Vec<_> = args
-        .hosts
-        .hosts(world)
+    let mut hosts = args.hosts.hosts(world);
+    // As in CI, where a checkout's committed entries are all that there is to check.
+    if hosts.is_empty() {
+        let is_wired = |wiring: &&Wiring| Target::wired(wiring, world).next().is_some();
+        hosts.extend(WIRINGS.into_iter().filter(is_wired));
+    }
+    let verdicts: Vec<_> = hosts
         .into_iter()
         .map(|wiring| stage(wiring, world))
         .collect();

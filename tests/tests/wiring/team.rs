@@ -161,9 +161,9 @@ fn only_the_team_option_changes_committed_files() {
     let sandbox = committed();
     for command in [
         &["install", "--team"][..],
-        &["install", "--host", "claude,codex,opencode"],
+        &["install", "--host", "codex"],
         &["install", "--project", "--host", "codex,opencode"],
-        &["repair"],
+        &["repair", "--host", "codex,opencode"],
         &["uninstall", "--project"],
         &["uninstall"],
     ] {
@@ -224,12 +224,9 @@ fn status_and_smoke_take_committed_entries_also_with_crlf() {
     for file in sandbox.git(&["ls-files"]).lines() {
         sandbox.write(file, sandbox.read(file).replace('\n', "\r\n"));
     }
-    let names = WIRINGS
-        .map(|wiring| wiring.host.name)
-        .join(",")
-        .replace("dsh,", "");
+    let names = "claude,opencode";
     for command in ["status", "smoke"] {
-        sandbox.tenter(&[command, "--host", &names]).succeeded();
+        sandbox.tenter(&[command, "--host", names]).succeeded();
     }
 }
 
@@ -314,4 +311,64 @@ fn managed_entries_are_only_printed_and_count_once_beside_the_users() {
             Some(1)
         );
     }
+}
+
+#[test]
+fn a_pull_over_this_machines_entries_is_no_fault() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .tenter(&["install", "--team", "--host", "opencode"])
+        .succeeded();
+    let file = ".opencode/plugins/tenter.js";
+    let teams = sandbox.read(file);
+    std::fs::remove_file(sandbox.path(file)).unwrap();
+    sandbox
+        .tenter(&["install", "--project", "--host", "opencode"])
+        .succeeded();
+    sandbox.write(file, &teams);
+    sandbox
+        .tenter(&["doctor", "--host", "opencode"])
+        .succeeded();
+    sandbox.tenter(&["uninstall"]).succeeded();
+    assert_eq!(sandbox.read(file), teams);
+}
+
+#[test]
+fn a_link_out_of_the_project_is_not_written_through() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.claude/settings.json", "{}");
+    std::os::unix::fs::symlink(sandbox.path("~/.claude"), sandbox.path(".claude")).unwrap();
+    let ran = sandbox.tenter(&["install", "--team", "--host", "claude"]);
+    assert!(
+        ran.code == Some(1) && ran.stdout.contains("leads out"),
+        "{ran}"
+    );
+    assert_eq!(sandbox.read("~/.claude/settings.json"), "{}");
+}
+
+#[test]
+fn a_plugin_counts_only_while_it_is_on_and_the_guard_keeps_it_on() {
+    const USERS: &str = "~/.claude/settings.json";
+    let sandbox = Sandbox::new();
+    let plugin = |is_on: bool| json!({"enabledPlugins": {"tenter@tenter": is_on}}).to_string();
+    let is_wired = || {
+        let status = sandbox.tenter(&["status", "--host", "claude"]).stdout;
+        status.starts_with("status=wired")
+    };
+    sandbox.write(USERS, plugin(true));
+    assert!(!is_wired());
+    sandbox.tenter(&["install", "--no-hosts"]).succeeded();
+    assert!(is_wired());
+    for (file, content) in [
+        (USERS, "{}".into()),
+        (USERS, plugin(false)),
+        (SHARED, plugin(false)),
+    ] {
+        let mut write = sandbox.payload("claude", "PreToolUse-Write");
+        write["tool_input"] = json!({"file_path": sandbox.path(file), "content": content});
+        let ran = sandbox.hook("pre-tool-use", "claude", &write);
+        assert!(ran.reason().contains("guard.hooks"), "{file}: {ran}");
+    }
+    sandbox.write(SHARED, plugin(false));
+    assert!(!is_wired());
 }

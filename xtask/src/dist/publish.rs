@@ -34,13 +34,21 @@ pub fn run(args: &Args) -> Result<()> {
         command("gh")
             .args(["release", "create", &args.tag])
             .args(["--verify-tag", "--generate-notes"])
+            .args(is_prerelease(&release).then_some("--prerelease"))
             .args(Target::ALL.map(|target| release.archive(target)))
             .args(Target::ALL.map(|target| plugins::extension_archive(&release, target)))
             .args(manifests::NAMES.map(|name| release.folder.join(name)))
             .args(cloud::NAMES.map(|name| release.folder.join(cloud::FOLDER).join(name)))
             .run()?;
     }
-    publish_marketplace(&release)?;
+    let latest = ["release", "view", "--json=tagName", "--jq=.tagName"];
+    if command("gh")
+        .args(latest)
+        .read()
+        .is_ok_and(|tag| tag == args.tag)
+    {
+        publish_marketplace(&release)?;
+    }
     // GitHub sets it in a job that may prove to a registry who it is.
     if std::env::var_os("ACTIONS_ID_TOKEN_REQUEST_URL").is_some() {
         publish_to_npm(&release)
@@ -48,6 +56,10 @@ pub fn run(args: &Args) -> Result<()> {
         println!("this is no trusted publisher, so the npm packages were not published");
         Ok(())
     }
+}
+
+fn is_prerelease(release: &Release) -> bool {
+    release.version.contains('-')
 }
 
 /// Hosts clone a marketplace. Its branch has one commit, so that no earlier archives come along.
@@ -109,6 +121,7 @@ fn publish_to_npm(release: &Release) -> Result<()> {
         let folder = npm::folder(release, &package);
         command("npm")
             .args(["publish", "--access=public"])
+            .args(is_prerelease(release).then_some("--tag=next"))
             .current_dir(folder)
             .run()?;
     }

@@ -49,7 +49,11 @@ pub fn each_recipe(trial: &Trial) -> Result<()> {
 fn follow(trial: &Trial, host: Host, command: &str, script: &str) -> Result<()> {
     let machine = new_user();
     let digest = commit_entries(trial, &machine, host)?;
-    machine.write(".devcontainer/tenter-setup.sh", script);
+    // As Git for Windows checks it out.
+    machine.write(
+        ".devcontainer/tenter-setup.sh",
+        script.replace('\n', "\r\n"),
+    );
     let set_up = |source: &str, trust: &str| -> Ran {
         let mut bash = machine.prepared(bare("bash"));
         bash.args(["-e", "-c", command])

@@ -12,6 +12,7 @@ use tenter_lib::world::World;
 
 use self::firing::Firings;
 use super::output::{self, say};
+use super::wiring::document::Document;
 use super::wiring::verdict::{self, Verdict, Word};
 use super::wiring::{HostChoice, Target, ledger, scan, smoke, status};
 
@@ -111,6 +112,8 @@ pub fn our_files<'a>(wiring: &'a Wiring, world: &World) -> Vec<Target<'a>> {
         .collect();
     Target::both(wiring, world)
         .filter(|target| is_recorded(target) || wired.contains(&target.file))
+        // A pull may have put the team's entries in place of ours.
+        .filter(|target| !Document::read(target, world).is_ok_and(|it| it.holds_committed))
         .collect()
 }
 

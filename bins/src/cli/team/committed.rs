@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tenter_lib::host::WIRINGS;
 use tenter_lib::host::wiring::Wiring;
 use tenter_lib::repo::{GitEnv, Repo};
@@ -16,6 +16,10 @@ use crate::cli::wiring::{ChangeArgs, Target, executables, git_exclude, ledger, p
 
 /// Every host, found or not, unless some are named: teammates use others.
 pub fn install(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
+    // It would take the team's entries back to its own.
+    if let Some(too_old) = world.settings().too_old() {
+        bail!(too_old);
+    }
     let mut chosen = Vec::new();
     for wiring in WIRINGS.into_iter().filter(|it| args.hosts.includes(it)) {
         let targets = Target::committed(wiring, world)?;
@@ -57,6 +61,7 @@ fn write(
         wiring.title
     );
     let plan = |target| {
+        refuse_link_out(target)?;
         let document = Document::read(target, world)?;
         let edited = document.with_ours()?;
         Ok((target, document, edited))
@@ -90,6 +95,24 @@ fn write(
         Word::Degraded
     };
     Ok((status, [details, ignored].concat()))
+}
+
+/// Git would carry only the link, and the file behind it may be the user's own.
+fn refuse_link_out(target: &Target) -> Result<()> {
+    let mut places = target.file.ancestors();
+    let real = places.find_map(|place| dunce::canonicalize(place).ok());
+    let root = target
+        .project
+        .as_ref()
+        .map(dunce::canonicalize)
+        .transpose()?;
+    ensure!(
+        real.zip(root)
+            .is_none_or(|(real, root)| real.starts_with(root)),
+        "{} is left alone: it leads out of the project",
+        target.file.display()
+    );
+    Ok(())
 }
 
 /// What to tell the user, if the file would reach no teammate.
@@ -131,7 +154,7 @@ fn remove(target: &Target, world: &World, dry_run: bool) -> Result<Option<(Word,
         )));
     }
     let mut details = Vec::from_iter(wire::back_up(target, &document, world)?);
-    if let Some(text) = document.without_ours(None)? {
+    if let Some(text) = document.without_committed()? {
         wire::save(&target.file, &text)?;
     } else {
         fs::remove_file(&target.file).with_context(|| format!("cannot remove {change}"))?;

@@ -7,8 +7,8 @@ use tenter_lib::host::managed;
 use tenter_lib::host::wiring::Wiring;
 use tenter_lib::world::World;
 
-use crate::cli::wiring::Target;
 use crate::cli::wiring::document::content_of;
+use crate::cli::wiring::{Target, executables};
 
 const PLUGIN: &str = "tenter@tenter";
 
@@ -25,10 +25,15 @@ impl Elsewhere {
         let users = Target::all(wiring, world, false).unwrap_or_default();
         let folder = users.first().and_then(|target| target.file.parent());
         let managed = managed::file_of(wiring.host.name);
-        Self {
-            managed: managed.filter(|file| managed::are_in(&text_of(file))),
-            ..folder.map_or_else(Self::default, |folder| plugin(wiring.host.name, folder))
+        let managed = managed.filter(|file| starts_a_guard(&text_of(file)));
+        let mut found = folder.map_or_else(Self::default, |it| plugin(wiring.host.name, it));
+        if found.plugin.is_some() && is_off_in_project(wiring, world) {
+            found.obstacle = Some("This project's settings switch Tenter's plugin off.");
+        } else if found.plugin.is_some() && executables::installed_version(world).is_none() {
+            let unproven = "The plugin has not installed its executables yet. Start a new session.";
+            found.obstacle = found.obstacle.or(Some(unproven));
         }
+        Self { managed, ..found }
     }
 
     /// A line for each that was found.
@@ -44,6 +49,32 @@ impl Elsewhere {
         let line = |(what, file): (_, &PathBuf)| format!("{what} in {}", file.display());
         plugin.chain(managed).map(line).collect()
     }
+}
+
+/// Whether a managed file has Tenter's entries, and the executables that they name are there.
+fn starts_a_guard(text: &str) -> bool {
+    let is_there = |word: &str| {
+        let folder = word.split_once("pre-tool-use").map(|(folder, _)| folder);
+        folder.is_some_and(|folder| {
+            let folder = folder.replace(r"\\", r"\");
+            executables::is_runnable(&executables::file_in(folder.as_ref(), "pre-tool-use"))
+        })
+    };
+    managed::are_in(text) && text.split(['"', '\'']).any(is_there)
+}
+
+/// A project's private file ranks above its shared one.
+fn is_off_in_project(wiring: &Wiring, world: &World) -> bool {
+    let folder = match wiring.host.name {
+        "claude" => ".claude",
+        "copilot" => ".github/copilot",
+        _ => return false,
+    };
+    let choice = |name| {
+        let file = world.project()?.root.join(folder).join(name);
+        content_of(&file)["enabledPlugins"][PLUGIN].as_bool()
+    };
+    choice("settings.local.json").or_else(|| choice("settings.json")) == Some(false)
 }
 
 /// `folder` is that of the user's own entries.
@@ -89,7 +120,7 @@ fn in_gemini(extensions: &Path) -> (Option<PathBuf>, Option<&'static str>) {
         .flatten();
     let is_off_somewhere = folders.any(|it| it.as_str().is_some_and(|it| it.starts_with('!')));
     (
-        Some(extensions.join("tenter")).filter(|folder| folder.is_dir()),
+        Some(extensions.join("tenter")).filter(|folder| folder.join("hooks/hooks.json").is_file()),
         is_off_somewhere.then_some(
             "The extension is disabled for some folders. Run `gemini extensions enable tenter`.",
         ),

@@ -177,6 +177,15 @@ impl<'a> Document<'a> {
         })
     }
 
+    /// No record tells what a committed file was before. One that stays keeps the keys that its
+    /// host wants.
+    pub fn without_committed(&self) -> Result<Option<String>> {
+        match (&self.shape, self.without_ours(None)?) {
+            (Shape::Json(json), Some(_)) => self.without_ours(Some(json.skeleton)),
+            (_, rest) => Ok(rest),
+        }
+    }
+
     /// How our entries differ from what `tenter install` would write.
     pub fn faults(&self) -> Result<Vec<String>> {
         let Shape::Json(json) = &self.shape else {

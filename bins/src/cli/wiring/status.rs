@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use anyhow::Result;
+use tenter_lib::event::EventKind;
 use tenter_lib::host::wiring::{Wired, Wiring};
 use tenter_lib::world::World;
 
@@ -142,7 +143,20 @@ impl Findings {
                     document.summary(),
                     target.file.display()
                 ));
-                faults.extend(document.faults()?);
+                let differences = document.faults()?;
+                let guards = document
+                    .entries
+                    .iter()
+                    .any(|it| it.kind == EventKind::PreToolUse);
+                if !(target.is_committed && guards) {
+                    faults.extend(differences);
+                } else if !differences.is_empty() {
+                    self.obstacles.push(format!(
+                        "{} was edited, or written by another release: {}. The newest release's `tenter install --team` renews it.",
+                        target.file.display(),
+                        differences.join(", ")
+                    ));
+                }
             } else if is_wired {
                 faults.push(format!("{} has nothing of Tenter's", target.file.display()));
             }

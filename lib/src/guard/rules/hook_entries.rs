@@ -22,6 +22,7 @@ fn is_ours(text: &str) -> bool {
         "pre-tool-use",
         "--host",
         "tenter_home",
+        "tenter@",
     ];
     names_us.iter().any(|sign| lower.contains(sign))
 }
@@ -111,12 +112,24 @@ impl Footing {
                             matches_any_glob("disable*hooks allowManagedHooksOnly", key)
                         }
                         Value::Bool(false) => {
-                            matches_any_glob("*hooks", key)
+                            matches_any_glob("*hooks tenter@*", key)
                                 || (key == "enabled" && matches_any_glob("*/hooks*", place))
                         }
-                        Value::Array(listed) => key == "disabledHooks" && !listed.is_empty(),
-                        _ => key == "TENTER_HOME",
+                        Value::Array(listed) => match key.as_str() {
+                            "disabledHooks" => !listed.is_empty(),
+                            // Gemini lists them by name.
+                            "disabled" => listed
+                                .iter()
+                                .filter_map(Value::as_str)
+                                .any(|name| name.starts_with("tenter-")),
+                            _ => false,
+                        },
+                        _ => key == "TENTER_HOME" || key == "CLAUDE_CODE_SIMPLE",
                     };
+                    // The key that switches the plugin on.
+                    if key.starts_with("tenter@") && *value == true {
+                        self.entries.push(format!("{place}/{key}"));
+                    }
                     self.switches
                         .extend(is_off.then(|| format!("{place}/{key}={value}")));
                     if key != "permissions" {

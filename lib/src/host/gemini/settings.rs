@@ -102,6 +102,6 @@ fn container_sandbox(wired: &Wired) -> Option<String> {
         command => ["docker", "podman", "runsc"].contains(&command),
     };
     is_container.then(|| {
-        "Gemini's container sandbox is on (`tools.sandbox` or GEMINI_SANDBOX), and your hooks do not run inside it. Commit entries with `tenter install --team`, and put Tenter into the sandbox's image.".into()
+        "Gemini's container sandbox is on (`tools.sandbox` or GEMINI_SANDBOX), and inside it only the entries of `tenter install --team` run. They need Tenter in the sandbox's image.".into()
     })
 }
