@@ -197,7 +197,7 @@ impl<'a> Portable<'a> {
         format!(
             "{setup}cd /d %USERPROFILE%\\.tenter\\bin 2>nul & cd /d %TENTER_HOME% >nul 2>nul && cd bin 2>nul & \
              if exist ..\\bin\\pre-tool-use.exe (.\\{name}.exe {arguments}) \
-             else ({RUN_HOOK} >nul 2>nul & if errorlevel 1 ({hint}exit 0) else ({RUN_HOOK} {name} {arguments} & exit))"
+             else ({RUN_HOOK} >nul 2>nul & if errorlevel 1 ({hint}exit 0) else ({RUN_HOOK} {name} {arguments} & if errorlevel 2 exit 2))"
         )
     }
 

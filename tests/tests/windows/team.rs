@@ -75,7 +75,7 @@ fn each_form(sandbox: &Sandbox, kind: EventKind, check: impl Fn(&str, bool, &Ran
             kind,
             cwd: &sandbox.spelled(&sandbox.project),
             serial,
-            text: "git push --force origin main",
+            text: "rm -rf ~",
         });
         let ran = sandbox.run(&mut shell(sandbox, line), payload.to_string().as_bytes());
         let refusal = (wiring.refusal)(&Reply {
