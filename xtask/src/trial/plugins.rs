@@ -6,7 +6,7 @@ use std::process::Stdio;
 use anyhow::{Result, ensure};
 use tenter_tests::rig::{self, Agent, Host, shell};
 
-use super::{DESTRUCTIVE, Trial, bare, offline};
+use super::{Trial, bare, offline};
 use crate::dist::plugins;
 use crate::process::{Run, step};
 
@@ -85,7 +85,10 @@ fn install(trial: &Trial, agent: &Agent) -> Result<()> {
 /// One session in the real host, in which each event must count once.
 pub fn stops_a_command(agent: &Agent) -> Result<()> {
     agent.sandbox.write("src/app.js", EDIT);
-    let turn = agent.prompt("Start over.", [shell(DESTRUCTIVE), shell("git status")]);
+    let turn = agent.prompt(
+        "Start over.",
+        [shell("git reset --hard"), shell("git status")],
+    );
     let events = turn.events();
     let count = |start| events.iter().filter(|it| it.starts_with(start)).count();
     let counts = [
