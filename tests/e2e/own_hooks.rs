@@ -54,7 +54,7 @@ fn real_formatters_tidy_edits_by_any_route(host: Host) {
     );
     sandbox.write(
         "generate",
-        "#!/bin/sh\necho 'a{color:red}' | tee \"$(echo -rf).css\" > '$(touch x).css'\n",
+        "#!/bin/sh\necho 'a{color:red}' | tee ./-rf.css > '$(touch x).css'\n",
     );
 
     let turn = Agent::wired(host, &sandbox).prompt(
@@ -106,10 +106,11 @@ fn rules_steer_and_tell(host: Host) {
     turn.first()
         .assert_has("Read docs/database.md first.")
         .assert_has(head.trim());
-    turn.after_step(0).assert_told("Use uv run python.");
-    turn.after_step(1).assert_told("Make a branch first.");
+    // Codex drops the full stop.
+    turn.after_step(0).assert_told("Use uv run python");
+    turn.after_step(1).assert_told("Make a branch first");
     turn.after_step(3).assert_told("Add a migration");
-    turn.after_step(5).assert_told("Fix the test.");
+    turn.after_step(5).assert_told("Fix the test");
     assert_eq!(
         sandbox.read("migrations/001.sql") + &sandbox.read("migrations/002.sql"),
         "old\nnew\n"

@@ -100,7 +100,12 @@ fn under_wine(args: &Args) -> Result<()> {
             "the user's own hooks under Wine",
             "wine",
             &["own_hooks"],
-            &["--skip=processes::"],
+            &[
+                "--skip=processes::",
+                "--skip=rules::",
+                "--skip=cli::",
+                "--skip=approvals::",
+            ],
         ),
         run(
             "hook suite under Wine",

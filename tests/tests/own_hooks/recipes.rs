@@ -146,10 +146,13 @@ recipes! {
     }
 
     fn steer_to_the_projects_tool(session) {
-        for command in ["python a.py", "cd src && python3 -m pytest | tail", "timeout 9 /usr/bin/python3"] {
+        for command in ["python a.py", "cd src && python3 -m pytest | tail", "timeout 9 python3"] {
             let ran = session.shell(command);
             assert_refused(&ran, "Use uv run python.");
             assert!(!ran.reason().contains("user"), "{ran}");
+        }
+        if !on_windows() {
+            assert_refused(&session.shell("/usr/bin/python3 a.py"), "Use uv run python.");
         }
         for command in ["uv run python a.py", ".venv/bin/python a.py", "git commit -m 'python 3'", "which python"] {
             assert_silent(&session.shell(command));

@@ -199,7 +199,7 @@ fn a_command_of_the_shell_itself_runs_on_every_system() {
 #[test]
 fn a_hung_command_is_stopped_and_named() {
     let hangs = if on_windows() {
-        "for /l %i in (1,0,2) do @rem"
+        "for /l %i in (1,1,2000000000) do @rem"
     } else {
         "sleep 600"
     };
