@@ -13,5 +13,6 @@ mod shim_apis;
 mod shims;
 mod skills;
 mod team;
+mod undo;
 mod unwired;
 mod workflow;

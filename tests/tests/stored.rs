@@ -189,3 +189,30 @@ fn a_handoff_and_recorded_steps() {
     let resumed = sandbox.tenter(&["resume"]);
     assert!(shows_the_work(&resumed.stdout), "{resumed}");
 }
+
+/// Its records hold paths, so it cannot be moved, and is only read.
+#[test]
+fn undos_store() {
+    use tenter_lib::undo::{Store, recorded_points};
+    let home = workspace_root().join("tests/fixtures/undo-v1");
+    let env = Environment::fixed(&[("TENTER_HOME", home.to_str().unwrap())], Duration::ZERO);
+    let store = Store::of(&World::at(env, None)).unwrap();
+    let [point] = &recorded_points(&store)[..] else {
+        panic!("the point does not open");
+    };
+    let texts = (
+        &*point.turn.prompt,
+        &*point.call.text,
+        point.git_changes.len(),
+    );
+    assert_eq!(texts, ("Tidy up.", "unknown-program", 1));
+    let [committed, notes] = &point.changes[..] else {
+        panic!("{point:?}");
+    };
+    assert!(committed.before.unwrap().is_in_git());
+    assert_eq!(notes.path.to_string(), "/home/user/project/notes.txt");
+    assert_eq!(
+        store.read(&notes.before.unwrap(), &point.git()).unwrap(),
+        b"mine\n"
+    );
+}

@@ -34,7 +34,8 @@ enum Stage {
 }
 
 /// Each capability's main path and each host, in the time that CI has. `cargo xtask e2e` runs all.
-const MAIN_SCENARIOS: [&str; 16] = [
+const MAIN_SCENARIOS: [&str; 17] = [
+    "every_route_is_taken_back::codex",
     "real_formatters_tidy_edits_by_any_route::claude",
     "guard::",
     "one_command_is_stopped",

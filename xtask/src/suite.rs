@@ -96,6 +96,7 @@ fn under_wine(args: &Args) -> Result<()> {
             &["windows"],
             &["--include-ignored"],
         ),
+        run("undo under Wine", "wine", &["undo"], &["routes::"]),
         run(
             "the user's own hooks under Wine",
             "wine",

@@ -35,7 +35,6 @@ pub struct Difference {
     pub earlier_folders: Vec<FilePath>,
     /// The commits and stashes that the call made.
     pub new_commits: Vec<GitId>,
-    pub has_stashed: bool,
 }
 
 impl Change {
@@ -125,7 +124,6 @@ pub fn compare(
                 .git_changes
                 .extend(changes.map(|change| (old.root.clone(), change)));
             found.new_commits.extend(old.state.new_commits(&new.state));
-            found.has_stashed |= new.state.stashes.len() > old.state.stashes.len();
         } else if old
             .state
             .commit

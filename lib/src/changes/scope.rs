@@ -134,9 +134,11 @@ impl Scope {
         let is_folder = |path: &FilePath| path.to_path().is_dir();
         if !self.projects.is_empty() || self.named.iter().any(is_folder) {
             // These hold everything, and are no project.
-            let mut vast = super::temp_folders(&world.env);
-            vast.extend(world.env.user_home().map(|home| FilePath::resolve(&home)));
-            let is_vast = |path: &FilePath| vast.iter().any(|it| it.is_within(path));
+            let temps = super::temp_folders(&world.env);
+            let home = world.env.user_home().map(|home| FilePath::resolve(&home));
+            let is_vast = |path: &FilePath| {
+                temps.contains(path) || home.as_ref().is_some_and(|home| home.is_within(path))
+            };
             self.projects.retain(|path| !is_vast(path));
             self.named.retain(|path| !is_vast(path));
         }

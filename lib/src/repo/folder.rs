@@ -43,6 +43,14 @@ impl Stat {
     }
 }
 
+/// Unlike `fs::read_dir`, this does not start the C library's allocator, which a prompt would notice.
+pub fn for_each_name(folder: &Path, mut visit: impl FnMut(&[u8])) -> io::Result<()> {
+    Folder::open(folder)?.list(|name, _| {
+        visit(name);
+        std::ops::ControlFlow::Continue(())
+    })
+}
+
 impl From<&fs::Metadata> for Stat {
     #[cfg(unix)]
     fn from(metadata: &fs::Metadata) -> Self {

@@ -30,7 +30,7 @@ use self::attributes::Attributes;
 pub use self::attributes::Conversion;
 use self::config::Config;
 pub use self::config::{GitEnv, global_config};
-pub use self::folder::{FileKind, Stat};
+pub use self::folder::{FileKind, Stat, for_each_name};
 use self::history::History;
 use self::ignore::IgnoreRules;
 pub use self::index::Index;

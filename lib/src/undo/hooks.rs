@@ -17,7 +17,7 @@ use crate::context::{Rank, Section};
 use crate::effects::Analysis;
 use crate::event::Event;
 use crate::outcome::{Decision, Outcome};
-use crate::repo::Stat;
+use crate::repo::{self, Stat};
 use crate::world::World;
 
 /// For each agent. More are left by a host that reports no ends, and the oldest are ended.
@@ -295,15 +295,17 @@ fn open_calls(world: &World, prefix: &str) -> Vec<PathBuf> {
 }
 
 fn calls_in(folder: &str, world: &World, prefix: &str) -> Vec<PathBuf> {
-    let files = Store::of(world)
-        .into_iter()
-        .flat_map(|store| store.list(folder));
-    let own = files.filter(|file| {
-        file.file_name()
-            .as_encoded_bytes()
-            .starts_with(prefix.as_bytes())
-    });
-    own.map(|file| file.path()).collect()
+    let mut calls = Vec::new();
+    if let Ok(folder) = Store::of(world).map(|store| store.path(folder)) {
+        // Without the folder there are none.
+        let _ = repo::for_each_name(&folder, |name| {
+            calls.extend(
+                name.starts_with(prefix.as_bytes())
+                    .then(|| repo::join(&folder, name)),
+            );
+        });
+    }
+    calls
 }
 
 fn find_open_call(event: &Event, world: &World) -> Option<(PathBuf, OpenCall)> {

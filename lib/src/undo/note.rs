@@ -11,7 +11,7 @@ use super::disposable::is_disposable;
 use super::point::{self, Point};
 use super::recorder::Ended;
 use super::{Store, file_list};
-use crate::changes::{self, Change, Content, FilePath, GitFolders, Version};
+use crate::changes::{self, Change, Content, FilePath, GitFolders, GitId, Version};
 use crate::repo::Repo;
 use crate::world::World;
 
@@ -40,9 +40,6 @@ pub(super) fn about_lost_work(
     world: &World,
 ) -> Option<String> {
     let point = &ended.point;
-    if ended.has_stashed {
-        return None;
-    }
     let judge = Judge {
         open,
         ended,
@@ -170,9 +167,15 @@ impl Judge<'_> {
             Some(state) => state.commit.map(|commit| commit.0),
             None => repo.head_commit(),
         };
-        let commits = head
-            .into_iter()
-            .chain(self.ended.new_commits.iter().map(|it| it.0));
+        // A stash keeps untracked files in its third parent.
+        let with_untracked = |it: &GitId| [Some(it.0), repo.resolve(&format!("{}^3", it.0))];
+        let new = self
+            .ended
+            .new_commits
+            .iter()
+            .flat_map(with_untracked)
+            .flatten();
+        let commits = head.into_iter().chain(new);
         let blob = |commit| objects.files_in_commit(Some(commit), &[&below]).ok()?[0];
         commits.take(8).filter_map(blob).collect()
     }

@@ -28,7 +28,6 @@ pub(super) struct Ended {
     pub point: Point,
     /// The commits that the call made.
     pub new_commits: Vec<GitId>,
-    pub has_stashed: bool,
 }
 
 impl<'a> Recorder<'a> {
@@ -100,7 +99,6 @@ impl<'a> Recorder<'a> {
         Ended {
             point,
             new_commits: found.new_commits,
-            has_stashed: found.has_stashed,
         }
     }
 

@@ -68,6 +68,9 @@ pub(super) fn sweep(store: &Store, world: &World) -> io::Result<()> {
         is_full |= blocks + more > room;
         if age(holder) > settings.lifetime() || is_full && !must_stay {
             remove(path)?;
+            if Instant::now() > deadline {
+                return Ok(());
+            }
         } else {
             needed.extend(new.into_keys());
             blocks += more;

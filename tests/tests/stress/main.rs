@@ -6,6 +6,7 @@ mod crowd;
 mod faults;
 mod kills;
 mod mangled;
+mod undo;
 
 use std::path::{Path, PathBuf};
 

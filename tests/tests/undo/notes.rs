@@ -14,6 +14,10 @@ fn lost_work_is_named_to_the_model_and_the_user() {
             "rm notes.txt b.js",
             "deleted uncommitted work in notes.txt.",
         ),
+        (
+            "git stash -q; git clean -qf",
+            "deleted uncommitted work in notes.txt.",
+        ),
         ("git checkout -- a.js", "reverted uncommitted work in a.js."),
         (
             "sed -i '/MINE/d' a.js",

@@ -10,6 +10,7 @@ mod observe;
 mod own_hooks;
 mod recovery;
 mod team;
+mod undo;
 pub mod workflow;
 
 use super::case::Case;
@@ -18,6 +19,7 @@ pub fn all() -> Vec<Case> {
     [
         hooks::cases,
         guard::cases,
+        undo::cases,
         own_hooks::cases,
         recovery::cases,
         workflow::cases,
