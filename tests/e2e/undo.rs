@@ -1,10 +1,10 @@
 //! Calls that destroy work really run, and `tenter undo` brings back the same bytes.
 
 use tenter_tests::in_hosts;
-use tenter_tests::rig::{self, Agent, Host, read, say, shell, write};
+use tenter_tests::rig::{self, Agent, Host, edit, read, say, shell, write};
 use tenter_tests::session::Session;
 
-/// Each on a file of its own.
+/// Each on a file of its own. Codex itself refuses `rm -f`.
 const ROUTES: [&str; 8] = [
     "git checkout -- index.js",
     "git show HEAD:a.js > a.js",
@@ -12,7 +12,7 @@ const ROUTES: [&str; 8] = [
     "echo new > notes.txt",
     "cp template.js b.js",
     "rm new.js",
-    "rm -f models/*.zip",
+    "rm models/*.zip",
     "node format.js",
 ];
 
@@ -30,11 +30,12 @@ fn every_route_is_taken_back(host: Host) {
     );
     let agent = Agent::wired(host, &sandbox);
     let before = user.tree();
-    let by_tool = [
-        read("draft.md"),
-        write("draft.md", "rewritten\n"),
-        say("Done."),
-    ];
+    let overwrite = match host {
+        // Its tool for new files refuses one that exists.
+        Host::Copilot => edit("draft.md", "MINE é", "rewritten"),
+        _ => write("draft.md", "rewritten\n"),
+    };
+    let by_tool = [read("draft.md"), overwrite, say("Done.")];
     let turn = agent.prompt("Tidy up.", ROUTES.map(shell).into_iter().chain(by_tool));
 
     turn.last()

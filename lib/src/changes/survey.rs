@@ -223,6 +223,7 @@ impl<'a> Survey<'a> {
                 filter: own_home.map(|_| &is_not_own as _),
                 skip_content: true,
                 skip_tools_files: true,
+                enters_scratch_folders: true,
                 ignored: Ignored::EnterUnlessRegenerable,
                 tracked_only_in: &folders,
                 max_entries,

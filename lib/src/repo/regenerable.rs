@@ -63,8 +63,14 @@ pub(super) fn is_tools_file(name: &[u8]) -> bool {
     in_list(TOOLS_FILES, name)
 }
 
-pub(super) fn is_marker(name: &[u8]) -> bool {
-    MARKERS.iter().any(|marker| marker.as_bytes() == name)
+/// Not `pyvenv.cfg`: people make an environment in the folder that holds their sources.
+pub(super) fn marks_whole_folder(name: &[u8]) -> bool {
+    name != b"pyvenv.cfg" && MARKERS.iter().any(|marker| marker.as_bytes() == name)
+}
+
+/// Meant to be thrown away, though no tool could make its content again.
+pub(super) fn is_scratch_folder(path: &Path) -> bool {
+    in_list("tmp temp .tmp .temp", name_of(path))
 }
 
 /// A build inside the sources leaves the cache beside `CMakeLists.txt`.

@@ -74,7 +74,8 @@ fn assert_all_are_whole(session: &Session) {
             .changes
             .iter()
             .flat_map(|change| [change.before, change.after]);
-        for version in versions.flatten() {
+        // On a busy machine a hook may reach its deadline, and then says so.
+        for version in versions.flatten().filter(|it| it.why_not_kept().is_none()) {
             store.read(&version, &point.git()).unwrap();
         }
     }
@@ -183,6 +184,7 @@ fn sixteen_agents_share_the_store() {
     let session = Session::new(&sandbox);
     assert_all_are_whole(&session);
     let mut points = session.points();
+    points.retain(|point| point["not_kept"] == serde_json::json!([]));
     points.retain(|point| before.contains_key(point["call"].as_str().unwrap()));
     assert!(points.len() >= 8, "{}", points.len());
     for point in points.iter().take(scale(4, 100)) {

@@ -263,3 +263,15 @@ fn only_the_user_switches_undo_off() {
     session.shell("rm a.js");
     assert_eq!(copies(&sandbox), ["my notes\n"]);
 }
+
+#[test]
+fn notes_in_a_scratch_folder_and_sources_in_an_environment_are_kept() {
+    let sandbox = with_unsaved_work();
+    let session = Session::new(&sandbox);
+    session.by_hand("echo tmp/ >> .gitignore; mkdir tmp app; echo mine | tee tmp/notes.md app/main.py app/pyvenv.cfg");
+    let before = session.tree();
+    session.shell("rm -rf tmp");
+    session.unknown_program("rm app/main.py");
+    session.undo(&["--turn", "--yes"]).succeeded();
+    assert_eq!(session.tree(), before);
+}

@@ -36,6 +36,8 @@ pub struct Query<'a> {
     pub skip_content: bool,
     /// Leaves out what is surely regenerable even where git does not ignore it.
     pub skip_tools_files: bool,
+    /// Does not take an ignored `tmp` for regenerable.
+    pub enters_scratch_folders: bool,
     pub ignored: Ignored,
     /// Folders, sorted, in which to look only at tracked files and tracked folders.
     pub tracked_only_in: &'a [BString],

@@ -321,7 +321,8 @@ impl<'a> Scan<'a> {
                 return true;
             }
             let mut names = listing.others.iter();
-            if self.query.skip_tools_files && names.any(|it| regenerable::is_marker(&it.0)) {
+            if self.query.skip_tools_files && names.any(|it| regenerable::marks_whole_folder(&it.0))
+            {
                 found.left_out.push(job.path.clone());
                 return true;
             }
@@ -426,8 +427,12 @@ impl<'a> Scan<'a> {
         let is_left_out = match self.query.ignored {
             Ignored::Omit => is_ignored,
             Ignored::EnterUnlessRegenerable => {
-                (is_ignored || outer.ignores_all_in(path))
-                    && regenerable::is_regenerable(&join(self.root, path), true)
+                (is_ignored || outer.ignores_all_in(path)) && {
+                    let folder = join(self.root, path);
+                    regenerable::is_regenerable(&folder, true)
+                        && !(self.query.enters_scratch_folders
+                            && regenerable::is_scratch_folder(&folder))
+                }
             }
             Ignored::List | Ignored::Enter => false,
         };
