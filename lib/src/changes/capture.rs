@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::snapshot::{SeenFile, stamp_of};
+use super::snapshot::SeenFile;
 use super::survey::{Survey, Wanted};
 use super::{Content, FilePath, Form, GitId, Hash, Reason, Scope, Snapshot, Version, parallel};
 use crate::environment::Environment;
@@ -190,9 +190,7 @@ impl<'a> Capture<'a> {
     #[expect(clippy::option_option, reason = "not known, or known to be absent")]
     fn recognise(&self, file: &Wanted) -> Option<Option<Version>> {
         let known = self.known.file(&file.path)?;
-        let version = known
-            .version
-            .filter(|_| known.stamp == stamp_of(&file.stat))?;
+        let version = known.version.filter(|_| known.stamp == file.stat.stamp())?;
         let serves = version.hash().is_some()
             || version.is_in_git()
                 && file.blob.is_some_and(
@@ -202,17 +200,17 @@ impl<'a> Capture<'a> {
     }
 
     /// A file that was written within the last tick of its clock could be written again unseen.
+    pub(super) fn settled_before(&self) -> i64 {
+        let moment = self.env.now().saturating_sub(Duration::from_millis(20));
+        moment.as_nanos().try_into().unwrap_or_default()
+    }
+
     fn trusted_stamp(&self, stat: &Stat) -> u64 {
-        let has_fractions = stat.modified % 1_000_000_000 != 0;
-        let tick = Duration::from_millis(if has_fractions { 20 } else { 2_100 });
-        let settled = i64::try_from(self.env.now().saturating_sub(tick).as_nanos()).unwrap_or(0);
-        // A program can set the time of modification to anything, but not that of the last change.
-        let written = if cfg!(unix) {
-            stat.changed
+        if stat.is_settled(self.settled_before()) {
+            stat.stamp()
         } else {
-            stat.modified
-        };
-        if written < settled { stamp_of(stat) } else { 0 }
+            0
+        }
     }
 
     /// `None` if the file has gone since it was found.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::{SeenRepo, stamp_of};
+use super::snapshot::SeenRepo;
 use super::{
     Capture, ChangeKind, FilePath, GitChange, GitFolders, GitId, Scope, Snapshot, Version,
 };
@@ -153,7 +153,7 @@ fn settle(
     // A file that is committed, or no longer ignored, changes only its place in a snapshot.
     let is_untouched = || {
         let stamp = before.file(path).map(|file| file.stamp);
-        stamp.is_some() && stamp == stat().as_ref().map(stamp_of) && path.is_direct()
+        stamp.is_some() && stamp == stat().as_ref().map(Stat::stamp) && path.is_direct()
     };
     let is_sparse = before.repo_of(path).is_some_and(|repo| repo.is_sparse);
     let new = match is {

@@ -6,9 +6,8 @@ use std::time::Instant;
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::{mix, stamp_of};
 use super::{FilePath, Form, commits, parallel};
-use crate::repo::{Conversion, Index, ObjectId, Objects, Repo, Stat};
+use crate::repo::{Conversion, Index, ObjectId, Objects, Repo, Stat, mix};
 
 /// Entries tested where no setting asks for a conversion, since one may have when they were checked out.
 const SAMPLE: usize = 12;
@@ -59,7 +58,7 @@ impl Forms {
 
     /// To be taken before the index is read.
     pub fn index_stamp(repo: &Repo) -> u64 {
-        Stat::of(&repo.git_dir().join("index")).map_or(1, |stat| stamp_of(&stat))
+        Stat::of(&repo.git_dir().join("index")).map_or(1, |stat| stat.stamp())
     }
 
     pub fn renew(&self, repo: &Repo, index: &Index, index_stamp: u64, deadline: Instant) -> Self {

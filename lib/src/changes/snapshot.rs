@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::forms::Forms;
 use super::{FilePath, GitState, Hash, Reason, Version};
-use crate::repo::Stat;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -45,6 +44,7 @@ pub(super) struct SeenRepo {
     pub forms: Forms,
     pub has_links: bool,
     pub is_sparse: bool,
+    pub tidy_folders: Vec<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -115,18 +115,4 @@ impl Snapshot {
     pub(super) fn repo_at(&self, root: &FilePath) -> Option<&SeenRepo> {
         self.repos.iter().find(|repo| repo.root == *root)
     }
-}
-
-pub(super) fn stamp_of(stat: &Stat) -> u64 {
-    let times = [stat.modified, stat.changed].map(i64::cast_unsigned);
-    let parts = [stat.size, times[0], times[1], stat.inode, stat.mode.into()];
-    parts.into_iter().fold(1, mix).max(1)
-}
-
-/// One round of `SplitMix64`.
-pub(super) fn mix(hash: u64, part: u64) -> u64 {
-    let hash = (hash ^ part).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let hash = (hash ^ (hash >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let hash = (hash ^ (hash >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    hash ^ (hash >> 31)
 }

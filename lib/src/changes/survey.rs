@@ -11,6 +11,7 @@ use super::{Capture, FilePath, GitId, GitState, Reason, Scope, Snapshot};
 use crate::files;
 use crate::repo::{
     self, Blob, Entry, FileKind, Ignored, Index, Kind, Query, Repo, Stat, State, Status,
+    TidyFolders,
 };
 
 const CROWD_SECONDS: u64 = 24 * 60 * 60;
@@ -178,7 +179,7 @@ impl<'a> Survey<'a> {
         }
         let index = area.repo.and_then(|repo| repo.index().ok());
         if let (Some(repo), Some(index), Some(stamp)) = (area.repo, index, index_stamp) {
-            self.add_repo(area, repo, index, stamp, &status.entries);
+            self.add_repo(area, repo, index, stamp, &status);
         }
         self.wanted.reserve(status.entries.len());
         for entry in status.entries {
@@ -226,6 +227,13 @@ impl<'a> Survey<'a> {
                 enters_scratch_folders: true,
                 ignored: Ignored::EnterUnlessRegenerable,
                 tracked_only_in: &folders,
+                tidy_folders: Some(TidyFolders {
+                    known: capture
+                        .known
+                        .repo_at(&area.root)
+                        .map_or(&[], |it| &it.tidy_folders),
+                    settled_before: capture.settled_before(),
+                }),
                 max_entries,
                 deadline: Some(capture.limits.deadline),
                 ..Query::default()
@@ -257,7 +265,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn add_repo(&mut self, area: &Area, repo: &Repo, index: &Index, stamp: u64, entries: &[Entry]) {
+    fn add_repo(&mut self, area: &Area, repo: &Repo, index: &Index, stamp: u64, status: &Status) {
         let known = self.capture.known.repo_at(&area.root);
         let mut seen = SeenRepo {
             forms: (known.map_or(&Forms::default(), |known| &known.forms)).renew(
@@ -268,9 +276,11 @@ impl<'a> Survey<'a> {
             ),
             has_links: index.has_links(),
             is_sparse: (0..index.len()).any(|at| index.skips_worktree(at)),
+            tidy_folders: status.tidy_folders.clone(),
             ..seen_repo(repo)
         };
-        for entry in entries
+        for entry in status
+            .entries
             .iter()
             .filter(|it| it.is_staged && it.state != State::Conflicted)
         {
@@ -369,5 +379,6 @@ fn seen_repo(repo: &Repo) -> SeenRepo {
         forms: Forms::default(),
         has_links: true,
         is_sparse: false,
+        tidy_folders: Vec::new(),
     }
 }

@@ -38,6 +38,30 @@ impl Stat {
         fs::symlink_metadata(path).map(|metadata| Self::from(&metadata))
     }
 
+    /// One number for all of it, never 0.
+    pub fn stamp(&self) -> u64 {
+        let [modified, changed] = [self.modified, self.changed].map(i64::cast_unsigned);
+        let parts = [self.size, modified, changed, self.inode, self.mode.into()];
+        parts.into_iter().fold(1, mix).max(1)
+    }
+
+    /// Whether the next write is sure to change the metadata, given that it comes well after `moment`.
+    pub fn is_settled(&self, moment: i64) -> bool {
+        // A program can set the time of modification to anything, but not that of the last change.
+        let written = if cfg!(unix) {
+            self.changed
+        } else {
+            self.modified
+        };
+        // The clock of FAT ticks every two seconds.
+        let tick = if written % 1_000_000_000 == 0 {
+            2_000_000_000
+        } else {
+            0
+        };
+        written.saturating_add(tick) < moment
+    }
+
     pub fn is_executable(&self) -> bool {
         self.mode & 0o100 != 0
     }
@@ -95,6 +119,14 @@ impl From<fs::FileType> for FileKind {
             Self::Special
         }
     }
+}
+
+/// Adds a part to a hash, by one round of `SplitMix64`.
+pub fn mix(hash: u64, part: u64) -> u64 {
+    let hash = (hash ^ part).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let hash = (hash ^ (hash >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let hash = (hash ^ (hash >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    hash ^ (hash >> 31)
 }
 
 pub(super) fn nanoseconds(seconds: i64, nanoseconds: i64) -> i64 {

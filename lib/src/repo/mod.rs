@@ -30,7 +30,7 @@ use self::attributes::Attributes;
 pub use self::attributes::Conversion;
 use self::config::Config;
 pub use self::config::{GitEnv, global_config};
-pub use self::folder::{FileKind, Stat, for_each_name};
+pub use self::folder::{FileKind, Stat, for_each_name, mix};
 use self::history::History;
 use self::ignore::IgnoreRules;
 pub use self::index::Index;
@@ -39,7 +39,7 @@ pub use self::pathspecs::Pathspecs;
 use self::refs::Refs;
 pub use self::refs::{Head, Stash};
 pub use self::regenerable::{is_junk_file, is_regenerable, is_surely_regenerable};
-pub use self::status::{Entry, Ignored, Kind, Query, State, Status, run_all};
+pub use self::status::{Entry, Ignored, Kind, Query, State, Status, TidyFolders, run_all};
 pub use self::walk::{Found, Next, Walked, walk};
 use crate::files;
 

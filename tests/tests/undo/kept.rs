@@ -275,3 +275,19 @@ fn notes_in_a_scratch_folder_and_sources_in_an_environment_are_kept() {
     session.undo(&["--turn", "--yes"]).succeeded();
     assert_eq!(session.tree(), before);
 }
+
+#[test]
+fn a_folder_that_held_only_tracked_files_is_listed_again_when_it_must_be() {
+    let sandbox = with_unsaved_work();
+    let session = Session::new(&sandbox);
+    session.by_hand("touch src/.keep; git add src; git commit -qm keep");
+    let after_a_scan = |script: &str| {
+        session.unknown_program("sleep 0.05");
+        session.by_hand(script);
+    };
+    after_a_scan("echo mine > src/new.js; sleep 0.05");
+    session.unknown_program("rm src/new.js");
+    after_a_scan("git rm -q --cached src/app.js; git commit -qm untrack");
+    session.unknown_program("rm src/app.js");
+    assert_eq!(changed_files(&session), "src/app.js | src/new.js");
+}

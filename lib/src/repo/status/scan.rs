@@ -15,7 +15,7 @@ use super::{Entry, Ignored, Kind, Query, State, Status, queue};
 use crate::files;
 use crate::repo::folder::Folder;
 use crate::repo::ignore::IgnoreRules;
-use crate::repo::{FileKind, Index, Repo, child, git_dirs, join, regenerable};
+use crate::repo::{FileKind, Index, Repo, child, git_dirs, join, mix, regenerable};
 
 /// A folder with more tracked files than this is shared among threads.
 const FILES_PER_JOB: usize = 1024;
@@ -61,6 +61,8 @@ struct Listing {
     may_have_ignore_file: bool,
     is_empty: bool,
     is_partial: bool,
+    /// If it holds only tracked names.
+    tidy_stamp: Option<u64>,
 }
 
 impl<'a> Scan<'a> {
@@ -107,6 +109,7 @@ impl<'a> Scan<'a> {
         for mut part in parts {
             all.entries.append(&mut part.entries);
             all.unreadable.append(&mut part.unreadable);
+            all.tidy_folders.append(&mut part.tidy_folders);
             all.left_out.append(&mut part.left_out);
             all.empty_folders.append(&mut part.empty_folders);
         }
@@ -114,6 +117,7 @@ impl<'a> Scan<'a> {
             .retain(|it| it.kind != Kind::Repository || self.scope.wants_repository(&it.path));
         (all.entries).sort_by(|one, other| one.path.cmp(&other.path));
         all.unreadable.sort_unstable();
+        all.tidy_folders.sort_unstable();
         all.is_cut_short = self.is_cut_short.load(Relaxed);
         all
     }
@@ -166,7 +170,10 @@ impl<'a> Scan<'a> {
                 inherited.rules = rules.map(|rules| rules.enter(self.root, &job.path));
             }
             self.check_others(&folder, &job.path, inherited, &listing, found, more);
-            self.is_cut_short.fetch_or(listing.is_partial, Relaxed);
+            if listing.is_partial {
+                self.is_cut_short.store(true, Relaxed);
+            }
+            found.tidy_folders.extend(listing.tidy_stamp);
             found
                 .empty_folders
                 .extend(listing.is_empty.then(|| job.path.clone()));
@@ -247,6 +254,14 @@ impl<'a> Scan<'a> {
             listing.may_have_ignore_file = true;
             return Ok(listing);
         }
+        let stamp = self.stamp(folder, known);
+        let tidy = self.query.tidy_folders.map_or(&[][..], |it| it.known);
+        if stamp.is_some_and(|stamp| tidy.binary_search(&stamp).is_ok()) {
+            listing.has_folder.fill(true);
+            listing.may_have_ignore_file = known.file(b".gitignore").is_some();
+            listing.tidy_stamp = stamp;
+            return Ok(listing);
+        }
         let most = self
             .query
             .max_entries
@@ -280,6 +295,10 @@ impl<'a> Scan<'a> {
         };
         let Some(names) = self.scope.names_in(path) else {
             folder.list(add)?;
+            let is_tidy = listing.others.is_empty()
+                && !listing.is_empty
+                && !listing.has_folder.contains(&false);
+            listing.tidy_stamp = stamp.filter(|_| is_tidy);
             return Ok(listing);
         };
         for name in names {
@@ -292,6 +311,38 @@ impl<'a> Scan<'a> {
         (listing.may_have_git, listing.may_have_ignore_file) = (true, true);
         listing.is_empty = false;
         Ok(listing)
+    }
+
+    /// Stands for the folder's metadata and its tracked names. Only on Linux is a listing more work
+    /// than it saves.
+    fn stamp(&self, folder: &Folder, known: &Children) -> Option<u64> {
+        let tidy = self
+            .query
+            .tidy_folders
+            .filter(|_| cfg!(target_os = "linux"))?;
+        // Whether a submodule is checked out does not show in the folder above it.
+        let is_submodule = |file: &(_, usize)| self.index.entry(file.1).mode.is_submodule();
+        if known.files.is_empty() && known.folders.is_empty()
+            || known.files.iter().any(is_submodule)
+        {
+            return None;
+        }
+        let stat = folder
+            .stat(b".")
+            .ok()
+            .filter(|stat| stat.is_settled(tidy.settled_before))?;
+        let add = |hash, name: &[u8]| {
+            let step = |sum: u64, &byte| sum.wrapping_mul(257).wrapping_add(u64::from(byte));
+            mix(hash, name.iter().fold(0, step))
+        };
+        let with_files = known.files.iter().map(|it| it.0).fold(stat.stamp(), add);
+        Some(
+            known
+                .folders
+                .iter()
+                .map(|it| it.0)
+                .fold(mix(with_files, 0), add),
+        )
     }
 
     /// Git does not look into the folder of a submodule that is not checked out. Files that were
