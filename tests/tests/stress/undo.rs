@@ -110,7 +110,8 @@ fn kills_in_copying_restoring_and_sweeping() {
         run(2, undo, &Value::Null);
 
         let now = session.tree();
-        for (path, file) in &left {
+        // A killed undo may leave its temporary file, which the next one removes.
+        for (path, file) in left.iter().filter(|it| !it.0.ends_with(".tenter-undo.tmp")) {
             assert!(
                 [file, &found[path]].contains(&&now[path]),
                 "{} is torn",
