@@ -44,6 +44,9 @@ impl Scope {
             let git = super::git_env(&world.env);
             scope.projects.extend(Self::project(world));
             folders.extend(world.cwd().map(Path::new));
+            let gaps = analysis.gaps.iter();
+            folders.extend(gaps.filter_map(|gap| gap.folder.as_deref().map(Path::new)));
+            folders.sort_unstable();
             folders.dedup();
             // Another folder counts only if git marks it as a project.
             let roots = folders.iter().filter_map(|folder| work_tree(folder, &git));

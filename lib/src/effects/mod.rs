@@ -42,6 +42,8 @@ pub struct TracedGap {
     pub source: Source,
     /// How many effects come before it.
     pub position: usize,
+    /// The working folder, if it is on this machine.
+    pub folder: Option<std::rc::Rc<str>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

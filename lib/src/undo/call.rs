@@ -52,7 +52,8 @@ impl Intent {
             match effect {
                 Effect::Write {
                     target,
-                    mode: WriteMode::Replace | WriteMode::Tool(Edit::Content(_)),
+                    mode:
+                        WriteMode::Replace | WriteMode::Redirect | WriteMode::Tool(Edit::Content(_)),
                     ..
                 } => {
                     intent.replaced.extend(Scope::expand(target));

@@ -73,7 +73,10 @@ fn targets(effect: &Effect) -> Vec<&FileRef> {
         Effect::Delete { target, .. }
         | Effect::Write {
             target,
-            mode: WriteMode::Replace | WriteMode::Tool(Edit::Content(_) | Edit::Delete),
+            mode:
+                WriteMode::Replace
+                | WriteMode::Redirect
+                | WriteMode::Tool(Edit::Content(_) | Edit::Delete),
             ..
         }
         | Effect::Git {

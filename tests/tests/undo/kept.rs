@@ -291,3 +291,16 @@ fn a_folder_that_held_only_tracked_files_is_listed_again_when_it_must_be() {
     session.unknown_program("rm src/app.js");
     assert_eq!(changed_files(&session), "src/app.js | src/new.js");
 }
+
+#[test]
+fn a_repository_that_a_call_goes_into_is_kept_too() {
+    let sandbox = with_unsaved_work();
+    let session = Session::new(&sandbox);
+    session.by_hand("git init -q ../other; echo mine > ../other/notes.txt");
+    session.call(
+        &session.shell_call("cd ../other && unknown-program"),
+        "rm ../other/notes.txt",
+    );
+    session.undo(&["--yes"]).succeeded();
+    assert_eq!(sandbox.read("~/other/notes.txt"), "mine\n");
+}

@@ -31,6 +31,7 @@ fn a_huge_file_is_told_of_once_and_asked_about() {
         "Tenter keeps no copy of data.bin (larger than undo.max_file_mb), so `tenter undo` cannot bring that back."
     );
     assert!(before("unknown-program").is_silent());
+    assert_eq!(before("mv data.bin kept.bin").decision(), "pass");
     for command in ["rm data.bin", "echo > data.bin", "rm *.bin"] {
         assert!(
             before(command)

@@ -71,7 +71,8 @@ impl<'a> Evaluator<'a> {
             .steps
             .last()
             .map(|step| Gap::UnreadScript(FileRef::exact(&*step.file)));
-        self.trace.gap(unread.unwrap_or(Gap::TooLarge(reason)));
+        self.trace
+            .gap(unread.unwrap_or(Gap::TooLarge(reason)), None);
     }
 
     pub fn set(&mut self, name: &str, values: Vec<String>) {

@@ -24,7 +24,9 @@ impl System for Evaluator<'_> {
     }
 
     fn gap(&mut self, gap: Gap) {
-        self.trace.gap(gap);
+        let is_local = self.scope.machine == crate::effects::Machine::Local;
+        self.trace
+            .gap(gap, is_local.then(|| self.scope.cwd.clone()));
     }
 
     fn spend(&mut self, bytes: usize) -> bool {

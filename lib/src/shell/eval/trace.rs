@@ -22,14 +22,17 @@ impl Trace {
         });
     }
 
-    pub fn gap(&mut self, gap: Gap) {
-        let is_repeat = |last: &TracedGap| last.gap == gap && last.source == self.source;
+    pub fn gap(&mut self, gap: Gap, folder: Option<std::rc::Rc<str>>) {
+        let is_repeat = |last: &TracedGap| {
+            last.gap == gap && last.source == self.source && last.folder == folder
+        };
         if !self.analysis.gaps.last().is_some_and(is_repeat) {
             let (source, position) = (self.source.clone(), self.analysis.effects.len());
             self.analysis.gaps.push(TracedGap {
                 gap,
                 source,
                 position,
+                folder,
             });
         }
     }
