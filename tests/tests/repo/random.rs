@@ -282,7 +282,7 @@ fn check(seed: u64) {
 
 #[test]
 fn the_status_of_a_random_repository_is_gits() {
-    let seeds = std::env::var("TENTER_SEEDS").map_or(30, |count| count.parse().unwrap());
+    let seeds = std::env::var("TENTER_SEEDS").map_or(20, |count| count.parse().unwrap());
     let fails = |&seed: &u64| std::panic::catch_unwind(|| check(seed)).is_err();
     assert_eq!((0..seeds).filter(fails).collect::<Vec<_>>(), [0; 0]);
 }

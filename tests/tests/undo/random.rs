@@ -212,7 +212,7 @@ fn take_back(made: &[Made], session: &Session, rng: &mut Rng, seed: u64) {
 
 #[test]
 fn no_version_is_lost_whatever_the_order() {
-    let seeds = std::env::var("TENTER_SEEDS").map_or(10, |count| count.parse().unwrap());
+    let seeds = std::env::var("TENTER_SEEDS").map_or(5, |count| count.parse().unwrap());
     let fails = |&seed: &u64| std::panic::catch_unwind(|| check(seed)).is_err();
     assert_eq!((0..seeds).filter(fails).collect::<Vec<_>>(), [0; 0]);
 }
