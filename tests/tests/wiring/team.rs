@@ -326,6 +326,7 @@ fn a_pull_over_this_machines_entries_is_no_fault() {
         .tenter(&["install", "--project", "--host", "opencode"])
         .succeeded();
     sandbox.write(file, &teams);
+    sandbox.git(&["add", "--force", file]);
     sandbox
         .tenter(&["doctor", "--host", "opencode"])
         .succeeded();
