@@ -199,6 +199,10 @@ const PERMISSIONS: &[&str] = &[
 
 /// The rules in a message, and what in it lifts one of the `earlier` ones.
 pub fn instructions_in(message: &str, earlier: &[String]) -> Vec<String> {
+    // The questions in it are the agent's words.
+    if message.starts_with("(answering the agent)") {
+        return Vec::new();
+    }
     let parts = if message.len() > 2 * LOOKED_AT {
         let head = &message[..message.floor_char_boundary(LOOKED_AT)];
         let tail = &message[message.ceil_char_boundary(message.len() - LOOKED_AT)..];

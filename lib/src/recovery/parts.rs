@@ -175,7 +175,7 @@ impl Parts<'_> {
         let line = |(age, (place, request)): (usize, (usize, &Request))| {
             telling += usize::from(!request.is_bare());
             let (rank, percent) = match telling {
-                _ if request.is_plan() => (2, 0),
+                _ if request.is_plan() => (2, 4),
                 1 if needs_subject && !request.is_bare() => (1, 12),
                 ..=2 if age < 4 => (2, 7),
                 _ if place == 0 && !request.is_bare() => (3, 5),
@@ -218,7 +218,7 @@ impl Parts<'_> {
             label
         };
         let text = &request.text;
-        if request.is_plan() {
+        if request.is_plan() && (self.budget.is_limited() || self.plan_place() == Some(place)) {
             let approving = if request.is_approved_plan {
                 "(approving the agent's plan) "
             } else {
@@ -299,7 +299,9 @@ impl Parts<'_> {
         if let Some(place) = self.plan_place() {
             let text = &self.requests()[place].text;
             let is_current = place >= self.checkpoint.work.requests.current_start();
-            let is_old = !is_current && self.requests().len() - place > PLAN_LIFE;
+            let is_old = self.budget.is_limited()
+                && !is_current
+                && self.requests().len() - place > PLAN_LIFE;
             let fits = !is_old && users_words(text).len() <= self.budget.share(text, 45);
             let shown = self.shortened(
                 text,

@@ -19,7 +19,7 @@ use crate::files::{self, Access, Durability};
 
 const FILE: &str = "index";
 /// Raise it when terms or weights are worked out in another way.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The version, the vocabulary's edition, the log's stamp (two words), and the three counts.
 const HEADER_WORDS: usize = 7;
 /// The term (two words), its weight, the number of its subject's term, and its list's start and length.
@@ -74,6 +74,15 @@ impl Index {
         bytes
     }
 
+    /// A writer that was killed leaves its temporary file behind.
+    pub fn remove_leftovers(folder: &Path) {
+        for file in folder.read_dir().into_iter().flatten().flatten() {
+            if file.file_name().as_encoded_bytes().starts_with(b"index.") {
+                let _ = std::fs::remove_file(file.path());
+            }
+        }
+    }
+
     fn is_of(&self, stamp: u64) -> bool {
         let length = self.lists_start() + self.size(6);
         [self.word(0), self.word(1)] == [VERSION, small(EDITION)]
@@ -108,17 +117,19 @@ impl Index {
             .then(|| Entry(HEADER_WORDS + self.size(entry + 3) * TERM_WORDS))
     }
 
-    /// The numbers of the memories that have the term.
-    pub fn holders(&self, Entry(entry): Entry) -> impl Iterator<Item = usize> {
+    /// The numbers of the memories that have the term, each with whether it has it early on.
+    pub fn holders(&self, Entry(entry): Entry) -> impl Iterator<Item = (usize, bool)> {
         let start = (self.lists_start() + self.size(entry + 4)) * 4;
         let list = self
             .bytes
             .get(start..start + self.size(entry + 5) * 4)
             .unwrap_or_default();
-        list.as_chunks()
+        let words = list
+            .as_chunks()
             .0
             .iter()
-            .map(|&word| u32::from_le_bytes(word) as usize)
+            .map(|&word| u32::from_le_bytes(word));
+        words.map(|word| (word as usize / 2, word % 2 == 1))
     }
 
     pub fn length_factor(&self, memory: usize) -> f32 {
@@ -175,10 +186,15 @@ fn words_of(log: &Log) -> Vec<u32> {
     for (number, (memory, _)) in active.iter().enumerate() {
         let own = ranking::terms_of(&memory.text, &vocabulary);
         lengths.push(own.len());
-        for Weighted { term, weight } in own {
+        for Weighted {
+            term,
+            weight,
+            is_early,
+        } in own
+        {
             let (known, holders) = terms.entry(term).or_default();
             *known = known.max(weight);
-            holders.push(small(number));
+            holders.push(small(2 * number + usize::from(is_early)));
         }
     }
     let order: Vec<_> = terms.keys().copied().collect();

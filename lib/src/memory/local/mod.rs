@@ -76,6 +76,7 @@ impl LocalStore {
     ) -> Result<T, E> {
         let mut writer = Writer::open(&self.folder)?;
         let result = change(&mut writer)?;
+        Index::remove_leftovers(&self.folder);
         let log = writer.commit()?;
         // Neither is needed: a prompt makes the index if it is missing.
         let _ = Index::make(&log, &self.folder);

@@ -19,6 +19,9 @@ const IDEOGRAPHS: f32 = 0.6;
 const SUBJECT: f32 = 0.7;
 /// What the word itself adds to its subject.
 const WORD_OF_SUBJECT: f32 = 0.5;
+/// A memory names its subject first and its reasons later, so later terms count for this share.
+const EARLY_TERMS: usize = 12;
+const LATE: f32 = 0.75;
 /// The terms of a usual memory, and the weight of a usual prompt.
 const USUAL_MEMORY: f32 = 25.0;
 const USUAL_PROMPT: f32 = 15.0;
@@ -34,6 +37,7 @@ pub struct Match {
 pub struct Weighted {
     pub term: Term,
     pub weight: f32,
+    pub is_early: bool,
 }
 
 /// Each once.
@@ -43,9 +47,11 @@ pub fn terms_of(text: &str, vocabulary: &Vocabulary) -> Vec<Weighted> {
     let mut telling = 0;
     each_term(text, &mut |term, piece| {
         let subject = vocabulary.subjects.get(&term);
+        let is_early = terms.len() < EARLY_TERMS;
         terms.extend(subject.map(|&term| Weighted {
             term,
             weight: SUBJECT,
+            is_early,
         }));
         let weight = match piece {
             Piece::Word(word) | Piece::Ideographs(word) if vocabulary.is_stop_word(word) => {
@@ -70,9 +76,10 @@ pub fn terms_of(text: &str, vocabulary: &Vocabulary) -> Vec<Weighted> {
         terms.push(Weighted {
             term,
             weight: weight.min(most),
+            is_early,
         });
     });
-    terms.sort_unstable_by_key(|weighted| weighted.term);
+    terms.sort_unstable_by_key(|weighted| (weighted.term, !weighted.is_early));
     terms.dedup_by_key(|weighted| weighted.term);
     terms
 }
@@ -147,9 +154,9 @@ impl Query {
             } else {
                 &mut common
             };
-            for memory in index.holders(entry) {
+            for (memory, is_early) in index.holders(entry) {
                 if let Some(score) = sums.get_mut(memory) {
-                    *score += weight;
+                    *score += if is_early { weight } else { weight * LATE };
                 }
             }
         }
@@ -188,7 +195,7 @@ impl Query {
 /// The more memories there are, and the more a prompt says, the more is shared by chance.
 fn threshold(prompt_weight: f32, memories: usize) -> f32 {
     let by_chance =
-        (0.85 + 0.26 * (memories as f32).ln()) * (prompt_weight / USUAL_PROMPT).powf(0.15);
+        (0.8 + 0.22 * (memories as f32).ln()) * (prompt_weight / USUAL_PROMPT).powf(0.15);
     // A question of a few words is answered by a memory that has most of them.
     by_chance.min((0.6 * prompt_weight).max(0.9))
 }
