@@ -43,7 +43,7 @@ const MAIN_SCENARIOS: [&str; 17] = [
     "work_goes_on_without_the_executables::pi",
     "copilot_runs_entries",
     "tasks_survive_two_compactions",
-    "handoff_from_claude",
+    "codex_continues_where_claude_left_off",
     "goes_the_whole_way",
     "a_gated_skill_is_refused_and_then_runs::claude",
     "the_real_server",

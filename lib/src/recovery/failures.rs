@@ -1,7 +1,7 @@
 //! Which failures still stand: those that no later call has mended or left behind.
 
 use super::job::{Check, Job, jobs_in};
-use super::output::reports_failed_tests;
+use super::output::{diagnosed_files, reports_failed_tests};
 use super::step::Error;
 
 const MOST_FAILURES: usize = 6;
@@ -17,6 +17,8 @@ struct Failure {
     error: Error,
     /// The commands of its line that may have been the one to fail. None for a minor failure.
     suspects: Vec<Job>,
+    /// The files that it finds fault with, less those edited since.
+    faulty_files: Vec<String>,
     /// The user has asked for something else since.
     is_of_earlier_request: bool,
 }
@@ -50,6 +52,7 @@ impl Failures {
             self.0.remove(minor.unwrap_or(0));
         }
         self.0.push(Failure {
+            faulty_files: diagnosed_files(&error.output),
             error,
             suspects,
             is_of_earlier_request: false,
@@ -80,15 +83,23 @@ impl Failures {
         });
     }
 
+    /// Once every file that a compiler named has been edited, its message is out of date.
     pub fn file_changed(&mut self, path: &str) {
-        self.0.retain(|known| !known.error.is_about_file(path));
-        for known in &mut self.0 {
+        let with_slashes = path.replace('\\', "/");
+        self.0.retain_mut(|known| {
             known.error.edited_since = true;
-        }
+            let had_faulty_files = !known.faulty_files.is_empty();
+            known
+                .faulty_files
+                .retain(|file| !with_slashes.ends_with(file));
+            let is_out_of_date = had_faulty_files && known.faulty_files.is_empty();
+            !is_out_of_date && !known.is_of_earlier_request && !known.error.is_about_file(path)
+        });
     }
 
     pub fn request_finished(&mut self) {
-        self.0.retain(Failure::is_check);
+        self.0
+            .retain(|known| known.is_check() && !known.error.edited_since);
         for known in &mut self.0 {
             known.is_of_earlier_request = true;
         }

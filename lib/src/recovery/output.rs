@@ -84,6 +84,26 @@ pub fn ends_in_error(output: &str) -> bool {
     tail.any(is_error)
 }
 
+/// The files in which a compiler or linter found faults.
+pub fn diagnosed_files(output: &str) -> Vec<String> {
+    let places = output
+        .lines()
+        .map(|line| bare(line).trim_start_matches("--> "))
+        .filter(|line| is_diagnostic(line));
+    let files = places.filter_map(|place| {
+        Some(
+            place
+                .split_once(':')?
+                .0
+                .trim_start_matches("./")
+                .replace('\\', "/"),
+        )
+    });
+    let mut files: Vec<_> = files.collect();
+    files.dedup();
+    files
+}
+
 pub fn reports_failed_tests(output: &str) -> bool {
     let is_about_tests = |line: &str| TEST_FAILURES.iter().any(|part| line.contains(part));
     output.lines().any(is_about_tests)

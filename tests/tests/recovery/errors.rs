@@ -75,6 +75,8 @@ fn an_error_that_was_mended_or_left_behind_is_not_shown() {
         failing.clone() + &ran("cd /app && go test ./... | tail -5", "ok  \tapp/cmd"),
         failing.clone() + &wrote("a.go") + &ran("git commit -am fix", ""),
         failing.clone() + &wrote("a.go") + &reads(20),
+        failing.clone() + &wrote("a.go") + &reply("Fixed.") + &prompt("Now write the manual."),
+        failed("go build", "./a.go:3:1: undefined: x") + &wrote("/app/a.go"),
         failed("./deploy.sh", "boom") + &reads(20),
         failed("./deploy.sh", "boom")
             + &reply("It cannot be done.")
