@@ -91,7 +91,7 @@ pub struct Job {
     pub operands: Vec<String>,
     /// A later command's exit code stands in for its own, as in `npm test | tail`.
     pub is_masked: bool,
-    /// `e2e` in `npm run test:e2e`.
+    /// `e2e` in `npm run test:e2e` or `go test -tags=e2e`.
     variant: String,
     language: &'static str,
     is_runner: bool,
@@ -230,6 +230,12 @@ impl Job {
                 job.check = check_named(&name);
                 job.variant = name.split_once(':').unwrap_or_default().1.into();
                 operands.retain(|word| !in_list("run run-script", word));
+                if let Some(tags) = arguments
+                    .iter()
+                    .find_map(|word| word.strip_prefix("-tags="))
+                {
+                    job.variant = tags.into();
+                }
             } else if operands.is_empty() && language.is_empty() {
                 job.check = Some(Check::Build);
             }
@@ -324,7 +330,11 @@ fn operands(arguments: &[String]) -> Vec<String> {
         .enumerate()
         .filter(|&(place, _)| !is_value(place));
     words
-        .map(|(_, word)| word.trim_start_matches("./").trim_end_matches(['.', '/']))
+        .map(|(_, word)| {
+            word.trim_start_matches("./")
+                .trim_start_matches('^')
+                .trim_end_matches(['.', '/', '$'])
+        })
         .filter(|word| word.starts_with(|c: char| c != '-' && !c.is_ascii_digit()))
         .map(String::from)
         .collect()
@@ -376,6 +386,7 @@ mod tests {
                 "python -m pytest tests/test_a.py",
             ),
             ("cargo test", "cargo build"),
+            ("go test -tags=e2e -run '^TestNamed$'", "mise run test:e2e"),
             ("git -C /app push -u origin fix", "git push"),
         ] {
             assert!(mends(passed, failed), "{passed} after {failed}");

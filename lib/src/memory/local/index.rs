@@ -19,7 +19,7 @@ use crate::files::{self, Access, Durability};
 
 const FILE: &str = "index";
 /// Raise it when terms or weights are worked out in another way.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// The version, the vocabulary's edition, the log's stamp (two words), and the three counts.
 const HEADER_WORDS: usize = 7;
 /// The term (two words), its weight, the number of its subject's term, and its list's start and length.

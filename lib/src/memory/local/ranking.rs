@@ -11,14 +11,14 @@ use super::vocabulary::Vocabulary;
 use super::words::{Piece, Term, each_term};
 
 const WORD: f32 = 1.0;
-const COMMON_WORD: f32 = 0.35;
-/// However many of them a memory shares with a prompt, common words and phrases count no more.
-const MOST_FROM_COMMON: f32 = 0.6;
-const PHRASE: f32 = 0.3;
+const COMMON_WORD: f32 = 0.45;
+/// However many of them a memory shares with a prompt, common words count no more.
+const MOST_FROM_COMMON: f32 = 0.8;
+const PHRASE: f32 = 0.6;
 const IDEOGRAPHS: f32 = 0.6;
 const SUBJECT: f32 = 0.7;
 /// What the word itself adds to its subject.
-const WORD_OF_SUBJECT: f32 = 0.5;
+const WORD_OF_SUBJECT: f32 = 0.75;
 /// A memory names its subject first and its reasons later, so later terms count for this share.
 const EARLY_TERMS: usize = 12;
 const LATE: f32 = 0.75;
@@ -102,7 +102,7 @@ pub fn known_terms(vocabulary: &Vocabulary) -> impl Iterator<Item = (Term, f32)>
 /// larger one: that two of three memories have a word says little about the word.
 pub fn rarity(holders: usize, memories: usize) -> f32 {
     let memories = memories as f32 + 50.0;
-    ((memories / (holders.max(1) as f32 + 0.5)).ln() / (memories / 1.5).ln()).powf(0.7)
+    (memories / (holders.max(1) as f32 + 0.5)).ln() / (memories / 1.5).ln()
 }
 
 pub fn length_factor(terms: usize) -> f32 {
@@ -195,7 +195,7 @@ impl Query {
 /// The more memories there are, and the more a prompt says, the more is shared by chance.
 fn threshold(prompt_weight: f32, memories: usize) -> f32 {
     let by_chance =
-        (0.8 + 0.22 * (memories as f32).ln()) * (prompt_weight / USUAL_PROMPT).powf(0.15);
+        (0.9 + 0.215 * (memories as f32).ln()) * (prompt_weight / USUAL_PROMPT).powf(0.15);
     // A question of a few words is answered by a memory that has most of them.
-    by_chance.min((0.6 * prompt_weight).max(0.9))
+    by_chance.min((0.6 * prompt_weight).max(0.8))
 }
