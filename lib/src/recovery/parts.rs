@@ -88,7 +88,8 @@ impl Parts<'_> {
         let mut lines = self.all();
         lines.retain(|line| match line.part {
             Part::Instructions => true,
-            Part::Request | Part::Earlier | Part::Plan | Part::Tasks => line.rank <= 1,
+            Part::Earlier => line.rank == 1,
+            Part::Request | Part::Plan | Part::Tasks => line.rank <= 1,
             _ => false,
         });
         lines
@@ -175,7 +176,7 @@ impl Parts<'_> {
         let line = |(age, (place, request)): (usize, (usize, &Request))| {
             telling += usize::from(!request.is_bare());
             let (rank, percent) = match telling {
-                _ if request.is_plan() => (2, 4),
+                _ if request.is_plan() => (0, 4),
                 1 if needs_subject && !request.is_bare() => (1, 12),
                 ..=2 if age < 4 => (2, 7),
                 _ if place == 0 && !request.is_bare() => (3, 5),
@@ -191,7 +192,7 @@ impl Parts<'_> {
             Line::new(
                 Part::Earlier,
                 age,
-                (rank, 2 * age),
+                (rank, 4 + 2 * age),
                 self.message(place, label, percent) + &question,
             )
         };

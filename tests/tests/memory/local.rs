@@ -135,7 +135,13 @@ fn a_task_recalls_what_bears_on_it_and_nothing_else() {
 #[test]
 fn a_memory_is_told_once_until_the_next_compaction() {
     let sandbox = Sandbox::new();
-    assert_eq!(event(&sandbox, "session-start", "SessionStart-startup"), "");
+    let mut earlier = sandbox.payload("claude", "SessionStart-startup");
+    earlier["session_id"] = json!("earlier");
+    assert!(
+        sandbox
+            .hook("session-start", "claude", &earlier)
+            .is_silent()
+    );
     assert!(
         prompt(&sandbox, DEPLOY_TASK).is_silent() && !sandbox.path("~/.tenter/memory").exists()
     );

@@ -107,6 +107,7 @@ fn turns_undone_by_a_rewind_are_dropped() {
         after("reply", "2", "Never mention UNDONE.") + &wrote("UNDONE.js") + &reply("UNDONE"),
         after("later", "3", "More UNDONE.") + &ran("echo UNDONE", ""),
         after("reply", "4", "Write the manual instead."),
+        after("start", "5", "Continue.").replace(r#""uuid""#, r#""isMeta":true,"uuid""#),
     ]);
     let claude = claude.compact();
     assert_lacks(&sandbox.read(".vibe/last_task_context.jsonl"), &["UNDONE"]);

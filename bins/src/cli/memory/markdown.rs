@@ -39,6 +39,7 @@ pub fn write<'a>(memories: impl Iterator<Item = (&'a str, &'a str)>) -> String {
 /// and a block of code after it, is part of it.
 pub fn read(text: &str) -> Vec<(usize, Note)> {
     let text = tenter_lib::text::without_bom(text)
+        .replace('\u{a0}', " ")
         .replace("\r\n", "\n")
         .replace('\r', "\n");
     let lines: Vec<_> = text.lines().collect();
@@ -130,7 +131,7 @@ fn item_text(line: &str) -> Option<&str> {
         &['-', '*', '+', '•']
     };
     let rest = after_number.strip_prefix(marks)?;
-    rest.strip_prefix([' ', '\t', '\u{a0}'])
+    rest.strip_prefix([' ', '\t'])
         .or(rest.is_empty().then_some(rest))
 }
 

@@ -144,14 +144,17 @@ impl Reader<'_> {
     }
 
     /// A rewind leaves the old lines in the file. The next message follows the same line as
-    /// the first one that was undone.
-    fn note_rewind(&mut self, line: Json) {
+    /// the first one that was undone. The host's own messages do so too, and undo nothing.
+    fn note_rewind(&mut self, line: Json, is_typed: bool) {
         let [parent, id] = line.pick(["parentUuid", "uuid"]);
         let Some(id) = id.word().filter(|_| self.purpose == Purpose::Session) else {
             return;
         };
         let parent = parent.word().unwrap_or_default().into();
-        if let Some((undone, from)) = self.replies_to.insert(parent, (id.into(), self.offset))
+        let own = (id.into(), self.offset);
+        if !is_typed {
+            self.replies_to.entry(parent).or_insert(own);
+        } else if let Some((undone, from)) = self.replies_to.insert(parent, own)
             && undone != id
         {
             self.waiting.clear();
@@ -203,10 +206,11 @@ impl Reader<'_> {
     fn words(&mut self, line: Json, message: Json, content: Json) {
         let role = Some(message.get("role")).filter(|role| role.exists());
         if !role.unwrap_or_else(|| line.get("type")).is("assistant") {
-            self.note_rewind(line);
-            if is_conversation(line) {
+            let said = is_conversation(line).then(|| said_by_user(&texts(content, Author::User)));
+            self.note_rewind(line, matches!(said, Some(Some(Item::Prompt(_)))));
+            if let Some(item) = said {
                 self.give_up_waiting(0);
-                self.prompt(&texts(content, Author::User));
+                item.into_iter().for_each(|item| self.emit(item));
             }
             return;
         }
@@ -228,15 +232,8 @@ impl Reader<'_> {
     }
 
     fn prompt(&mut self, texts: &[String]) {
-        if texts
-            .iter()
-            .any(|text| text.starts_with("[Request interrupted by user"))
-        {
-            return self.emit(Item::TurnInterrupted);
-        }
-        let typed: Vec<_> = texts.iter().filter_map(|text| typed_words(text)).collect();
-        if !typed.is_empty() {
-            self.emit(Item::Prompt(typed.join("\n")));
+        if let Some(item) = said_by_user(texts) {
+            self.emit(item);
         }
     }
 
@@ -369,6 +366,17 @@ impl Reader<'_> {
     fn emit(&mut self, item: Item) {
         (self.visit)(self.offset, item);
     }
+}
+
+fn said_by_user(texts: &[String]) -> Option<Item> {
+    if texts
+        .iter()
+        .any(|text| text.starts_with("[Request interrupted by user"))
+    {
+        return Some(Item::TurnInterrupted);
+    }
+    let typed: Vec<_> = texts.iter().filter_map(|text| typed_words(text)).collect();
+    (!typed.is_empty()).then(|| Item::Prompt(typed.join("\n")))
 }
 
 /// With what the user said, if it was they who refused the call.
