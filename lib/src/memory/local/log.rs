@@ -154,7 +154,8 @@ impl Writer {
             .iter()
             .rposition(|&byte| byte == b'\n')
             .map_or(0, |end| end + 1);
-        if parse(&bytes[last_line..]).is_err() {
+        // Half a line is a killed writer's. A whole one stays, even if it does not read.
+        if !bytes.trim_ascii_end().ends_with(b"}") {
             bytes.truncate(last_line);
         }
         Ok(Self {
