@@ -9,38 +9,59 @@ use super::fold::MOST_FILES;
 use super::session::Session;
 use super::step::File;
 use super::work::Work;
+use crate::changes::{self, ChangeKind};
 use crate::files::real_path;
 use crate::project::without_dots;
 use crate::repo::{GitEnv, Ignored, Query, Repo, State};
 use crate::world::World;
 
+/// Of the files that the hooks saw change, git is asked about the newest this many.
+const MOST_ASKED: usize = 1_000;
 /// Git's answer is worth this much of a hook's time.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Asks git where it can, and else goes by the `git commit` and `rm` commands in the record.
-pub fn keep_only(work: &mut Work, _session: &Session, world: &World) {
+pub fn keep_only(work: &mut Work, session: &Session, world: &World) {
     let (recorded, suspected) = (take(&mut work.files), take(&mut work.written_by_commands));
     let file = |path| File {
         path,
         deleted: false,
         seems_settled: false,
     };
-    // Each with whether it is surely a change of the session's.
+    // Without that log, the record still names most files.
+    let seen = changes::of_session(world, &session.origin.session).unwrap_or_default();
+    let has_git = world
+        .project()
+        .is_some_and(|project| project.checkout.is_some());
+    let seen = seen[seen.len().saturating_sub(MOST_ASKED)..]
+        .iter()
+        .map(|changed| {
+            let deleted = changed.kind == ChangeKind::Deleted;
+            (
+                File {
+                    deleted,
+                    ..file(changed.path.to_string_lossy().into())
+                },
+                !has_git,
+            )
+        });
+    // Each with whether it is listed even where git cannot confirm it.
     let candidates: Vec<_> = (suspected.into_iter().map(|path| (file(path), false)))
+        .chain(seen)
         .chain(recorded.into_iter().map(|file| (file, true)))
-        .map(|(file, is_sure)| (resolved(&file.path, world), file, is_sure))
+        .map(|(file, needs_no_proof)| (resolved(&file.path, world), file, needs_no_proof))
         .collect();
     let git = Git::ask(candidates.iter().map(|(path, ..)| path), world);
     let mut listed = BTreeSet::new();
     work.files_checked = true;
-    for (path, mut file, is_sure) in candidates.into_iter().rev() {
+    for (path, mut file, needs_no_proof) in candidates.into_iter().rev() {
         if !listed.insert(path.clone()) {
             continue;
         }
         match git.as_ref().map(|git| (git, git.states.get(&path))) {
             Some((_, Some(&state))) => file.deleted = state == State::Deleted,
             Some((git, None)) if git.is_clean(&path, file.deleted) => continue,
-            _ if file.seems_settled || !is_sure => continue,
+            _ if file.seems_settled || !needs_no_proof => continue,
             _ => work.files_checked = false,
         }
         work.files.push(file);

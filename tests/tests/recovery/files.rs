@@ -65,3 +65,21 @@ fn a_file_that_a_command_changed_is_listed() {
         "Files changed and not committed:\n- src/app.js\n- notes.md"
     );
 }
+
+#[test]
+fn so_is_one_that_a_script_changed_but_not_one_of_the_users() {
+    let sandbox = Sandbox::new();
+    let session = Session::claude(&sandbox, "one").with(&[prompt(GOAL), ran("./generate", "")]);
+    let mut call = session.payload("PostToolUse-Bash");
+    call["tool_input"]["command"] = "./generate".into();
+    let mut before = call.clone();
+    before["hook_event_name"] = "PreToolUse".into();
+    session.send("pre-tool-use", &before);
+    sandbox.write("src/made.js", "by the script");
+    session.send("post-tool-use", &call);
+    sandbox.write("users-own.js", "by the user");
+    assert_eq!(
+        part(&session.compact(), "Files"),
+        "Files changed and not committed:\n- src/made.js"
+    );
+}
