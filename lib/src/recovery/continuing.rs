@@ -16,20 +16,40 @@ const OPENING: usize = 200;
 /// How many sessions are opened in search of the one that is meant.
 const MOST_OPENED: usize = 8;
 
-const VERBS: [&str; 12] = [
-    "continu",
+/// The request is a clause that opens with one of these.
+const VERBS: [&str; 13] = [
+    "continue",
     "resume",
-    "pick",
+    "pick up",
+    "pick it up",
+    "pick this up",
     "carry on",
     "take over",
     "take it from",
     "finish",
     "keep going",
-    "go on",
     "继续",
     "接着",
     "接手",
 ];
+const FILLERS: [&str; 14] = [
+    "please ",
+    "ok ",
+    "okay ",
+    "now ",
+    "so ",
+    "and ",
+    "just ",
+    "let's ",
+    "lets ",
+    "can you ",
+    "could you ",
+    "i want you to ",
+    "请",
+    "帮我",
+];
+/// In bytes: "resume the last session, please" is a request, and with more after it a feature.
+const MOST_AFTER_PHRASE: usize = 12;
 const HOSTS: [&str; 12] = [
     "claude",
     "codex",
@@ -67,8 +87,12 @@ const AFTER_HOST: [&str; 20] = [
     "没",
     "未",
 ];
-const EARLIER_WORK: [&str; 17] = [
-    "left off",
+const EARLIER_WORK: [&str; 21] = [
+    "we left off",
+    "you left off",
+    "it left off",
+    "i left off",
+    "agent left off",
     "where we stopped",
     "where it stopped",
     "where we were",
@@ -148,9 +172,18 @@ fn find(wanted: &Wanted, own: &Session, index: &SessionIndex, world: &World) -> 
 
 fn wanted_in(prompt: &str) -> Option<Wanted> {
     let opening = prompt[..prompt.floor_char_boundary(OPENING)].to_ascii_lowercase();
-    if !VERBS.iter().any(|verb| opening.contains(verb)) {
-        return None;
-    }
+    let request = opening
+        .split(|c: char| ",.;:!?\n，。；：！？".contains(c))
+        .find(|clause| {
+            let mut clause = clause.trim_start();
+            while let Some(rest) = FILLERS
+                .iter()
+                .find_map(|filler| clause.strip_prefix(filler))
+            {
+                clause = rest;
+            }
+            VERBS.iter().any(|verb| clause.starts_with(verb))
+        })?;
     let words = format!(
         " {} ",
         opening.replace(|c: char| c.is_ascii_punctuation() || "’\n".contains(c), " ")
@@ -170,7 +203,13 @@ fn wanted_in(prompt: &str) -> Option<Wanted> {
                     }))
         })
     };
-    let is_earlier = || EARLIER_WORK.iter().any(|phrase| words.contains(phrase));
+    let is_earlier = || {
+        EARLIER_WORK.iter().any(|phrase| {
+            request
+                .split_once(phrase)
+                .is_some_and(|(_, rest)| rest.len() <= MOST_AFTER_PHRASE)
+        })
+    };
     HOSTS
         .into_iter()
         .find(is_named)
@@ -207,6 +246,9 @@ mod tests {
             "finish the Claude adapter",
             "the api stopped, continue",
             "Claude left a bug here",
+            "The upload should resume where the user left off",
+            "Resume the last session when the app starts",
+            "修复断点续传：下载应该从上次的位置继续",
         ] {
             assert_eq!(wanted_in(prompt), None, "{prompt}");
         }

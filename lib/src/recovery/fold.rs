@@ -137,7 +137,7 @@ impl Fold {
             is_approved_plan,
         };
         // A plan's rules are for that plan, and stay in it.
-        if !request.is_plan() && !work.requests.texts().any(|known| known == request.text) {
+        if !request.is_plan() && work.requests.texts().next_back() != Some(&request.text) {
             work.instructions
                 .retain(|rule| !is_overruled(rule, &request.text));
             for rule in instructions_in(&request.text, &work.instructions) {

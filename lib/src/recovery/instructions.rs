@@ -20,15 +20,12 @@ const LASTING: &[&str] = &[
     "until i say",
     "until i tell",
     "unless i ",
-    "without asking",
-    "without my ",
     "for this session",
     "this whole session",
     "as a rule",
     "ground rule",
     "off limits",
     "off-limits",
-    "you must",
     "you should never",
     "you should always",
     "you may not",
@@ -43,7 +40,6 @@ const LASTING: &[&str] = &[
     "must not",
     "mustn't",
     "从现在",
-    "以后",
     "今后",
     "永远",
     "始终",
@@ -114,6 +110,8 @@ const RULE_STARTS: &[&str] = &[
     "we should never ",
     "we should always ",
     "别",
+    "以后",
+    "you must only ",
     "不能",
     "只用",
     "只能",
@@ -129,6 +127,9 @@ const RULE_STARTS: &[&str] = &[
 ];
 const NOT_RULES: &[&str] = &[
     "never mind",
+    "don't forget",
+    "dont forget",
+    "remember to ",
     "don't know",
     "dont know",
     "don't think",
@@ -180,6 +181,23 @@ const FILLERS: &[&str] = &[
 const CONDITIONS: &[&str] = &[
     "if ", "when ", "before ", "after ", "for ", "in ", "on ", "until ", "unless ", "while ",
     "如果", "在",
+];
+/// After a prohibition, a clause that opens so is an order of its own.
+const ORDERS: &[&str] = &[
+    "then ",
+    "and then ",
+    "now ",
+    "delete ",
+    "remove ",
+    "drop ",
+    "reset ",
+    "fix ",
+    "add ",
+    "run ",
+    "deploy ",
+    "然后",
+    "再",
+    "删",
 ];
 const PERMISSIONS: &[&str] = &[
     "you can ",
@@ -235,7 +253,10 @@ pub fn instructions_in(message: &str, earlier: &[String]) -> Vec<String> {
 pub fn is_emphatic(rule: &str) -> bool {
     let rule = rule.to_ascii_lowercase();
     contains_any(&rule, LASTING)
-        || contains_any(&rule, &["never ", "always ", " ever "])
+        || contains_any(
+            &rule,
+            &["never ", "always ", " ever ", "以后", "without asking"],
+        )
         || contains_any(&rule, PERMISSIONS)
 }
 
@@ -270,16 +291,36 @@ fn rule_in<'a>(sentence: &'a str, earlier: &[String]) -> Option<&'a str> {
                     .filter_map(|rule| forbidden_verb(rule))
                     .any(|verb| clause.contains(&verb))
         };
-        !is_question && (is_rule || contains_any(clause, LASTING) || lifts_rule())
+        let is_aside = start > 0 && starts_with_any(opening, &["never ", "always "]);
+        (!is_question || is_aside) && (is_rule || contains_any(clause, LASTING) || lifts_rule())
             || clause.contains(LASTING[0])
     })?;
     // "Use tabs, from now on" has its point before the cue.
     let is_cue_alone = LASTING.contains(&lower[start..].trim_end_matches(['.', '!', '。']));
-    Some(if is_cue_alone || starts_with_any(&lower, CONDITIONS) {
-        sentence
+    let has_condition =
+        starts_with_any(&lower, CONDITIONS) && clause_starts(&lower).nth(1) == Some(start);
+    let is_order = |&place: &usize| {
+        place > start
+            && forbidden_verb(&lower[start..place]).is_some()
+            && (starts_with_any(&lower[place..], ORDERS) || starts_with_any(without_fillers(&lower[place..]), ORDERS))
+            // "Never delete and reset" forbids both.
+            && !lower[..place].ends_with(" and ")
+    };
+    let end = clause_starts(&lower)
+        .find(is_order)
+        .unwrap_or(sentence.len());
+    let start = if is_cue_alone || has_condition {
+        0
     } else {
-        &sentence[start..]
-    })
+        start
+    };
+    Some(sentence[start..end].trim_end_matches([',', ';', ' ', '，', '；']))
+}
+
+/// Whether nothing in a rule could be taken for an order to do something once.
+pub fn is_only_a_rule(rule: &str) -> bool {
+    forbidden_verb(rule).is_some()
+        || contains_any(&rule.to_ascii_lowercase(), &["always ", LASTING[0]])
 }
 
 fn sentences(line: &str) -> impl Iterator<Item = &str> {
@@ -409,6 +450,14 @@ mod tests {
                 "When tests fail, always ask me.",
             ),
             ("ok please use pnpm, not npm", "ok please use pnpm, not npm"),
+            (
+                "Fix it but never touch vendor, then delete build.",
+                "never touch vendor",
+            ),
+            (
+                "Can you add tests, and please never edit the lockfile?",
+                "and please never edit the lockfile?",
+            ),
             ("Use tabs, from now on.", "Use tabs, from now on."),
             ("删除日志，以后不要推送。", "以后不要推送。"),
         ] {
@@ -416,6 +465,8 @@ mod tests {
         }
         for message in [
             "never mind, keep going",
+            "Drop the staging tables without asking.",
+            "登录以后页面白屏，删除 cache 目录。",
             "I don't know why it never works",
             "don't we always sort these?",
             "Look:\n```\n// never call this twice\nalways fails\n```",

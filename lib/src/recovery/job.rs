@@ -207,7 +207,13 @@ impl Job {
             && arguments
                 .first()
                 .is_none_or(|first| in_list("-c -e -", first));
-        if is_lookup || is_inline_script {
+        let runs_nothing = |word: &String| {
+            in_list(
+                "--collect-only --co --no-run --list --listTests --dry-run --help --version",
+                word,
+            )
+        };
+        if is_lookup || is_inline_script || arguments.iter().any(runs_nothing) {
             return None;
         }
         let mut job = Self::default();

@@ -199,19 +199,13 @@ fn failure_count(line: &str) -> Option<u64> {
         .split([' ', ',', ';', '(', ')', '\t'])
         .filter(|word| !word.is_empty())
         .collect();
-    let count = |pair: &[&str]| match *pair {
-        [noun, number] if is_noun(noun) && (noun.ends_with(':') || words.len() == 3) => {
-            number.parse().ok()
-        }
-        [number, noun] if is_noun(noun) && (!noun.ends_with(':') || words.len() == 2) => {
-            number.parse().ok()
-        }
-        _ => None,
+    let number = |place: usize| words.get(place)?.parse::<u64>().ok();
+    let count = |(place, noun): (usize, &&str)| {
+        let after = number(place + 1).filter(|_| noun.ends_with(':') || words.len() == 3);
+        after.or_else(|| number(place.checked_sub(1)?))
     };
-    words
-        .windows(2)
-        .filter_map(count)
-        .reduce(u64::saturating_add)
+    let nouns = words.iter().enumerate().filter(|(_, word)| is_noun(word));
+    nouns.filter_map(count).reduce(u64::saturating_add)
 }
 
 #[cfg(test)]
@@ -226,6 +220,7 @@ mod tests {
             "Tests:       1 failed, 3 passed, 4 total\nTime: 1 s",
             "  12 passing (3s)\n  1 failing",
             "Tests run: 9, Failures: 1, Errors: 0",
+            "1 failing: expected 3",
             "# pass 3\n# fail 1",
             "src/a.ts(3,1): error TS2304: Cannot find name",
             "# example/cmd\ncmd/main.go:12:3: undefined: x",

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::budget::Budget;
 use super::clean::ends;
-use super::instructions::is_emphatic;
+use super::instructions::{is_emphatic, is_only_a_rule};
 use super::output::failure_excerpt;
 use super::plan::{has_structure, outline};
 use super::quote::{
@@ -198,7 +198,7 @@ impl Parts<'_> {
         };
         let is_own_line = |&(place, _): &(usize, &Request)| {
             let text = &earlier[place].text;
-            !self.checkpoint.work.instructions.contains(text)
+            !(self.checkpoint.work.instructions.contains(text) && is_only_a_rule(text))
         };
         earlier
             .iter()

@@ -90,6 +90,11 @@ fn an_error_that_was_mended_or_left_behind_is_not_shown() {
     ] {
         assert_lacks(&after_compacting(&[prompt(GOAL), history]), &["Last error"]);
     }
+    let listed = ran("go test --list ./...", "");
+    assert_has(
+        &after_compacting(&[prompt(GOAL), failing.clone(), listed]),
+        &["boom"],
+    );
     let narrower = ran("go test -run TestTwo ./cmd", "ok");
     assert_has(
         &after_compacting(&[prompt(GOAL), failing.clone(), narrower]),

@@ -187,3 +187,13 @@ fn a_plan_is_shown_whole_or_as_an_outline_with_a_file() {
     );
     assert_lacks(&after_compacting(&[prompt(GOAL), refused]), &["Detail of"]);
 }
+
+#[test]
+fn a_rule_that_is_given_again_comes_after_what_lifted_it() {
+    let text =
+        after_compacting(&["Never push.", "You can push now.", "Never push.", GOAL].map(turn));
+    assert_has(
+        part(&text, STANDING),
+        &["> You can push now.\n> Never push."],
+    );
+}

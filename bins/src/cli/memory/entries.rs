@@ -91,6 +91,7 @@ pub fn word(text: &str) -> Result<String, &'static str> {
 pub fn remember(args: &Remember, world: &World) -> Result<()> {
     let store = args.place.open(world)?;
     let text = args.text.for_memory(&*store)?;
+    checked(&args.kind, args.text.not_secret, &*store)?;
     let memory = store.remember(&Note {
         kind: args.kind.clone(),
         text,
@@ -130,6 +131,9 @@ pub fn list(args: &List, world: &World) -> Result<()> {
 
 pub fn revise(args: &Revise, world: &World) -> Result<()> {
     let store = args.place.open(world)?;
+    if let Some(kind) = &args.kind {
+        checked(kind, args.text.not_secret, &*store)?;
+    }
     let memory = store.revise(
         &args.id,
         &args.text.for_memory(&*store)?,

@@ -47,12 +47,19 @@ pub fn read(text: &str) -> Vec<(usize, Note)> {
     let mut kind = String::from(KINDS[0]);
     // How far the text of the last item is indented, while it may go on.
     let mut open: Option<usize> = None;
-    let mut is_in_code = false;
+    let (mut is_in_code, mut is_in_comment) = (false, false);
+    let mut was_paragraph = false;
+    // An item under "Never do these" means the opposite without that.
+    let (mut section, mut lead_in) = (String::new(), String::new());
     for (place, &line) in lines.iter().enumerate().skip(front_matter(&lines)) {
         let bare = line.trim_start();
         let indent = line.len() - bare.len();
         let is_nested =
             indent > 0 && open.is_some_and(|own| indent >= own || line.starts_with('\t'));
+        if is_in_comment || !is_in_code && !is_nested && bare.starts_with("<!--") {
+            (is_in_comment, open) = (!bare.contains("-->"), None);
+            continue;
+        }
         let is_fence = !is_nested && (bare.starts_with("```") || bare.starts_with("~~~"));
         let is_part = is_in_code || is_fence || is_nested || bare.is_empty();
         is_in_code ^= is_fence;
@@ -72,20 +79,41 @@ pub fn read(text: &str) -> Vec<(usize, Note)> {
             note.text
                 .extend(["\n", line.get(indent.min(own)..).unwrap_or(bare)]);
         } else if let Some(title) = title {
-            (kind, open) = (kind_named(title), None);
-        } else if is_rule(line)
-            || bare.is_empty()
-            || bare.starts_with("<!--") && bare.trim_end().ends_with("-->")
-        {
+            let named = kind_named(title);
+            let is_files_title =
+                notes.is_empty() && !bare.starts_with("##") && !is_prohibition(title);
+            section = if named.is_some() || is_files_title {
+                String::new()
+            } else {
+                format!("{}: ", title.trim().trim_end_matches(':'))
+            };
+            (kind, open) = (named.unwrap_or_else(|| KINDS[0].into()), None);
+            lead_in.clear();
+            was_paragraph = false;
+        } else if is_rule(line) || bare.is_empty() {
             open = None;
         } else {
             let first = item_text(bare).unwrap_or(bare);
             open = Some(line.len() - first.len());
+            let is_item = item_text(bare).is_some();
+            let is_lead_in =
+                |(_, note): &mut (usize, Note)| note.text.trim_end().ends_with([':', '：']);
+            if !is_item {
+                lead_in.clear();
+            } else if was_paragraph && let Some((_, note)) = notes.pop_if(is_lead_in) {
+                lead_in = format!("{} ", note.text.trim_end());
+            }
+            was_paragraph = !is_item;
+            let context = if lead_in.is_empty() {
+                &section
+            } else {
+                &lead_in
+            };
             notes.push((
                 place + 1,
                 Note {
                     kind: kind.clone(),
-                    text: first.into(),
+                    text: format!("{context}{first}"),
                 },
             ));
         }
@@ -135,18 +163,23 @@ fn item_text(line: &str) -> Option<&str> {
         .or(rest.is_empty().then_some(rest))
 }
 
-/// "Decisions" names a kind too. Any other heading makes facts.
-fn kind_named(title: &str) -> String {
+fn is_prohibition(title: &str) -> bool {
+    let title = title.to_lowercase();
+    ["never", "not", "n't", "avoid", "禁止", "不要"]
+        .iter()
+        .any(|word| title.split(' ').any(|part| part.ends_with(word)))
+}
+
+/// "Decisions" names a kind too.
+fn kind_named(title: &str) -> Option<String> {
     let title = title.trim();
     let plain = title.to_lowercase().replace(' ', "_");
     let usual = KINDS
         .into_iter()
         .find(|&kind| plain.trim_end_matches(['s', ':']) == kind);
-    let other = || word(title.strip_prefix(KIND_LABEL)?).ok();
     usual
         .map(String::from)
-        .or_else(other)
-        .unwrap_or_else(|| KINDS[0].into())
+        .or_else(|| word(title.strip_prefix(KIND_LABEL)?).ok())
 }
 
 #[cfg(test)]
@@ -175,6 +208,20 @@ mod tests {
                 memories.map(|(kind, text)| (kind.into(), text.into()))
             );
         }
+    }
+
+    #[test]
+    fn an_item_keeps_what_gives_it_its_meaning_and_a_comment_is_left_out() {
+        let text = "## Never do these\n- Migrate by hand\n<!--\n- old\n-->\n## fact\nNever edit:\n- a.sql\n- b.sql\n";
+        let texts: Vec<_> = pairs(text).into_iter().map(|(_, text)| text).collect();
+        assert_eq!(
+            texts,
+            [
+                "Never do these: Migrate by hand",
+                "Never edit: a.sql",
+                "Never edit: b.sql"
+            ]
+        );
     }
 
     #[test]
