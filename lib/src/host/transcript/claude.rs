@@ -59,6 +59,7 @@ fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<(
         tasks_created: 0,
         replies_to: BTreeMap::new(),
         queued: VecDeque::new(),
+        has_turn_ended: false,
     };
     transcript.lines(0..transcript.length, &mut |offset, line| {
         reader.offset = offset;
@@ -78,6 +79,7 @@ struct Reader<'a> {
     replies_to: BTreeMap<Vec<u8>, (Vec<u8>, u64)>,
     /// What the user typed while the agent worked, and the agent has yet to get.
     queued: VecDeque<Vec<String>>,
+    has_turn_ended: bool,
 }
 
 struct Waiting {
@@ -133,7 +135,12 @@ impl Reader<'_> {
                 if let Some(texts) = self.queued.remove(place.unwrap_or(0))
                     && !texts.iter().any(|text| text.starts_with(['{', '<']))
                 {
+                    // The line may be written only after the agent has answered.
+                    let is_answered = self.has_turn_ended;
                     self.prompt(&texts);
+                    if is_answered {
+                        self.emit(Item::TurnEnded);
+                    }
                 }
             }
             // It begins a turn, and gets a line of its own.
@@ -206,11 +213,13 @@ impl Reader<'_> {
     fn words(&mut self, line: Json, message: Json, content: Json) {
         let role = Some(message.get("role")).filter(|role| role.exists());
         if !role.unwrap_or_else(|| line.get("type")).is("assistant") {
-            let said = is_conversation(line).then(|| said_by_user(&texts(content, Author::User)));
-            self.note_rewind(line, matches!(said, Some(Some(Item::Prompt(_)))));
+            let said = is_conversation(line)
+                .then(|| said_by_user(&texts(content, Author::User)))
+                .flatten();
+            self.note_rewind(line, matches!(said, Some(Item::Prompt(_))));
             if let Some(item) = said {
                 self.give_up_waiting(0);
-                item.into_iter().for_each(|item| self.emit(item));
+                self.emit(item);
             }
             return;
         }
@@ -238,6 +247,7 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, line: Json, id: Json, name: Json, input: Json) {
+        self.has_turn_ended = false;
         let name = name.text().unwrap_or_default();
         let telling = input.members().filter_map(|(key, value)| {
             let key = TELLING_INPUTS
@@ -364,6 +374,7 @@ impl Reader<'_> {
     }
 
     fn emit(&mut self, item: Item) {
+        self.has_turn_ended = item == Item::TurnEnded;
         (self.visit)(self.offset, item);
     }
 }
