@@ -22,6 +22,7 @@ pub const PROGRAMS: &[Program] = &[
                 "memory search|memory list|memory continue|memory status|memory scope|memory help",
             )
             .queries(),
+            command("memory export").bare().queries(),
             command("memory *").does(WriteMemory),
             command("undo").with("list diff").read_only(),
             command("undo").does(Restore),
