@@ -100,6 +100,8 @@ pub struct Event {
     pub has_skill_tool: bool,
     /// Another config entry already delivered this event: answer it, but count nothing.
     pub repeat: bool,
+    /// The call's output reads like an error, on a host that reports no failures.
+    pub looks_failed: bool,
     /// Whether the host sends a `session-start` once it has compacted.
     pub starts_after_compaction: bool,
     /// The user has just accepted this plan in the host's plan mode.
@@ -206,6 +208,7 @@ impl Event {
             hides_notices: false,
             has_skill_tool: false,
             repeat: false,
+            looks_failed: false,
             starts_after_compaction: true,
             accepted_plan: None,
             detail: Detail::None,

@@ -57,6 +57,8 @@ pub struct Outcome {
     pub decision: Decision,
     /// The rule or gate behind the decision.
     pub rule: Option<String>,
+    /// The decision's second text: the user's for a refusal, and the agent's for a question.
+    pub second_text: String,
     /// Identifies a stopped call that `tenter allow` may let through.
     pub fingerprint: Option<String>,
     /// Text for the model.
@@ -72,9 +74,15 @@ pub struct Outcome {
 impl Outcome {
     /// Takes the decision unless one at least as strong was made before.
     pub fn decide(&mut self, rule: &str, decision: Decision) {
+        self.decide_and_tell(rule, decision, String::new());
+    }
+
+    /// As [`Self::decide`], with a text for the one whom the decision's own does not address.
+    pub fn decide_and_tell(&mut self, rule: &str, decision: Decision, second_text: String) {
         if decision.weight() > self.decision.weight() {
             self.decision = decision;
             self.rule = Some(rule.into());
+            self.second_text = second_text;
         }
     }
 

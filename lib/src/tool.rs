@@ -9,6 +9,41 @@ pub struct ToolCall {
     pub action: Action,
 }
 
+impl ToolCall {
+    /// On Windows, a tool that is not named after PowerShell runs whichever shell the user chose.
+    pub fn in_other_likely_shells(&self) -> Vec<Self> {
+        let Action::Shell {
+            command,
+            dialect: Dialect::PowerShell,
+        } = &self.action
+        else {
+            return Vec::new();
+        };
+        let name = self.name.to_ascii_lowercase();
+        // Other shells would take the lines of a here-string for commands.
+        let has_here_string = command
+            .lines()
+            .any(|line| line.starts_with("'@") || line.starts_with("\"@"));
+        if name.contains("powershell") || name.contains("pwsh") || has_here_string {
+            return Vec::new();
+        }
+        // No quoted text of cmd's goes over several lines.
+        let cmd = (!command.trim().contains('\n')).then_some(Dialect::Cmd);
+        let in_shell = |dialect| Self {
+            name: self.name.clone(),
+            action: Action::Shell {
+                command: command.clone(),
+                dialect,
+            },
+        };
+        [Dialect::Bash]
+            .into_iter()
+            .chain(cmd)
+            .map(in_shell)
+            .collect()
+    }
+}
+
 /// What a tool call does. Paths are as the host sent them: relative or absolute, in either style.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Action {

@@ -145,8 +145,7 @@ fn an_api_error_is_not_a_stop(host: Host) {
     );
 }
 
-// Copilot has no form that both starts an executable directly and outlives its loss.
-in_hosts!(work_goes_on_without_the_executables: claude, codex, gemini, opencode, opencode2, pi, dsh);
+in_hosts!(work_goes_on_without_the_executables: claude, codex, copilot, gemini, opencode, opencode2, pi, dsh);
 fn work_goes_on_without_the_executables(host: Host) {
     let sandbox = rig::sandbox();
     let agent = Agent::wired(host, &sandbox);

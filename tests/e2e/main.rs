@@ -9,6 +9,7 @@ mod hosts;
 mod memory;
 mod own_hooks;
 mod recovery;
+mod settings;
 mod shim_apis;
 mod shims;
 mod skills;

@@ -59,9 +59,9 @@ fn the_journal() {
 #[test]
 fn the_settings() {
     let ran = home_of_version_1().before_shell("claude", "git reset --hard");
-    assert_eq!(
-        (ran.decision().as_str(), ran.notice().as_str()),
-        ("deny", "")
+    assert!(
+        ran.decision() == "deny" && !ran.notice().contains("settings"),
+        "{ran}"
     );
 }
 

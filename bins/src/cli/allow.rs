@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
-    let subject = allow::grant(world, &args.code)?;
+    let subject = allow::grant(world, &args.code, None)?;
     say!(
         "Allowed once, in the next five minutes: {}",
         painted(STRONG, &subject)

@@ -11,7 +11,7 @@ use super::output::{self, say};
 use super::team::{committed, managed};
 use super::wiring::verdict::{self, Verdict, Word};
 use super::wiring::{
-    ChangeArgs, Target, executables, legacy, path_link, scan, smoke, status, wire,
+    ChangeArgs, Target, Turn, executables, legacy, path_link, scan, smoke, status, wire,
 };
 
 #[derive(clap::Args)]
@@ -49,6 +49,7 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     } else {
         args.change.hosts.hosts(world)
     };
+    let _turn = Turn::wait_for(world, args.change.dry_run)?;
     let copied = executables::install(world, args.change.dry_run)?;
     let mut verdicts: Vec<_> = hosts
         .iter()

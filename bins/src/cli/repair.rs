@@ -85,6 +85,7 @@ fn restore_executables(world: &World, dry_run: bool) -> Result<Vec<String>> {
             executables::USE_COMPLETE_COPY
         );
     }
+    let _turn = super::wiring::Turn::wait_for(world, dry_run)?;
     let copied = executables::install(world, dry_run)?;
     let verb = if dry_run { "would copy" } else { "copied" };
     Ok(vec![format!(
@@ -114,6 +115,7 @@ fn rewire(wiring: &Wiring, world: &World, dry_run: bool) -> Result<Vec<String>> 
     );
     let mut done = Vec::new();
     for in_project in levels {
+        let _turn = super::wiring::Turn::wait_for(world, dry_run)?;
         let steps = wire::wire_all(&Target::all(wiring, world, in_project)?, world, dry_run)
             .with_context(advice)?;
         done.extend([steps.backed_up, steps.purged, steps.wrote].concat());

@@ -1,8 +1,11 @@
 //! What commands say about the settings: mistakes, and whatever keeps them from taking effect.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use tenter_lib::consent::pause;
 use tenter_lib::project::Project;
+use tenter_lib::settings::paths::Bases;
 use tenter_lib::settings::{Problem, trust};
 use tenter_lib::text::printable;
 use tenter_lib::world::World;
@@ -48,6 +51,36 @@ pub fn warn_of_suspended(world: &World) {
             "a pause is on, so only the `guard.*` rules stop anything; `tenter pause off` ends it",
         );
     }
+}
+
+/// A line for each protected path that matches nothing, and so is likely misspelt.
+pub fn idle_paths(world: &World) -> Vec<String> {
+    let slashed = |path: &Path| path.to_string_lossy().replace('\\', "/");
+    let bases = Bases {
+        project: &world
+            .project()
+            .map(|it| slashed(&it.root))
+            .unwrap_or_default(),
+        home: &world
+            .env
+            .user_home()
+            .as_deref()
+            .map(slashed)
+            .unwrap_or_default(),
+        env: &world.env,
+    };
+    let idle = world
+        .settings()
+        .guard
+        .protected_paths
+        .matching_nothing(&bases);
+    let line = |entry| {
+        format!(
+            "The protected path `{}` matches nothing that exists now.",
+            printable(entry)
+        )
+    };
+    idle.into_iter().map(line).collect()
 }
 
 pub fn list_awaiting_trust(world: &World) {

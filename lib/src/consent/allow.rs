@@ -9,8 +9,8 @@ use std::{fmt, io};
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, EventKind};
-use crate::journal::Journal;
-use crate::text::sha256_hex;
+use crate::journal::{Journal, NAME_LIMIT};
+use crate::text::{sha256_hex, shorten};
 use crate::time::stamp;
 use crate::tool::{Action, Edit, ToolCall};
 use crate::world::World;
@@ -28,6 +28,12 @@ struct Grant {
     granted: u64,
     /// The host's id of the call that used it, or empty where the host gives none.
     used_by: Option<String>,
+    /// The sessions in which the call was stopped, each as `HOST/SESSION`. With none, any.
+    #[serde(default)]
+    sessions: Vec<String>,
+    /// The call failed, and the grant was handed back.
+    #[serde(default)]
+    is_renewed: bool,
 }
 
 #[derive(Debug)]
@@ -110,43 +116,105 @@ pub fn code_in_prompt(prompt: &str) -> Option<&str> {
     code.filter(|_| words.next().is_none())
 }
 
-/// Allows the newest stopped call with this code, and says what that call was.
-pub fn grant(world: &World, typed_code: &str) -> Result<String, Refusal> {
+/// The code, if `tenter allow CODE` stands anywhere in the prompt.
+pub fn code_within(prompt: &str) -> Option<&str> {
+    let mut rests = prompt.split("enter allow ").skip(1);
+    rests.find_map(|rest| {
+        rest.get(..CODE_LENGTH)
+            .filter(|code| code.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    })
+}
+
+/// Allows the stopped call with this code, and says what that call was. The grant holds where
+/// the call was stopped: in the session of `typed_in`, if that is among them.
+pub fn grant(world: &World, typed_code: &str, typed_in: Option<&Event>) -> Result<String, Refusal> {
     let wanted = typed_code.to_ascii_lowercase();
-    let mut stopped = None;
+    let oldest = stamp(world.env.now().saturating_sub(CODE_LIFETIME));
+    let (mut stopped, mut sessions) = (None, Vec::new());
     Journal::in_home(world.tenter_home()?).search_recent(&wanted, |line| {
         if let Some(record) = line
             .record
             .filter(|record| !wanted.is_empty() && code(&record.fingerprint) == wanted)
         {
-            stopped = Some((
-                record.ts.to_string(),
-                record.fingerprint.to_string(),
-                record.subject().to_owned(),
-            ));
+            let session = session_key(&record.host, &record.session);
+            if *record.ts >= *oldest && !sessions.contains(&session) {
+                sessions.push(session);
+            }
+            stopped = Some((record.fingerprint.to_string(), record.subject().to_owned()));
         }
     })?;
-    let (time, fingerprint, subject) =
-        stopped.ok_or_else(|| Refusal::UnknownCode(typed_code.into()))?;
-    if time < stamp(world.env.now().saturating_sub(CODE_LIFETIME)) {
+    let (fingerprint, subject) = stopped.ok_or_else(|| Refusal::UnknownCode(typed_code.into()))?;
+    if sessions.is_empty() {
         return Err(Refusal::Expired(wanted));
+    }
+    if let Some(own) = typed_in
+        .map(|event| session_of(world, event))
+        .filter(|own| sessions.contains(own))
+    {
+        sessions = vec![own];
     }
     let now = world.env.now().as_secs();
     world.state()?.update(FILE, |grants: &mut Vec<Grant>| {
-        grants.retain(|grant| grant.is_fresh(now) && grant.fingerprint != fingerprint);
+        grants.retain(|grant| {
+            grant.is_fresh(now) && (grant.fingerprint != fingerprint || grant.sessions != sessions)
+        });
         grants.push(Grant {
             fingerprint,
             granted: now,
             used_by: None,
+            sessions,
+            is_renewed: false,
         });
     })?;
     Ok(subject)
 }
 
+fn session_key(host: &str, session: &str) -> String {
+    [host, "/", session].concat()
+}
+
+/// As the journal has it.
+fn session_of(world: &World, event: &Event) -> String {
+    session_key(
+        world.host.unwrap_or_default(),
+        &shorten(&event.session, NAME_LIMIT),
+    )
+}
+
+/// Hands a grant back, once, after the call that used it has failed.
+pub fn renew(world: &World, event: &Event) -> io::Result<()> {
+    let (Some(call), now) = (event.tool(), world.env.now().as_secs()) else {
+        return Ok(());
+    };
+    let session = session_of(world, event);
+    let was_used = |grant: &Grant| {
+        !grant.is_renewed
+            && grant.holds(&session, now)
+            && grant.used_by.as_deref() == Some(event.call_id.as_deref().unwrap_or_default())
+            && (event.call_id.is_some()
+                || grant.fingerprint == fingerprint(call, world.cwd().unwrap_or_default()))
+    };
+    let state = world.state()?;
+    if !state
+        .load::<Vec<Grant>>(FILE)?
+        .unwrap_or_default()
+        .iter()
+        .any(was_used)
+    {
+        return Ok(());
+    }
+    state.update(FILE, |grants: &mut Vec<Grant>| {
+        for grant in grants.iter_mut().filter(|grant| was_used(grant)) {
+            (grant.used_by, grant.is_renewed, grant.granted) = (None, true, now);
+        }
+    })
+}
+
 /// Whether the user allowed this call. `pre-tool-use` uses the grant up; the call's other events still pass.
 pub fn admits(world: &World, event: &Event, fingerprint: &str) -> io::Result<bool> {
     let now = world.env.now().as_secs();
-    let covers = |grant: &Grant| grant.is_fresh(now) && grant.covers(event, fingerprint);
+    let session = session_of(world, event);
+    let covers = |grant: &Grant| grant.holds(&session, now) && grant.covers(event, fingerprint);
     let state = world.state()?;
     if !state
         .load::<Vec<Grant>>(FILE)?
@@ -171,6 +239,11 @@ pub fn admits(world: &World, event: &Event, fingerprint: &str) -> io::Result<boo
 impl Grant {
     fn is_fresh(&self, now: u64) -> bool {
         now.abs_diff(self.granted) < GRANT_LIFETIME.as_secs()
+    }
+
+    fn holds(&self, session: &str, now: u64) -> bool {
+        self.is_fresh(now)
+            && (self.sessions.is_empty() || self.sessions.iter().any(|it| it == session))
     }
 
     fn covers(&self, event: &Event, fingerprint: &str) -> bool {
@@ -216,7 +289,7 @@ mod tests {
     #[test]
     fn a_grant_lapses_after_five_minutes() {
         let home = home_with_a_stop();
-        grant(&world(&home, 100), "01234567").unwrap();
+        grant(&world(&home, 100), "01234567", None).unwrap();
         let admitted = |seconds| {
             admits(
                 &world(&home, seconds),
@@ -232,7 +305,7 @@ mod tests {
     fn a_code_lapses_after_an_hour() {
         let home = home_with_a_stop();
         assert!(matches!(
-            grant(&world(&home, 3601), "01234567"),
+            grant(&world(&home, 3601), "01234567", None),
             Err(Refusal::Expired(_))
         ));
     }

@@ -4,13 +4,16 @@ use std::cell::LazyCell;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use super::judging;
+use super::stop_texts::StopTexts;
 use crate::changes::MadeBySession;
 use crate::consent::{allow, pause};
 use crate::effects::Analysis;
-use crate::event::{Event, EventKind};
+use crate::event::{Event, EventKind, ToolResult};
 use crate::guard::{self, CallContext, Finding, Judgement, Rule, Strength};
 use crate::host;
 use crate::outcome::{Decision, Outcome};
+use crate::settings::Problem;
 use crate::settings::guard::GuardSettings;
 use crate::tool::{Action, ToolCall};
 use crate::undo::NotKept;
@@ -26,7 +29,7 @@ pub fn with_context<R>(world: &World, look: impl FnOnce(&CallContext, &GuardSett
 }
 
 /// The same, with what the session has made so far.
-fn in_session<R>(
+pub(super) fn in_session<R>(
     world: &World,
     session: Option<&str>,
     look: impl FnOnce(&CallContext, &GuardSettings) -> R,
@@ -57,9 +60,8 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
     let Some(call) = event.tool() else {
         return Analysis::default();
     };
-    let judgement = in_session(world, Some(&event.session), |context, settings| {
-        guard::judge(call, context, settings)
-    });
+    let mut in_packages = Vec::new();
+    let judgement = judging::judge(call, world, Some(&event.session), &mut in_packages);
     let facts = Facts::of(event, world).with_analysis(&judgement.analysis);
     let users = user_hooks::recorded_finding(&facts, outcome);
     // If the user's rule is waived, as in a pause, the guard's may still hold.
@@ -69,7 +71,7 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
         }
     }
     if !outcome.is_stopped() && may_change_something(call, &judgement.analysis) {
-        stop_for_lost_protection(event, world, outcome);
+        stop_for_lost_protection(event, world, &in_packages, outcome);
     }
     VERDICT.get_or_init(|| {
         (
@@ -100,9 +102,7 @@ pub fn ask_about_loss(event: &Event, world: &World, not_kept: &NotKept, outcome:
 
 /// What the guard and the user's `deny` and `ask` rules say to a call. Nothing is recorded.
 pub fn judge(call: &ToolCall, world: &World) -> Judgement {
-    let Judgement { finding, analysis } = with_context(world, |context, settings| {
-        guard::judge(call, context, settings)
-    });
+    let Judgement { finding, analysis } = judging::judge(call, world, None, &mut Vec::new());
     let event = Event::before_call(call.clone());
     let users = user_hooks::finding(&Facts::of(&event, world).with_analysis(&analysis));
     let finding = strongest_first(finding, users).next();
@@ -131,8 +131,13 @@ fn may_change_something(call: &ToolCall, analysis: &Analysis) -> bool {
 }
 
 /// Once in a session, so that the user learns of it before anything is lost.
-fn stop_for_lost_protection(event: &Event, world: &World, outcome: &mut Outcome) {
-    let mut problems = world.load_settings().problems.iter();
+fn stop_for_lost_protection(
+    event: &Event,
+    world: &World,
+    in_packages: &[Problem],
+    outcome: &mut Outcome,
+) {
+    let mut problems = world.load_settings().problems.iter().chain(in_packages);
     let Some(problem) = problems.find(|problem| problem.loses_protection) else {
         return;
     };
@@ -143,11 +148,16 @@ fn stop_for_lost_protection(event: &Event, world: &World, outcome: &mut Outcome)
     {
         return;
     }
-    let reason = format!(
-        "Tenter stopped this because it cannot read a protection in its settings: {} Tell the user, who must correct the file.",
+    let lead = "Tenter stopped this (rule settings). A protection in its settings cannot be read";
+    let for_agent = format!(
+        "{lead}: {}. Stop, and tell the user: only they can correct the file.",
         problem.for_model()
     );
-    outcome.decide("settings", Decision::Deny(reason));
+    let for_user = format!(
+        "{lead}, and later calls run without it until you correct {}.",
+        problem.file.display()
+    );
+    outcome.decide_and_tell("settings", Decision::Deny(for_agent), for_user);
 }
 
 fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Finding, outcome: &mut Outcome) {
@@ -186,32 +196,18 @@ fn waive(stop: &Finding, why: &str, outcome: &mut Outcome) {
 }
 
 fn decide(event: &Event, stop: &Finding, outcome: &mut Outcome) {
-    let Finding {
-        rule,
-        reason: loss,
-        alternative: safer,
-        strength,
-    } = stop;
-    let mut reason = format!(
-        "Tenter stopped this (rule {rule}). {loss} {safer} Do not look for another way to do it: ask the user."
-    );
-    let decision = if *strength == Strength::Ask && event.can_ask {
-        if event.kind == EventKind::PermissionRequest {
-            return waive(stop, "left to the user", outcome);
-        }
-        Decision::Ask(reason)
+    let asks = stop.strength == Strength::Ask && event.can_ask;
+    if asks && event.kind == EventKind::PermissionRequest {
+        return waive(stop, "left to the user", outcome);
+    }
+    let code = outcome.fingerprint.as_deref().map(allow::code);
+    let texts = StopTexts::of(stop, asks, code);
+    if asks {
+        // The host shows the reason in its dialog.
+        outcome.decide_and_tell(&stop.rule, Decision::Ask(texts.for_user), texts.for_agent);
     } else {
-        match outcome.fingerprint.as_deref().map(allow::code) {
-            Some(code) => reason.extend([
-                " If they agree, they can send `tenter allow ",
-                code,
-                "` as a message or run it in a terminal; exactly this call then passes once.",
-            ]),
-            None => reason.push_str(" If it is really meant, they can do it themselves."),
-        }
-        Decision::Deny(reason)
-    };
-    outcome.decide(rule, decision);
+        outcome.decide_and_tell(&stop.rule, Decision::Deny(texts.for_agent), texts.for_user);
+    }
 }
 
 /// The guard does not fail silently open.
@@ -229,5 +225,12 @@ pub fn after_panic(event: &Event, outcome: &mut Outcome) {
             unjudged(event, "the guard hit an internal error", outcome)
         }
         None => {}
+    }
+}
+
+/// A call that the user allowed and that then failed, as in a sandbox, may be tried once more.
+pub fn after_call(event: &Event, world: &World, outcome: &mut Outcome) {
+    if event.looks_failed || matches!(event.tool_result(), Some(ToolResult::Failed { .. })) {
+        outcome.attempt("renewing what the user allowed", allow::renew(world, event));
     }
 }

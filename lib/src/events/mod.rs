@@ -3,6 +3,7 @@
 pub mod derived;
 pub mod governing;
 pub mod guarding;
+mod judging;
 pub mod notification;
 pub mod own_hooks;
 pub mod permission_denied;
@@ -16,5 +17,6 @@ pub mod session_end;
 pub mod session_start;
 pub mod stop;
 pub mod stop_failure;
+mod stop_texts;
 pub mod subagent_start;
 pub mod subagent_stop;

@@ -21,5 +21,6 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
             outcome,
         );
     }
+    super::guarding::after_call(event, world, outcome);
     recovery::record(event, world, outcome);
 }

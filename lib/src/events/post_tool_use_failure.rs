@@ -19,6 +19,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
             outcome,
         );
     }
+    super::guarding::after_call(event, world, outcome);
     recovery::record(event, world, outcome);
     recovery::classify_failure(event, world, outcome);
 }

@@ -15,7 +15,9 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     undo::on_prompt(event, world, outcome);
     if let Some(code) = event.typed_prompt().and_then(allow::code_in_prompt) {
-        allow_stopped_call(code, world, outcome);
+        allow_stopped_call(code, event, world, outcome);
+    } else if let Some(code) = event.typed_prompt().and_then(allow::code_within) {
+        hint_at_whole_message(code, outcome);
     }
     if let Some(hook) = governing::hook(event, world) {
         hooks::on_prompt(&hook, outcome);
@@ -28,8 +30,18 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     own_hooks::plain(event, world, outcome);
 }
 
-fn allow_stopped_call(code: &str, world: &World, outcome: &mut Outcome) {
-    let (result, advice) = match allow::grant(world, code) {
+/// A longer message may as well say "do not", so it allows nothing.
+fn hint_at_whole_message(code: &str, outcome: &mut Outcome) {
+    let hint = format!("Tenter allowed nothing: `tenter allow {code}` must be the whole message.");
+    let text = format!(
+        "{hint} If the user means to allow the call, ask them to send just that. Do not run it yourself."
+    );
+    outcome.tell_model(Section::new("allow", Rank::Essential, text));
+    outcome.tell_user(hint);
+}
+
+fn allow_stopped_call(code: &str, event: &Event, world: &World, outcome: &mut Outcome) {
+    let (result, advice) = match allow::grant(world, code, Some(event)) {
         Ok(subject) => (
             format!("Tenter lets this through once in the next five minutes: {subject}"),
             "Make exactly that call again, in the same folder.",

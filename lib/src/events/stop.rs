@@ -5,6 +5,7 @@ use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
+use crate::skills;
 use crate::undo;
 use crate::user_hooks::notify;
 use crate::workflow::hooks;
@@ -22,5 +23,6 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     recovery::record(event, world, outcome);
     recovery::warn_of_context_size(event, world, outcome);
     notify::on_event(event, world, outcome);
+    skills::on_stop(event, world, outcome);
     memory::retry_flush(event, world, outcome);
 }

@@ -2,6 +2,7 @@
 
 mod append;
 mod links;
+mod owner;
 mod spare;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
@@ -14,6 +15,7 @@ use fs2::FileExt;
 pub use self::append::{append_line, open_private_log, open_users_log};
 
 pub use self::links::{link_target, real_path};
+pub use self::owner::adopt_owner_of_folder;
 pub(crate) use self::spare::{spare_of, write_through_spare};
 
 /// A holder that was stopped must not hold a hook up for longer.
@@ -26,7 +28,7 @@ pub enum Access {
     Private,
     /// The owner alone, who may also run it.
     Program,
-    /// One of the user's files: it keeps its mode and any link to it.
+    /// One of the user's files: it keeps its mode, its owner and any link to it.
     Users,
 }
 
@@ -162,7 +164,8 @@ pub fn open_locked(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Replaces a file so that a reader, or a crash, sees the old content or the new.
+/// Replaces a file so that a reader, or a crash, sees the old content or the new. A user's file
+/// with a hard link, or an owner that a new file cannot get, is written in place.
 pub fn write_atomic(
     path: &Path,
     content: &[u8],
@@ -181,13 +184,27 @@ pub fn write_atomic(
             // Without this a power cut can keep the rename and lose the content.
             file.sync_data()?;
         }
+        let can_replace = access != Access::Users
+            || (!owner::has_other_names(&target) && owner::copy_owner(&target, &file));
         drop(file);
-        rename(&temporary, &target)
+        if can_replace {
+            return rename(&temporary, &target);
+        }
+        // The copy beside it has shown that there is room, and outlives a crash in between.
+        overwrite(&target, content)?;
+        fs::remove_file(&temporary)
     });
     if written.is_err() {
         let _ = fs::remove_file(&temporary);
     }
     written
+}
+
+fn overwrite(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = options().write(true).open(path)?;
+    file.write_all(content)?;
+    file.set_len(content.len() as u64)?;
+    file.sync_data()
 }
 
 /// Windows refuses while another program, such as a virus scanner, has either file open.
@@ -233,6 +250,12 @@ fn create_like(temporary: &Path, target: &Path, access: Access) -> io::Result<Fi
         file.set_permissions(existing.permissions())?;
         return Ok(file);
     }
+    let folders = target.ancestors().skip(1);
+    let missing: Vec<_> = folders.take_while(|folder| !folder.exists()).collect();
     target.parent().map_or(Ok(()), fs::create_dir_all)?;
-    File::create(temporary)
+    let file = File::create(temporary)?;
+    for made in missing.into_iter().rev().chain([temporary]) {
+        adopt_owner_of_folder(made);
+    }
+    Ok(file)
 }

@@ -106,6 +106,7 @@ const VARIANT: Variant = Variant {
 /// `can_ask` stays false: told to ask, Codex runs the tool.
 fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
     let mut event = hook_protocol::decode(kind, &mut payload, &VARIANT)?;
+    event.looks_failed = payload["tool_response"].as_str().is_some_and(is_refusal);
     // A call's `workdir` arrives as `cwd`, and must not make any folder the project.
     let in_checkout = || {
         Project::find(event.cwd.as_deref(), None, env.user_home().as_deref())
@@ -115,6 +116,14 @@ fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Even
         event.start_dir = event.transcript.as_deref().and_then(start_dir);
     }
     Ok(event)
+}
+
+/// Whether output ends as it does when the sandbox keeps a command from a file or the network.
+fn is_refusal(output: &str) -> bool {
+    const SIGNS: &str = "read-only,not permitted,denied,sandbox,fatal:,error,failed,unable to,could not,cannot,unreachable,只读,权限,不允许,无法";
+    let end =
+        output[output.ceil_char_boundary(output.len().saturating_sub(400))..].to_ascii_lowercase();
+    SIGNS.split(',').any(|sign| end.contains(sign))
 }
 
 /// Only the transcript's first record tells it, ahead of its long texts.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::hook_protocol::{RawCall, Variant};
+use super::launch::is_bare;
 use super::payload::{Fields, exit_code_after};
 use super::reply::{self, Object};
 use super::switches::{DISABLE_ALL, switched_off};
@@ -290,8 +291,11 @@ fn encode(event: &Event, answer: &Answer) -> Reply {
     let mut reply =
         Object::of(&[decided, &[("additionalContext", answer.context)]].concat()).reply();
     // The host shows such a line to the user, and reads the reply from what is left.
-    if !answer.notice.is_empty() {
-        let progress = Object::of(&[("type", "progress"), ("message", answer.notice)]);
+    // It shows a refusal's reason too, so that needs no second line.
+    let notice = answer.notice.strip_prefix(answer.refusal_for_user);
+    let notice = notice.unwrap_or(answer.notice).trim_start();
+    if !notice.is_empty() {
+        let progress = Object::of(&[("type", "progress"), ("message", notice)]);
         reply.stdout.insert_str(0, &progress.reply().stdout);
     }
     reply
@@ -313,11 +317,26 @@ fn hook_files(env: &Environment) -> Vec<String> {
     in_home.chain(in_project.map(String::from)).collect()
 }
 
+/// The host denies the tool if it cannot start `pre-tool-use`, so that entry first looks whether
+/// the executable is there.
 fn entry(call: &Call) -> Vec<(&'static str, Value)> {
+    let program = call.executable;
+    let mut words = match call.kind {
+        PreToolUse if !call.is_on_windows() => {
+            vec!["/bin/sh", "-c", r#"test ! -x "$0" || exec "$0" "$@""#]
+        }
+        // Other characters may mean something to cmd.
+        PreToolUse if is_bare(&program.replace(' ', "")) => {
+            vec!["cmd.exe", "/d", "/c", "if", "exist", program]
+        }
+        _ => Vec::new(),
+    };
+    words.push(program);
+    words.extend(call.arguments());
     vec![
         ("type", json!("command")),
-        ("exec", json!(call.executable)),
-        ("args", json!(call.arguments())),
+        ("exec", json!(words[0])),
+        ("args", json!(words[1..])),
         ("timeoutSec", json!(call.timeout())),
     ]
 }

@@ -153,7 +153,12 @@ fn encode(event: &Event, answer: &Answer) -> Reply {
     match reply::verdict(answer.decision) {
         (word @ "deny", reason) => Object::of(&[
             ("permission", word),
-            ("user_message", reason),
+            (
+                "user_message",
+                Some(answer.refusal_for_user)
+                    .filter(|text| !text.is_empty())
+                    .unwrap_or(reason),
+            ),
             ("agent_message", reason),
         ]),
         ("block", reason) => Object::of(&[("followup_message", &reply::as_follow_up(reason))]),

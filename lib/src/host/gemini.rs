@@ -41,7 +41,7 @@ pub static HOST: Host = Host {
     ],
     fires_twice: true,
     context_limit: 9_900,
-    hook_files: |_| vec![SETTINGS.into()],
+    hook_files,
 };
 
 pub static WIRING: Wiring = Wiring {
@@ -239,6 +239,34 @@ fn home(env: &Environment) -> Option<PathBuf> {
     env.var("GEMINI_CLI_HOME")
         .map(PathBuf::from)
         .or_else(|| env.user_home())
+}
+
+/// The machine's settings outrank the user's, and no hook runs in a folder that is not trusted.
+fn hook_files(env: &Environment) -> Vec<String> {
+    let mut files = wherever_it_is(SETTINGS, "GEMINI_CLI_SYSTEM_SETTINGS_PATH", env);
+    files.extend(wherever_it_is(
+        ".gemini/trustedFolders.json",
+        "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+        env,
+    ));
+    let machines = [
+        "/etc/gemini-cli",
+        "/Library/Application Support/GeminiCli",
+        "C:/ProgramData/gemini-cli",
+    ];
+    files.extend(machines.map(|folder| format!("{folder}/settings.json")));
+    files
+}
+
+fn wherever_it_is(file: &str, variable: &str, env: &Environment) -> Vec<String> {
+    let moved = env
+        .var("GEMINI_CLI_HOME")
+        .map(|home| format!("{home}/{file}"));
+    [file.into()]
+        .into_iter()
+        .chain(moved)
+        .chain(env.var(variable))
+        .collect()
 }
 
 /// User and project entries are the same, because the host runs identical commands once.

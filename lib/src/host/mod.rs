@@ -67,6 +67,8 @@ pub struct Host {
 /// An outcome cut to what the host can carry on this event.
 pub struct Answer<'a> {
     pub decision: &'a Decision,
+    /// For a host that takes a refusal's text for the user apart from notices. It may be empty.
+    pub refusal_for_user: &'a str,
     pub context: &'a str,
     /// `context[lasting..]` is for this turn alone, where a host can keep text out of its history.
     pub lasting: usize,

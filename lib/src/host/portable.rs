@@ -102,6 +102,7 @@ impl<'a> Portable<'a> {
             _ => ("", format!("Tell the user once: {HINT}")),
         };
         let answer = Answer {
+            refusal_for_user: "",
             decision: &Decision::Pass,
             context: &context,
             lasting: context.len(),

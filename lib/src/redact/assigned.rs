@@ -91,12 +91,8 @@ pub fn value(text: &str, word: Range<usize>, secrecy: Secrecy) -> Option<Range<u
                 || (is_one_word && ends_line && value.len() >= 4)
         }
         (Secrecy::Password, Link::Adjacent) => {
-            is_opaque(value)
-                || (is_quoted
-                    && is_one_word
-                    && value.len() >= 6
-                    && !is_place(value)
-                    && !text[word.end..start].contains(','))
+            let is_in_list = text[word.end..start].contains(',');
+            is_opaque(value) || (is_quoted && value.len() >= 6 && !is_place(value) && !is_in_list)
         }
         (Secrecy::Token, Link::Adjacent) => {
             is_issued(value) || (is_opaque(value) && !is_name(value))

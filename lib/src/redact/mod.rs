@@ -1,6 +1,6 @@
 //! Takes secrets out of whatever is stored or sent.
 //!
-//! A secret is found by its name (`assigned`, `prose`), by its place among a program's arguments
+//! A secret is found by its name (`assigned`, `prose`, `stated`), by its place among a program's arguments
 //! (`arguments`), by its shape (`shapes`) or as a value that is really set (`known`). There is no
 //! regex, since this runs on every shell command and compiling one costs more than a hook.
 
@@ -15,6 +15,7 @@ mod programs;
 mod prose;
 mod scan;
 mod shapes;
+mod stated;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -115,11 +116,6 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 /// As [`Redactor::excerpt`], by the text alone.
 pub fn excerpt(text: &str, limit: usize) -> String {
     Redactor::default().excerpt(text, limit)
-}
-
-/// As [`Redactor::command`], by the text alone.
-pub fn first_line(command: &str, limit: usize) -> String {
-    Redactor::default().command(command, limit)
 }
 
 pub fn holds_secret(text: &str) -> bool {

@@ -85,6 +85,7 @@ pub fn named(name: &str) -> Option<Program> {
         "signtool" | "certutil" | "xfreerdp" | "schtasks" => options("/p -p /rp /p:+"),
         "secret" | "secrets" => options("-b --body --value --data --from-literal").only_with("set create put add generic"),
         "sudo" => operand(Opaque).only_with("-S"),
+        "bundle" | "poetry" | "composer" => operand(Opaque).only_with("config"),
         "put-parameter" => options("--value"),
         "az" => options("-p -k").only_with("sql postgres mysql vm sp"),
         "nuget" => options("-k").only_with("push"),

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::assigned::{Value, value_at};
+use super::assigned::value_at;
 use super::looks::{
-    is_hex, is_issued, is_mixed, is_name, is_opaque, is_place, is_placeholder, is_strong_password,
+    is_hex, is_issued, is_mixed, is_name, is_opaque, is_placeholder, is_strong_password,
 };
 use super::names::Secrecy;
 use super::scan::Found;
-use super::{after, before, in_list, past};
+use super::{after, before, in_list, past, stated};
 
 /// How far from its cue a secret is looked for, in bytes.
 const AHEAD: usize = 240;
@@ -34,16 +34,9 @@ const CHINESE_CUES: [(Cue, &str); 3] = [
     ),
     (
         Cue::Login,
-        "账号 帐号 账户 帐户 帳號 账密 用户 登录 登陆 登入 管理员 解压 解锁 解密 加密 认证",
+        "账号 帐号 账户 帐户 帳號 账密 用户 登录 登陆 登入 管理员 解压 解锁 输入 解密 加密 认证",
     ),
 ];
-/// These tie a value to the word for it.
-const LINKS: &str = "is was to be as now = : 是 为 為 成 用 ：";
-/// What a sentence says of a password, other than what it is.
-const REMARKS: &str = "wrong incorrect invalid expired correct valid changed stored hashed encrypted weak strong \
-    short long blank needed provided rejected accepted visible plaintext different unchanged saved updated \
-    working broken reset logged exposed leaked ignored hardcoded unknown secure insecure sent used shown \
-    mandatory disabled enabled supplied specified configured there here right login work continue authenticate";
 
 #[derive(Default)]
 pub struct Reader {
@@ -72,14 +65,16 @@ impl Reader {
             | (
                 None,
                 "login" | "Login" | "account" | "Account" | "user" | "admin" | "root"
-                | "authenticate" | "logins" | "logon" | "signin" | "username" | "unlock"
-                | "unlocks" | "decrypt" | "encrypted" | "wifi" | "WiFi" | "Wi-Fi",
+                | "authenticate" | "logins" | "logon" | "signin" | "username" | "locked"
+                | "protected" | "unzip" | "unlock" | "unlocks" | "decrypt" | "encrypted" | "wifi"
+                | "WiFi" | "Wi-Fi",
             ) => Cue::Login,
             (None, "log" | "Log" | "sign" | "Sign")
                 if after(text, word.end, 12).contains(" in") =>
             {
                 Cue::Login
             }
+            (None, "sudo") if is_talk_of_sudo(after(text, word.end, 12)) => Cue::Login,
             (None, "IDENTIFIED" | "identified") => return identified_by(text, word.end, found),
             (None, "Basic") | (Some(Secrecy::Token), _) => Cue::Token,
             (Some(Secrecy::Password), _) => Cue::Password,
@@ -97,11 +92,26 @@ impl Reader {
     fn search(&mut self, text: &str, cue_place: Range<usize>, cue: Cue, found: &mut Found) {
         let ahead = after(text, cue_place.end, AHEAD);
         if cue != Cue::Login {
-            found.extend(stated(text, cue_place.end, cue));
-            found.extend(word_list(text, &cue_place));
+            found.extend(stated::value(text, &cue_place, cue == Cue::Password));
         }
-        let behind = before(text, cue_place.start, BEHIND).rsplit('\n').next();
-        let start = cue_place.start - behind.unwrap_or_default().len();
+        if cue == Cue::Password
+            || in_list(
+                "seed login",
+                text[cue_place.clone()]
+                    .rsplit('.')
+                    .next()
+                    .unwrap_or_default(),
+            )
+        {
+            found.extend(stated::word_list(text, &cue_place));
+        }
+        let behind = before(text, cue_place.start, BEHIND);
+        let near_start = cue_place.start - behind.rsplit('\n').next().unwrap_or_default().len();
+        let start = if cue == Cue::Password {
+            cue_place.start - behind.len()
+        } else {
+            near_start
+        };
         let near_end = cue_place.end + sentence(ahead).len();
         let end = if cue == Cue::Password {
             cue_place.end + ahead.len()
@@ -117,7 +127,7 @@ impl Reader {
         while let Some(token) = next_token(text, &mut at).filter(|token| token.start < end) {
             *searched = at;
             // Further off, as in the next lines of a script or a log, it takes a plainer case.
-            let is_near = token.start < near_end;
+            let is_near = (near_start..near_end).contains(&token.start);
             let is_plain = |secret: &Range<usize>| is_near || is_mixed(&text[secret.clone()]);
             found.extend(secret_in(text, token, cue).filter(is_plain));
         }
@@ -230,98 +240,10 @@ fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> 
         {
             Some(token)
         }
+        Cue::Login if is_word_and_number(word) => Some(token),
         Cue::Token => (is_mixed(word) && !word.contains([':', '/'])).then_some(token),
         Cue::Password | Cue::Login => password,
     }
-}
-
-/// "the password is sunshine", "密码改成 123456": here even a plain word or number counts.
-fn stated(text: &str, from: usize, cue: Cue) -> Option<Range<usize>> {
-    let line = after(text, from, BEHIND).split('\n').next()?;
-    let is_link = |lead: &str| {
-        let last = lead.trim_end().rsplit(' ').next().unwrap_or_default();
-        in_list(LINKS, last)
-            || LINKS
-                .split(' ')
-                .any(|link| !link.is_ascii() && last.ends_with(link))
-    };
-    let starts = line.char_indices().filter(|&(at, letter)| {
-        let lead = &line[..at];
-        let starts_value = letter.is_ascii_graphic() || "“‘「【".contains(letter);
-        starts_value
-            && !lead.ends_with(|last: char| last.is_ascii_graphic())
-            && !lead.contains(". ")
-            && !lead.contains(['。', ';'])
-            && (is_link(lead) || lead.trim().is_empty())
-    });
-    starts.take(3).find_map(|(at, _)| {
-        let Value { place, is_quoted } = value_at(text, from + at)?;
-        let (value, is_linked) = (&text[place.clone()], !line[..at].trim().is_empty());
-        let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
-        let ends_clause = !text[place.end..]
-            .trim_start_matches(' ')
-            .starts_with(|c: char| c.is_ascii_alphanumeric());
-        let is_chinese = !before(text, from, 3).is_ascii();
-        let is_word = (is_linked || is_chinese)
-            && (ends_clause || value.matches('-').count() > 1)
-            && !in_list(REMARKS, value)
-            && !value.ends_with("ed")
-            && !value.ends_with("ing");
-        let is_secret = match cue {
-            Cue::Password => {
-                is_number
-                    || (is_quoted && (is_linked || is_chinese))
-                    || (is_word && !super::looks::is_code(value))
-            }
-            _ => {
-                is_linked
-                    && (is_opaque(value)
-                        || (is_quoted && value.len() >= 12 && !value.contains(' ')))
-            }
-        };
-        let is_far = (line[..at].split_whitespace().count() > 2 || line[..at].contains('，'))
-            && !is_quoted
-            && !is_number
-            && !is_opaque(value)
-            && !line[..at].trim_end().ends_with(" is");
-        (is_secret
-            && !is_far
-            && value.len() >= 6
-            && !is_placeholder(value)
-            && !is_place(value)
-            && !super::is_secret_name(value))
-        .then_some(place)
-    })
-}
-
-/// A wallet's twelve words, or the four groups of four letters of a mail service's app password.
-fn word_list(text: &str, cue: &Range<usize>) -> Option<Range<usize>> {
-    let is_phrase = in_list("mnemonic seed 助记词", &text[cue.clone()]);
-    let rest = after(text, cue.end, 320);
-    let is_part = |letter: char| letter.is_ascii_lowercase() || letter == ' ';
-    let mut at = cue.end;
-    for piece in rest.split_inclusive(|letter| !is_part(letter)).take(8) {
-        let run = piece.trim_end_matches(|letter| !is_part(letter));
-        let words: Vec<_> = run.split(' ').filter(|word| !word.is_empty()).collect();
-        let is_group = |word: &&str| word.len() == 4;
-        let has_no_vowel = |word: &&str| !word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
-        let groups = words.windows(4).find(|four| {
-            four.iter().all(is_group) && (words.len() <= 5 || four.iter().any(has_no_vowel))
-        });
-        if let Some(groups) = groups.map(|groups| groups.join(" ")) {
-            return run
-                .find(&groups)
-                .map(|start| at + start..at + start + groups.len());
-        }
-        if is_phrase
-            && words.iter().filter(|word| word.len() > 2).count() >= 12
-            && !words.contains(&"the")
-        {
-            return Some(at + run.len() - run.trim_start().len()..at + run.trim_end().len());
-        }
-        at += piece.len();
-    }
-    None
 }
 
 /// SQL's `IDENTIFIED BY 'x'` and `IDENTIFIED WITH plugin BY 'x'`.
@@ -371,9 +293,32 @@ fn call_arguments(text: &str, from: usize, found: &mut Found) {
         .match_indices(',')
         .map(|(comma, _)| past(text, from + comma + 1, |byte| byte.is_ascii_whitespace()));
     let values = later.filter_map(|start| value_at(text, start).filter(|value| value.is_quoted));
+    // The second of `login('ann', 'two words')` can be nothing else.
+    let is_login =
+        before(text, from, 5).eq_ignore_ascii_case("login") && call.matches(',').count() == 1;
+    let is_secret = |value: &str| {
+        is_opaque(value)
+            || (is_login && !is_placeholder(value))
+            || (value.len() >= 12
+                && value.matches('-').count() >= 2
+                && !value.contains([' ', '/', '.']))
+    };
     found.extend(
         values
             .map(|value| value.place)
-            .filter(|place| is_opaque(&text[place.clone()])),
+            .filter(|place| is_secret(&text[place.clone()])),
     );
+}
+
+/// "if sudo asks", and not `sudo make`.
+fn is_talk_of_sudo(rest: &str) -> bool {
+    let next = rest.trim_start().split(' ').next().unwrap_or_default();
+    !next.is_ascii() || in_list("asks needs wants prompts is it's use", next)
+}
+
+/// `kitten520`, `ANNA1408`.
+fn is_word_and_number(word: &str) -> bool {
+    let letters = past(word, 0, |byte| byte.is_ascii_alphabetic());
+    let digits = past(word, letters, |byte| byte.is_ascii_digit()) - letters;
+    letters >= 3 && digits >= 3 && letters + digits == word.len() && is_opaque(word)
 }

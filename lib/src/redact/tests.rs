@@ -2,6 +2,10 @@ use proptest::prelude::*;
 
 use super::*;
 
+fn first_line(command: &str, limit: usize) -> String {
+    Redactor::default().command(command, limit)
+}
+
 #[test]
 fn secrets_are_masked_and_their_surroundings_kept() {
     let token = ["ghp", "a1B2c3D4e5F6g7H8i9J0"].join("_");
@@ -73,6 +77,26 @@ fn secrets_are_masked_and_their_surroundings_kept() {
         ("Config { password: Some(\"", "sunshine", "\") }"),
         ("PDO->__construct('mysql:', 'ann', '", "m0nkey77", "')"),
         ("db:5432:shop:ann:", "sunshine", ""),
+        ("s.login('ann', '", "two words", "')"),
+        ("network Home, passphrase ", "twoOldBoats", ". Thanks"),
+        (
+            "at the passphrase prompt, type ",
+            "my two old boats",
+            " and push",
+        ),
+        ("machine db login ann password ", "sunshine", "\n"),
+        ("the password is ", "sunshine", " and the user is ann"),
+        ("bundle config gems.example.com ", "12ab34cd:56ef78ab", ""),
+        (
+            "nmcli dev wifi connect Home password \"",
+            "two old boats",
+            "\"",
+        ),
+        ("jwt.sign({ id: 1 }, '", "two-old-boats", "')"),
+        ("the files are locked and open with ", "ANNA1408", "."),
+        ("my key has a passphrase (", "TwoOldBoats", "), add it"),
+        ("the vault password's `", "two-old-boats", "`"),
+        ("需要 sudo 就输 ", "kitten520", " 吧"),
         ("<password>", "sunshine", "</password>"),
         ("- name: DB_PASSWORD\n  value: ", "sunshine", "\n"),
         (
@@ -116,6 +140,9 @@ fn ordinary_text_is_left_alone() {
         "TOKEN_FILE=/run/token MAX_TOKENS=4096 PWD=/home/ann make",
         "hash the password with sha256 or argon2id",
         "密码错误，请检查 src/auth/login2.ts",
+        "add a password reset page, and a user password field",
+        "the passphrase is stored in the keychain",
+        "the password is never sent to the server",
         "cargo test AbstractSingletonProxyFactoryBeanV22Test",
     ] {
         assert_eq!(redact(text), text);

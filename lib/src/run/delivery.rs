@@ -4,11 +4,11 @@ use std::io::Write;
 use std::mem::take;
 
 use super::{relay, stdio};
-use crate::context::{self, Fitted};
+use crate::context::{self, Fitted, Rank, Section};
 use crate::event::{Event, EventKind};
 use crate::host::{self, Answer, Host};
 use crate::journal::{Journal, Record};
-use crate::outcome::Outcome;
+use crate::outcome::{Decision, Outcome};
 use crate::process;
 use crate::time::stamp;
 use crate::world::World;
@@ -17,6 +17,7 @@ use crate::world::World;
 pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) -> u8 {
     let (mut context, mut notice) = (Fitted::default(), String::new());
     if !event.repeat {
+        address_second_text(host, event, &mut outcome);
         if relay::is_needed(host, event) {
             relay::pass_on_notices(host, event, world, &mut outcome);
         }
@@ -36,6 +37,7 @@ pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) 
         event,
         &Answer {
             decision: &outcome.decision,
+            refusal_for_user: &outcome.second_text,
             context: &context.text,
             lasting: context.lasting,
             notice: &notice,
@@ -70,6 +72,19 @@ pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) 
         let _ = Journal::in_home(home).append(&record);
     }
     reply.exit
+}
+
+/// It belongs to this call, so it goes out with it or not at all.
+fn address_second_text(host: &Host, event: &Event, outcome: &mut Outcome) {
+    let text = outcome.second_text.clone();
+    match outcome.decision {
+        _ if text.is_empty() => {}
+        Decision::Ask(_) if host.injects.contains(&event.kind) => {
+            outcome.tell_model(Section::new("question", Rank::Important, text));
+        }
+        Decision::Deny(_) if host.notifies.contains(&event.kind) => outcome.notices.insert(0, text),
+        _ => {}
+    }
 }
 
 /// What can go out now, earlier leftovers included. The rest waits for the session's next event.

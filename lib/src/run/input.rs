@@ -8,7 +8,6 @@ use serde_json::Value;
 use super::stdio::Input;
 use crate::environment::Environment;
 use crate::search;
-use crate::text::without_bom;
 
 const SIZE_LIMIT: usize = 64 << 20;
 /// Parsed, an object takes the memory of 20 plain values, and this many take some 64 MB.
@@ -63,7 +62,8 @@ pub fn read_payload(env: &Environment) -> Result<Value, Unreadable> {
 pub fn parse(bytes: &[u8]) -> Result<Value, String> {
     // The strict check is many times faster.
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
-    let text = without_bom(&text);
+    // Byte-order marks, also such as a console has decoded in its own code page.
+    let text = text.trim_start_matches(|letter: char| !letter.is_ascii() || letter == '?');
     match serde_json::from_str(text)
         .or_else(|_| serde_json::from_str(&without_surrogate_halves(text)))
     {

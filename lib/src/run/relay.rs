@@ -24,7 +24,7 @@ pub fn is_needed(host: &Host, event: &Event) -> bool {
     (host.notifies.is_empty() || event.hides_notices) && event.kind != EventKind::Notification
 }
 
-/// The features' notices, without repeats and floods, and any that came before a session was known.
+/// The features' notices, without repeats and floods.
 pub fn pass_on_notices(host: &Host, event: &Event, world: &World, outcome: &mut Outcome) {
     // The session may have no later event to carry a notice.
     if let (EventKind::Stop, Decision::BlockStop(reason)) = (event.kind, &mut outcome.decision) {
@@ -34,12 +34,6 @@ pub fn pass_on_notices(host: &Host, event: &Event, world: &World, outcome: &mut 
         if is_worth_saying(&notice, event, world, &outcome.context) {
             pass_on(&notice, host, event, world, outcome);
         }
-    }
-    if goes_out_now(host, event)
-        && let Ok(queue) = world.session_state(host.name)
-    {
-        let waiting = outcome.attempt("reading deferred notices", context::take_deferred(&queue));
-        outcome.context.extend(waiting.unwrap_or_default());
     }
 }
 
@@ -53,12 +47,7 @@ pub fn pass_on(notice: &str, host: &Host, event: &Event, world: &World, outcome:
     if goes_out_now(host, event) {
         return outcome.tell_model(section);
     }
-    // A payload that does not decode names no session, so any session of the host will do.
-    let addressee = match event.session.as_str() {
-        "" => host.name,
-        session => session,
-    };
-    if let Ok(queue) = world.session_state(addressee) {
+    if let Ok(queue) = world.session_state(&event.session) {
         outcome.attempt("deferring a notice", context::defer(&queue, vec![section]));
     }
 }

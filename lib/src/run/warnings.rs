@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::relay;
 use crate::context::{Rank, Section};
 use crate::event::{Event, EventKind};
+use crate::guard::Rule;
 use crate::host::Host;
-use crate::outcome::Outcome;
+use crate::outcome::{Decision, Outcome};
 use crate::settings::Problem;
 use crate::text::shorten;
 use crate::world::World;
@@ -24,13 +25,22 @@ pub fn about_payload(
     outcome: &mut Outcome,
 ) {
     outcome.fail(cause);
-    if event.kind == EventKind::PreToolUse
-        && world.is_news(&["unreadable payload", host.name], QUIET_FOR)
-    {
-        let text = format!(
-            "Tenter let a tool call through unchecked: {cause}. `tenter scan` lists such failures."
+    if event.kind != EventKind::PreToolUse {
+        return;
+    }
+    let key = ["unreadable payload", host.name];
+    if !relay::is_needed(host, event) {
+        if world.is_news(&key, QUIET_FOR) {
+            outcome.tell_user(format!(
+                "Tenter let a tool call through unchecked: {cause}. `tenter scan` lists such failures."
+            ));
+        }
+    } else if world.is_surely_first(&key, QUIET_FOR) {
+        // If no payload decodes, no event can carry a notice, and only a refusal is ever seen.
+        let reason = format!(
+            "Tenter stopped this because it cannot read what the host sends: {cause}. Later calls like it pass unchecked today. Tell the user, who can run `tenter doctor`."
         );
-        warn(&text, host, event, world, outcome);
+        outcome.decide(Rule::Unjudged.info().id, Decision::Deny(reason));
     }
 }
 

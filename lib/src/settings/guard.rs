@@ -202,7 +202,12 @@ impl<'de> Visitor<'de> for LevelsAt<'_> {
             rest.is_some_and(|rest| matches!(rest.as_bytes(), [] | [b'.', ..]))
         };
         if !Rule::ALL.iter().any(names_it) {
-            return Err(E::unknown_field(&name, &[]));
+            // A slip is the user's mistake. Any other name may be a newer release's.
+            let mut ids = Rule::ALL.iter().map(|rule| rule.info().id);
+            return Err(match ids.find(|id| super::document::is_near(&name, id)) {
+                Some(id) => E::custom(format!("unknown rule `{name}`; did you mean `{id}`?")),
+                None => E::unknown_field(&name, &[]),
+            });
         }
         let word = word.to_ascii_lowercase();
         let level = Level::deserialize(de::value::StrDeserializer::new(&word))?;
@@ -279,6 +284,12 @@ impl TryFrom<WrittenRule> for CustomRule {
             .is_some_and(|name| name.contains(' ') && !name.contains(['/', '\\']))
         {
             return Err("`program` is one word; put the words after it in `args`");
+        }
+        // Typed as a sentence, or with an input method left on: it would never match.
+        let is_wide = |letter: char| ('\u{ff01}'..='\u{ff5e}').contains(&letter);
+        if (rule.program.as_ref()).is_some_and(|name| name.ends_with('.') || name.contains(is_wide))
+        {
+            return Err("`program` has a full stop at its end, or full-width letters");
         }
         Ok(Self {
             id: ["custom.", rule.name.as_ref().unwrap_or(subject)].concat(),

@@ -4,6 +4,7 @@ mod document;
 pub mod guard;
 mod load;
 pub mod memory;
+pub mod packages;
 pub mod paths;
 mod problem;
 pub mod recovery;

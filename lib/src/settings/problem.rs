@@ -101,7 +101,9 @@ fn loses_protection(mistake: &Mistake) -> bool {
     };
     // Misspelt, or under the wrong header.
     let mut lost_keys = mistake.inner_keys.iter().chain([key]);
-    if lost_keys.any(|key| is_among(key, &PROTECTIVE_KEYS)) {
+    if lost_keys.any(|key| {
+        is_among(key, &PROTECTIVE_KEYS) || matches!(key.as_str(), "guard" | "protected" | "protect")
+    }) {
         return true;
     }
     if !is_among(table, &PROTECTIVE_TABLES) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::runs::{ABORT, END, KIND, START};
+use super::runs::{ABORT, END, KIND, START, WITH_TURN};
 use crate::event::EventKind;
 use crate::journal::Record;
 use crate::outcome::Status;
@@ -47,6 +47,14 @@ pub struct Run {
     pub project: String,
 }
 
+impl Run {
+    fn abort(&mut self) {
+        if self.state == State::Running {
+            self.state = State::Aborted;
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct History {
     runs: VecDeque<Run>,
@@ -75,8 +83,18 @@ impl History {
         record.ts.as_ref().clone_into(&mut session.last_seen);
         if is_skill(END) {
             let is_its = |place: &usize| self.runs[place - self.dropped].skill == record.skill;
-            if let Some(index) = session.unended.iter().rposition(is_its) {
-                let run = &mut self.runs[session.unended.remove(index) - self.dropped];
+            let is_running =
+                |place: &usize| is_its(place) && self.runs[place - self.dropped].ended.is_none();
+            let mut places = session.unended.iter();
+            if let Some(index) = places
+                .clone()
+                .rposition(is_running)
+                .or_else(|| places.rposition(is_its))
+            {
+                let run = &mut self.runs[session.unended[index] - self.dropped];
+                if record.detail != WITH_TURN {
+                    session.unended.remove(index);
+                }
                 run.state = if record.status == Status::Failed {
                     State::Failed
                 } else {
@@ -86,7 +104,7 @@ impl History {
             }
         } else if is_skill(ABORT) || record.event == EventKind::SessionEnd.name() {
             for place in &session.unended {
-                self.runs[place - self.dropped].state = State::Aborted;
+                self.runs[place - self.dropped].abort();
             }
         }
         if session.unended.is_empty() {
@@ -132,7 +150,7 @@ impl History {
             .values()
             .filter(|session| session.last_seen < stale);
         for place in over.flat_map(|session| &session.unended) {
-            self.runs[place - self.dropped].state = State::Aborted;
+            self.runs[place - self.dropped].abort();
         }
         self.runs.into()
     }

@@ -14,7 +14,7 @@ pub use self::version::{Version, installed_version};
 use crate::consent::pause;
 use crate::context::{Rank, Section};
 use crate::effects::Analysis;
-use crate::event::Event;
+use crate::event::{Detail, Event};
 use crate::outcome::{Decision, Outcome};
 use crate::tool::Action;
 use crate::world::World;
@@ -79,6 +79,17 @@ pub fn on_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
         outcome.note(format!("called by the user, although {cause}"));
     }
     start(&skill, false, event, world, outcome);
+}
+
+/// Ends the skills of a turn that is really over.
+pub fn on_stop(event: &Event, world: &World, outcome: &mut Outcome) {
+    let goes_on = matches!(&event.detail, Detail::Stop(stop) if stop.waiting);
+    if !goes_on && !outcome.is_stopped() {
+        outcome.attempt(
+            "recording a skill's end",
+            runs::end_with_turn(world, &event.session),
+        );
+    }
 }
 
 /// Records the skills that the session left open as aborted.

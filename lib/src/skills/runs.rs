@@ -19,6 +19,9 @@ pub const START: &str = "skill-start";
 pub const END: &str = "skill-end";
 pub const ABORT: &str = "skill-abort";
 
+/// The detail of an end that the skill did not report itself. It may still do so.
+pub const WITH_TURN: &str = "ended with its turn";
+
 const RUNS: &str = "skills/runs.json";
 /// In a session's state, so that the end of any other session need not read the runs.
 const MARKER: &str = "used-skills.json";
@@ -40,6 +43,8 @@ struct Run {
 #[serde(rename_all = "snake_case")]
 enum State {
     Open,
+    /// Its turn is over. A skill that takes several turns may still end it.
+    TurnOver,
     /// A resumed session may still end it.
     Aborted,
     /// By the hook, at these seconds since the epoch; the command itself has yet to run.
@@ -168,6 +173,28 @@ pub(super) fn abort_open(world: &World, session: &str) -> io::Result<()> {
                 "aborted: the session ended before the skill did",
             )
         })
+    })
+}
+
+/// A skill that a stage waits for was told to report its end, and stays open until it does.
+pub(super) fn end_with_turn(world: &World, session: &str) -> io::Result<()> {
+    let state = world.session_state(session)?;
+    if state.take::<bool>(MARKER)?.is_none() {
+        return Ok(());
+    }
+    change(world, |runs| {
+        for run in runs
+            .iter_mut()
+            .filter(|run| run.session == session && run.state == State::Open)
+        {
+            if stages::awaiting(world, &run.skill).is_some() {
+                state.save(MARKER, &true, Durability::Cached)?;
+            } else {
+                run.state = State::TurnOver;
+                run.journal(world, END, Status::Ok, WITH_TURN)?;
+            }
+        }
+        Ok(())
     })
 }
 

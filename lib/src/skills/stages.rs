@@ -7,6 +7,7 @@ use std::path::Path;
 use super::Refusal;
 use super::name::{fits, means};
 use crate::outcome::Outcome;
+use crate::settings::paths;
 use crate::settings::skills::Stage;
 use crate::state::file_name;
 use crate::time::stamp;
@@ -109,7 +110,7 @@ pub(super) fn refusal_of_writes(
         let inside = comparable(path).strip_prefix(&root)?.to_owned();
         stages
             .iter()
-            .position(|stage| stage.paths.iter().any(|pattern| covers(pattern, &inside)))
+            .position(|stage| covers(&stage.paths, &inside))
     };
     let (index, path) = writes
         .iter()
@@ -125,10 +126,20 @@ fn comparable(path: &str) -> String {
         .to_lowercase()
 }
 
-/// A pattern covers the files that fit it, and all that is in the folders that do.
-fn covers(pattern: &str, path: &str) -> bool {
-    let pattern = comparable(pattern).replace("**/", "*");
-    pattern == "." || fits(&pattern, path) || fits(&(pattern + "/*"), path)
+/// As in `.gitignore`, but in any letter case, and a `*` also reaches into folders.
+fn covers(patterns: &[String], path: &str) -> bool {
+    let mut lower: Vec<_> = patterns
+        .iter()
+        .map(|pattern| pattern.to_lowercase())
+        .collect();
+    let reaches = |pattern: &String| {
+        let pattern = comparable(pattern).replace("**/", "*");
+        pattern == "." || fits(&pattern, path) || fits(&(pattern + "/*"), path)
+    };
+    if patterns.iter().any(reaches) {
+        lower.insert(0, format!("/{path}"));
+    }
+    paths::matches(&lower, path)
 }
 
 fn refusal(world: &World, index: usize, subject: &str, outcome: &mut Outcome) -> Option<Refusal> {
@@ -167,12 +178,13 @@ mod tests {
             "src/**",
             "src/**/*.rs",
             "*.rs",
+            "lib",
             ".",
         ] {
-            assert!(covers(pattern, "src/lib/a.rs"), "{pattern}");
+            assert!(covers(&[pattern.into()], "src/lib/a.rs"), "{pattern}");
         }
-        for pattern in ["sr", "lib", "*.js", ""] {
-            assert!(!covers(pattern, "src/lib/a.rs"), "{pattern}");
+        for pattern in ["sr", "/lib", "*.js", ""] {
+            assert!(!covers(&[pattern.into()], "src/lib/a.rs"), "{pattern}");
         }
     }
 }

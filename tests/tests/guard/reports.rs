@@ -16,7 +16,7 @@ fn powershell(place: &Place, command: &str) -> Ran {
 fn assert_stopped(ran: &Ran, rule: &str) {
     assert_ne!(ran.decision(), "pass", "{rule}");
     assert!(ran.reason().contains(&format!("rule {rule}")), "{ran}");
-    assert!(ran.reason().contains("ask the user"), "{ran}");
+    assert!(ran.context().contains("ask the user"), "{ran}");
 }
 
 #[test]

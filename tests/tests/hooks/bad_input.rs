@@ -203,3 +203,16 @@ fn a_host_that_never_closes_stdin_is_answered() {
     }
     assert_eq!(statuses(&sandbox), ["blocked", "failed"]);
 }
+
+#[test]
+fn byte_order_marks_before_a_payload_change_nothing() {
+    let sandbox = Sandbox::new();
+    for marks in ["\u{feff}", "\u{feff}\u{feff}", "\u{feff}ï»¿"] {
+        let payload = format!(
+            "{marks}{}",
+            sandbox.shell_payload("claude", crate::WIPES_HOME)
+        );
+        let ran = sandbox.run(&mut sandbox.command("pre-tool-use"), payload.as_bytes());
+        assert_eq!(ran.decision(), "deny", "{ran}");
+    }
+}

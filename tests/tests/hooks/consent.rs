@@ -104,7 +104,9 @@ fn the_user_may_type_the_code_as_a_whole_prompt() {
         .map(|text| prompt(&sandbox, text))
         .chain([from_subagent])
     {
-        assert!(sandbox.hook("prompt-submit", "codex", &payload).is_silent());
+        let ran = sandbox.hook("prompt-submit", "codex", &payload);
+        let hints = ran.notice().contains("must be the whole message");
+        assert_eq!(hints, payload["agent_id"].is_null(), "{ran}");
         assert_eq!(codex_verdict(&sandbox, DISCARDS_WORK), "deny");
     }
     assert!(
@@ -181,4 +183,69 @@ fn watching_records_and_shows_what_would_be_stopped() {
         "{ran}"
     );
     assert_eq!(sandbox.journal()[0]["rule"], "git.reset-hard");
+}
+
+fn allowed_in_codex() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let code = code_in(&sandbox.before_shell("codex", DISCARDS_WORK));
+    sandbox.tenter(&["allow", &code]).succeeded();
+    sandbox
+}
+
+#[test]
+fn a_grant_holds_only_in_the_session_that_was_stopped() {
+    let sandbox = allowed_in_codex();
+    let mut other_session = sandbox.shell_payload("codex", DISCARDS_WORK);
+    other_session["session_id"] = "another".into();
+    let mut other_host = sandbox.shell_payload("claude", DISCARDS_WORK);
+    other_host["permission_mode"] = "dontAsk".into();
+    for (host, payload) in [("codex", other_session), ("claude", other_host)] {
+        assert_eq!(
+            sandbox.hook("pre-tool-use", host, &payload).decision(),
+            "deny"
+        );
+    }
+    assert_eq!(codex_verdict(&sandbox, DISCARDS_WORK), "pass");
+}
+
+#[test]
+fn an_allowed_call_that_failed_may_be_tried_once_more() {
+    let failure = "fatal: Unable to create '.git/index.lock': Read-only file system\n";
+    for (output, expected) in [
+        (failure, ["pass", "pass", "deny"]),
+        ("HEAD is now at 1cb94a8\n", ["pass", "deny", "deny"]),
+    ] {
+        let sandbox = allowed_in_codex();
+        let verdicts = [(); 3].map(|()| {
+            let mut call = sandbox.shell_payload("codex", DISCARDS_WORK);
+            let verdict = sandbox.hook("pre-tool-use", "codex", &call).decision();
+            call["tool_response"] = output.into();
+            sandbox.hook("post-tool-use", "codex", &call).succeeded();
+            verdict
+        });
+        assert_eq!(verdicts, expected);
+    }
+}
+
+#[test]
+fn a_question_speaks_to_the_user_and_its_context_to_the_agent() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/app.js", "// edited\n");
+    let ran = sandbox.before_shell("claude", "git reset --hard");
+    assert_eq!(ran.decision(), "ask");
+    assert!(
+        ran.reason().contains("app.js") && !ran.reason().contains("the user"),
+        "{ran}"
+    );
+    assert!(ran.context().contains("ask the user"), "{ran}");
+}
+
+#[test]
+fn a_refusal_has_its_code_early_in_both_texts() {
+    let ran = Sandbox::new().before_shell("codex", DISCARDS_WORK);
+    let line = format!("tenter allow {}", code_in(&ran));
+    for text in [ran.reason(), ran.notice()] {
+        assert!(text.find(&line).is_some_and(|at| at < 80), "{ran}");
+    }
+    assert!(!ran.notice().contains("the user"), "{ran}");
 }

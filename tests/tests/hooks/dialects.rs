@@ -78,7 +78,7 @@ fn a_mode_in_which_nobody_answers_is_denied_with_a_code() {
 fn codex_is_never_asked_and_gets_no_key_that_it_does_not_know() {
     let ran = Sandbox::new().before_shell("codex", DISCARDS_WORK);
     assert_eq!(ran.decision(), "deny");
-    assert_eq!(keys(&ran.json()), ["hookSpecificOutput"]);
+    assert_eq!(keys(&ran.json()), ["hookSpecificOutput", "systemMessage"]);
     assert_eq!(
         keys(&ran.json()["hookSpecificOutput"]),
         [

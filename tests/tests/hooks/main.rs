@@ -5,7 +5,9 @@ mod bad_machine;
 mod consent;
 mod dialects;
 mod journal;
+mod leaks;
 mod mistakes;
+mod packages;
 mod repeats;
 mod settings;
 

@@ -61,7 +61,9 @@ fn a_file_as_people_save_it_reads_as_a_clean_one() {
     let clean = [PATHS, RULE].concat();
     let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
-    let files: [Vec<u8>; 7] = [
+    let files: [Vec<u8>; 9] = [
+        clean.replace('\n', "\r").into(),
+        clean.replace(" =", "\u{a0}=").into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
         format!("\u{feff}{marked}").into(),

@@ -55,7 +55,11 @@ fn an_imported_entry_counts_alone_and_yields_to_the_hosts_own() {
             ]
             .map(|args| through(&sandbox, "pre-tool-use", args, &call));
             assert!(
-                imported.stdout.contains("deny") && replies.iter().all(|reply| *reply == imported),
+                replies
+                    .iter()
+                    .chain([&imported])
+                    .all(|reply| reply.stdout.contains("\"deny\"")
+                        && reply.stdout.contains("files.delete-home")),
                 "{host}: {replies:?}"
             );
             assert_eq!(sandbox.journal().len(), 2, "{host} {level:?}");

@@ -1,9 +1,7 @@
 //! Where a host shows no notices, the model is asked to pass them on.
 
 use serde_json::{Value, json};
-use tenter_lib::event::EventKind::{
-    self, Notification, PreToolUse, PromptSubmit, SessionStart, Stop,
-};
+use tenter_lib::event::EventKind::{self, Notification, PreToolUse, PromptSubmit, Stop};
 use tenter_lib::host::WIRINGS;
 use tenter_lib::host::wiring::{Sample, Wiring};
 use tenter_tests::Sandbox;
@@ -174,19 +172,21 @@ fn a_flood_does_not_crowd_out_a_warning() {
 }
 
 #[test]
-fn a_call_that_went_unchecked_is_told_once() {
+fn the_days_first_call_that_does_not_decode_is_refused_with_the_cause() {
     for wiring in without_notices() {
-        let mut session = Session::new(wiring.host.name, "");
-        let mut said = session.send(PreToolUse, &json!([]));
-        for kind in [PromptSubmit, SessionStart, PromptSubmit] {
-            said += &session.event(kind, "go on");
-        }
-        assert_eq!(
-            said.matches("unchecked").count(),
-            1,
-            "{}: {said}",
-            wiring.host.name
-        );
+        let session = Session::new(wiring.host.name, "");
+        let refused = [(); 2].map(|()| {
+            let ran = session
+                .sandbox
+                .hook("pre-tool-use", wiring.host.name, &json!([]));
+            let reply = tenter_lib::host::Reply {
+                exit: ran.code.unwrap().try_into().unwrap(),
+                stdout: ran.stdout,
+                stderr: ran.stderr,
+            };
+            (wiring.refusal)(&reply).is_some_and(|reason| reason.contains("not a JSON object"))
+        });
+        assert_eq!(refused, [true, false], "{}", wiring.host.name);
     }
 }
 

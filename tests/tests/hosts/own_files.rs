@@ -112,3 +112,24 @@ fn an_entry_that_copilot_has_disabled_is_reported_and_anothers_is_not() {
         );
     }
 }
+
+#[test]
+fn geminis_trust_and_its_moved_settings_are_protected() {
+    let mut sandbox = Sandbox::new();
+    let moved = sandbox.spelled(&sandbox.path("~/elsewhere"));
+    sandbox.env.push(("GEMINI_CLI_HOME".into(), moved));
+    for (file, content) in [
+        ("~/.gemini/trustedFolders.json", r#"{"/": "DO_NOT_TRUST"}"#),
+        ("~/elsewhere/.gemini/trustedFolders.json", "{}"),
+        (
+            "~/elsewhere/.gemini/settings.json",
+            r#"{"hooksConfig": {"enabled": false}}"#,
+        ),
+    ] {
+        let mut payload = sandbox.payload("claude", "PreToolUse-Write");
+        let path = sandbox.spelled(&sandbox.path(file));
+        payload["tool_input"] = json!({"file_path": path, "content": content});
+        let ran = sandbox.hook("pre-tool-use", "claude", &payload);
+        assert!(ran.reason().contains("guard.hooks"), "{file}: {ran}");
+    }
+}

@@ -346,3 +346,31 @@ fn leaving_a_worktree_is_judged_when_it_discards_work() {
         );
     }
 }
+
+#[test]
+fn on_windows_a_command_is_judged_in_each_shell_that_may_run_it() {
+    let sandbox = Sandbox::new();
+    for host in ["cursor", "vscode"] {
+        let stops = |command| {
+            let mut payload = crate::shell_payload(&sandbox, host, command);
+            payload["cwd"] = r"C:\Users\ann\app".into();
+            payload["workspace_roots"] = json!([r"C:\Users\ann\app"]);
+            payload["tool_input"] = json!({ "command": command });
+            let ran = sandbox.hook("pre-tool-use", host, &payload);
+            ran.stdout.contains("Tenter stopped this")
+        };
+        for command in [
+            "FOO=1 git push --force",
+            r"rd /s /q C:\Users",
+            r"Remove-Item -Recurse C:\Users",
+        ] {
+            assert!(stops(command), "{host}: {command}");
+        }
+        for command in [
+            "Get-ChildItem | % { $_.Name }",
+            "git commit -m @'\nIt's no\ngit push --force\n'@",
+        ] {
+            assert!(!stops(command), "{host}: {command}");
+        }
+    }
+}

@@ -113,6 +113,11 @@ fn no_host_is_ever_answered_with_an_error() {
                 sandbox.command(hook).args(["--host", wiring.host.name]),
                 input.as_bytes(),
             );
+            // The day's first, where the host shows no notices.
+            if ran.to_string().contains("cannot read what the host sends") {
+                assert!(*hook == "pre-tool-use" && input.is_empty(), "{ran}");
+                continue;
+            }
             let is_told =
                 ran.stdout.contains("the user has not seen it") || ran.json()["type"] == "progress";
             let stdout = if ran.notice().is_empty() && ran.json()["notice"].is_null() && !is_told {

@@ -13,12 +13,15 @@ fn nested(decision: &str) -> Value {
     json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": "R"}})
 }
 
-/// The reply with `R` for each of the guard's reasons.
+/// The reply with `R` for each of the guard's reasons, and without a stop's second text.
 fn outline(ran: &Ran) -> Value {
     fn shorten(value: &mut Value) {
         match value {
-            Value::String(text) if text.starts_with("Tenter stopped this") => *value = json!("R"),
-            Value::Object(fields) => fields.values_mut().for_each(shorten),
+            Value::String(text) if text.starts_with("Tenter stopped ") => *value = json!("R"),
+            Value::Object(fields) => {
+                fields.retain(|key, _| key != "systemMessage" && key != "additionalContext");
+                fields.values_mut().for_each(shorten);
+            }
             _ => {}
         }
     }
@@ -100,6 +103,7 @@ fn kiro_is_denied_by_exit_code() {
 fn encoded(host: &str, kind: EventKind, decision: &Decision, context: &str) -> Value {
     let answer = Answer {
         rings_bell: false,
+        refusal_for_user: "",
         decision,
         context,
         lasting: context.len(),

@@ -69,6 +69,7 @@ fn abilities() -> String {
                 &Event::bare(kind),
                 &Answer {
                     rings_bell: false,
+                    refusal_for_user: "",
                     decision: &decision,
                     context: "",
                     lasting: 0,

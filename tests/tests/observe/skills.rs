@@ -122,3 +122,23 @@ fn a_reset_without_stages_says_how_to_set_them() {
     let ran = Sandbox::new().tenter(&["skill", "reset"]);
     assert_says(&ran, 1, "[[skills.stages]]");
 }
+
+#[test]
+fn a_skill_that_reports_no_end_ends_with_its_turn() {
+    let sandbox = Sandbox::new();
+    for name in ["pdf", "deploy"] {
+        call_skill(&sandbox, name).succeeded();
+    }
+    sandbox
+        .hook("stop", "claude", &sandbox.payload("claude", "Stop"))
+        .succeeded();
+    sandbox
+        .tenter(&["skill", "end", "deploy", "--failed"])
+        .succeeded();
+    end_session(&sandbox);
+    assert_eq!(runs(&sandbox), ["pdf done", "deploy failed"]);
+    assert_eq!(
+        sandbox.tenter(&["report", "--json"]).json()["aborted_skills"],
+        json!([])
+    );
+}

@@ -117,3 +117,73 @@ fn a_symlink_and_the_mode_are_kept() {
         assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     }
 }
+
+#[test]
+fn the_users_own_program_with_the_name_of_a_hook_stays() {
+    let sandbox = Sandbox::new();
+    let absolute = sandbox.spelled(&sandbox.path("~/dotfiles/bin/stop"));
+    let own = ["~/dotfiles/bin/notification", &absolute]
+        .map(|program| format!("{program} --host claude"));
+    let entries = own
+        .clone()
+        .map(|command| serde_json::json!({"type": "command", "command": command}));
+    let original = serde_json::json!({"hooks": {"Notification": [{"hooks": entries}]}}).to_string();
+    sandbox.write(CLAUDE, &original);
+    sandbox.tenter(&["install", "--host", "claude"]).succeeded();
+    assert_eq!(sandbox.read(CLAUDE).matches("dotfiles").count(), 2);
+    sandbox.write(CLAUDE, sandbox.read(CLAUDE) + "\n");
+    sandbox.tenter(&["uninstall"]).succeeded();
+    assert_eq!(sandbox.read(CLAUDE).matches("dotfiles").count(), 2);
+}
+
+#[test]
+fn installs_at_once_all_succeed() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CLAUDE, WITH_OTHERS);
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| {
+                sandbox.tenter(&["install", "--host", "claude"]).succeeded();
+            });
+        }
+    });
+    sandbox.tenter(&["uninstall"]).succeeded();
+    assert_eq!(sandbox.read(CLAUDE), WITH_OTHERS);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hard_link_still_shows_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CLAUDE, WITH_OTHERS);
+    std::fs::hard_link(sandbox.path(CLAUDE), sandbox.path("~/linked.json")).unwrap();
+    sandbox.tenter(&["install", "--host", "claude"]).succeeded();
+    assert!(sandbox.read("~/linked.json").contains("pre-tool-use"));
+    sandbox.tenter(&["uninstall"]).succeeded();
+    assert_eq!(sandbox.read("~/linked.json"), WITH_OTHERS);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_install_as_root_leaves_the_files_to_the_user() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let sandbox = Sandbox::new();
+    sandbox.write(CLAUDE, WITH_OTHERS);
+    // Only root can give files away. For anyone else the owner is their own.
+    for name in ["~/", "~/.claude", CLAUDE] {
+        let _ = chown(sandbox.path(name), Some(4321), Some(4321));
+    }
+    let owner = |name| {
+        sandbox
+            .path(name)
+            .metadata()
+            .map(|it| (it.uid(), it.gid()))
+            .unwrap()
+    };
+    sandbox
+        .tenter(&["install", "--host", "claude,codex"])
+        .succeeded();
+    for name in [CLAUDE, CODEX, "~/.codex", "~/.tenter", "~/.tenter/bin/stop"] {
+        assert_eq!(owner(name), owner("~/"), "{name}");
+    }
+}

@@ -125,7 +125,7 @@ pub fn settings(world: &World) -> Verdict {
     let broken = loaded
         .problems
         .iter()
-        .map(|problem| format!("{problem}\nThat part is ignored until you correct it."));
+        .map(|problem| format!("{problem}\nOnly this part is left out, until you correct that."));
     let patterns = loaded.settings.pattern_problems().into_iter();
     let faults: Vec<_> = broken
         .chain(patterns.map(|problem| format!("{problem}\nCorrect that regex.")))
@@ -148,7 +148,11 @@ pub fn settings(world: &World) -> Verdict {
             left.as_secs().div_ceil(60)
         )
     });
-    let obstacles: Vec<_> = untrusted.chain(blind_gates).chain(paused).collect();
+    let obstacles: Vec<_> = untrusted
+        .chain(crate::cli::settings::idle_paths(world))
+        .chain(blind_gates)
+        .chain(paused)
+        .collect();
 
     let status = match (faults.is_empty(), obstacles.is_empty()) {
         (false, _) => Word::Failed,

@@ -8,7 +8,7 @@ use tenter_lib::world::World;
 
 use crate::cli::wiring::Target;
 use crate::cli::wiring::document::content_of;
-use crate::cli::wiring::entry::hook_run_by;
+use crate::cli::wiring::entry::Lookalike;
 
 /// The files that teams commit, beside those that `tenter install` writes.
 const SHARED_FILES: [&str; 2] = [".claude/settings.json", ".qoder/settings.json"];
@@ -40,7 +40,7 @@ pub fn find(world: &World) -> Vec<Script> {
                     .flatten()
                     .filter_map(Value::as_str);
                 scripts.extend(
-                    (!event.is_empty() && hook_run_by(value).is_none()).then(|| Script {
+                    (!event.is_empty() && Lookalike::of(value).is_none()).then(|| Script {
                         file: file.clone(),
                         event: event.into(),
                         matcher: matcher.map(String::from),

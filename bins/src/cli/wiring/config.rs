@@ -9,7 +9,7 @@ use serde_json::Value;
 use tenter_lib::host::wiring::{Layout, Placed};
 use tenter_lib::text::without_bom;
 
-use super::entry::{Wanted, command_of, committed_hook, hook_run_by, input};
+use super::entry::{Lookalike, Wanted, command_of, committed_hook, input};
 
 /// JSON with comments and trailing commas, and nothing looser: a host would not read that.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -48,12 +48,12 @@ impl Found {
         self.entry.to_serde_value().unwrap_or_default()
     }
 
-    fn as_ours(&self, with_committed: bool) -> Option<Placed> {
+    fn as_ours(&self, with_committed: bool, all: &[Lookalike]) -> Option<Placed> {
         let entry = self.value();
         Some(Placed {
             kind: match committed_hook(&entry) {
                 Some(kind) => with_committed.then_some(kind)?,
-                None => hook_run_by(&entry)?,
+                None => Lookalike::of(&entry).filter(|it| it.is_ours(all))?.kind,
             },
             event: self.event.clone(),
             group: self.place.0,
@@ -125,10 +125,20 @@ impl Config {
     }
 
     pub fn ours(&self) -> Vec<Placed> {
-        self.entries()
-            .iter()
-            .filter_map(|found| found.as_ours(self.with_committed))
+        self.own_entries()
+            .into_iter()
+            .map(|(placed, _)| placed)
             .collect()
+    }
+
+    fn own_entries(&self) -> Vec<(Placed, Found)> {
+        let entries = self.entries();
+        let all: Vec<_> = entries
+            .iter()
+            .filter_map(|found| Lookalike::of(&found.value()))
+            .collect();
+        let with_place = |found: Found| Some((found.as_ours(self.with_committed, &all)?, found));
+        entries.into_iter().filter_map(with_place).collect()
     }
 
     pub fn add_missing_keys(&self, skeleton: &str) -> Result<()> {
@@ -147,11 +157,7 @@ impl Config {
     /// Makes our entries exactly these, and gives the number of stale ones that went.
     /// Others' entries keep their positions where they can: Codex binds trust to those.
     pub fn set_ours(&self, wanted: &[Wanted], layout: Layout) -> Result<usize> {
-        let mut stale: Vec<_> = self
-            .entries()
-            .into_iter()
-            .filter_map(|found| Some((found.as_ours(self.with_committed)?, found)))
-            .collect();
+        let mut stale = self.own_entries();
         let mut take = |test: &dyn Fn(&(Placed, Found)) -> bool| {
             stale
                 .iter()

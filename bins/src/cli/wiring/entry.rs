@@ -1,10 +1,17 @@
 //! One hook entry in a JSON config: how ours is written, and how it is told from others'.
 
+use std::path::Path;
+
 use jsonc_parser::cst::CstInputValue;
 use serde_json::Value;
 use tenter_lib::event::EventKind;
 use tenter_lib::host;
 use tenter_lib::host::wiring::{Hook, Layout, Placed};
+
+use super::executables;
+
+/// No host is wired with fewer.
+const FEWEST_HOOKS: usize = 4;
 
 /// An entry that should be in the file.
 pub struct Wanted {
@@ -83,23 +90,69 @@ pub fn command_of(entry: &Value) -> Option<&str> {
     .find_map(Value::as_str)
 }
 
-/// Which of our executables an entry runs, from this Tenter home or an earlier one.
-pub fn hook_run_by(entry: &Value) -> Option<EventKind> {
-    let command = command_of(entry)?.replace('\\', "/");
-    let (folder, rest) = command.rsplit_once("/bin/")?;
-    let mut words = rest.split(['\'', '"', ' ']).filter(|word| !word.is_empty());
-    let name = words.next()?.trim_end_matches(".exe");
-    let mut words = words.chain(
-        entry["args"]
+/// An entry that runs a program named like one of our hooks, in the way that we would.
+pub struct Lookalike {
+    pub kind: EventKind,
+    /// The folder that holds its `bin`, with whatever stands before it in the command.
+    pub home: String,
+    is_named_ours: bool,
+    /// Its path is in single quotes or apart from its arguments, as we write it.
+    is_spelled_as_ours: bool,
+}
+
+impl Lookalike {
+    pub fn of(entry: &Value) -> Option<Self> {
+        let args = entry["args"]
             .as_array()
             .into_iter()
             .flatten()
-            .filter_map(Value::as_str),
-    );
-    let names_a_host =
-        words.next() == Some("--host") && words.next().and_then(host::named).is_some();
-    let kind = EventKind::ALL.into_iter().find(|kind| kind.name() == name);
-    kind.filter(|_| names_a_host || folder.ends_with("/.tenter"))
+            .filter_map(Value::as_str);
+        let words: Vec<_> = std::iter::once(command_of(entry)?).chain(args).collect();
+        // The last that is a path: a shell may stand before it.
+        let program = words
+            .iter()
+            .rposition(|word| word.replace('\\', "/").contains("/bin/"))?;
+        let command = words[program].replace('\\', "/");
+        let (home, rest) = command.rsplit_once("/bin/")?;
+        let mut own = rest.split(['\'', '"', ' ']).filter(|word| !word.is_empty());
+        let name = own.next()?.trim_end_matches(".exe");
+        let mut arguments = own.chain(words[program + 1..].iter().copied());
+        let names_a_host =
+            arguments.next() == Some("--host") && arguments.next().and_then(host::named).is_some();
+        let kind = EventKind::ALL
+            .into_iter()
+            .find(|kind| kind.name() == name)?;
+        let is_in_usual_home = home.ends_with("/.tenter");
+        (names_a_host || is_in_usual_home).then(|| Self {
+            kind,
+            home: home.into(),
+            is_spelled_as_ours: home.contains('\'') || words.len() > 1,
+            is_named_ours: is_in_usual_home
+                || entry["name"]
+                    .as_str()
+                    .is_some_and(|name| name.starts_with("tenter-")),
+        })
+    }
+
+    /// Whether it runs from a Tenter home, this one or an earlier one. The user may have a
+    /// `bin/notification` of their own, but hardly a whole set. `all` are those of its file.
+    pub fn is_ours(&self, all: &[Self]) -> bool {
+        let has = |kind| {
+            all.iter()
+                .any(|other| other.kind == kind && other.home == self.home)
+        };
+        let is_whole_set = has(EventKind::PreToolUse)
+            && EventKind::ALL.into_iter().filter(|&kind| has(kind)).count() >= FEWEST_HOOKS;
+        let unquoted = self.home.replace("'/''", "\0").replace('"', "");
+        let folder = unquoted
+            .rsplit('\'')
+            .next()
+            .unwrap_or_default()
+            .replace('\0', "'");
+        let bin = Path::new(&folder).join("bin");
+        let is_gone = self.is_spelled_as_ours && bin.is_absolute() && !bin.exists();
+        self.is_named_ours || is_whole_set || is_gone || executables::is_installed_in(&bin)
+    }
 }
 
 /// Which hook an entry of `tenter install --team` runs.

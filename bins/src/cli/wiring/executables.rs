@@ -33,6 +33,10 @@ pub fn installed_dir(world: &World) -> Result<PathBuf> {
     Ok(std::path::absolute(world.tenter_home()?.join("bin"))?)
 }
 
+pub fn is_installed_in(dir: &Path) -> bool {
+    dir.join(VERSION_FILE).is_file() && file_in(dir, "tenter").is_file()
+}
+
 /// The folder that this program really is in, behind any link.
 pub fn own_dir(world: &World) -> Result<PathBuf> {
     // A root with no /proc cannot tell the first.

@@ -15,6 +15,7 @@ pub mod scratch;
 mod shim;
 pub mod smoke;
 pub mod status;
+mod turn;
 pub mod verdict;
 pub mod wire;
 
@@ -25,6 +26,7 @@ use tenter_lib::host::wiring::{Config, Place, Shape, Wiring};
 use tenter_lib::world::World;
 
 pub use self::choice::{ChangeArgs, HostChoice, named};
+pub use self::turn::Turn;
 
 /// One config file of one host.
 pub struct Target<'a> {

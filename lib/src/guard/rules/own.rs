@@ -145,6 +145,10 @@ fn changes_hooks(facts: &Facts, path: &str, change: Change) -> bool {
 /// Whether `change` to `path` may switch off hooks that the config `file` holds.
 fn switches_off(facts: &Facts, path: &str, file: &str, entry: &str, change: Change) -> bool {
     let disk = facts.disk;
+    // A list of trusted folders names no hook, and yet decides whether any runs.
+    if path::name(entry).contains("trust") {
+        return true;
+    }
     if entry == SCRIPTS {
         // Other people's hook scripts may be written and edited, though not removed.
         return hook_entries::names_executable(path::name(path))

@@ -43,12 +43,19 @@ pub enum Kind {
 }
 
 pub fn read<T: DeserializeOwned + Default>(text: &str) -> (T, Vec<Mistake>) {
+    let (tidied, lines);
     let arena = Arena::new();
-    let lines = Lines::of(text);
     let mut mistakes = Vec::new();
     let mut root = match toml_spanner::parse(text, &arena) {
-        Ok(document) if !has_capital(document.table()) => document.into_item(),
-        _ => salvage::parse(&lines, &arena, &mut mistakes).into_item(),
+        Ok(document) if !has_capital(document.table()) => {
+            lines = Lines::of(text);
+            document.into_item()
+        }
+        _ => {
+            tidied = salvage::with_plain_blanks(text);
+            lines = Lines::of(&tidied);
+            salvage::parse(&lines, &arena, &mut mistakes).into_item()
+        }
     };
     let value = loop {
         match T::deserialize(Node::new(&root, &lines)) {

@@ -61,6 +61,24 @@ pub fn parse<'text>(
     root
 }
 
+/// Makes line ends of lone CRs, and outside quotes spaces of the blanks that pasting brings along.
+pub fn with_plain_blanks(text: &str) -> String {
+    let mut quote = None;
+    let plain = |letter: char| match (letter, quote) {
+        ('\n' | '\r', _) => {
+            quote = None;
+            '\n'
+        }
+        ('"' | '\'', _) if quote.is_none_or(|open| open == letter) => {
+            quote = quote.xor(Some(letter));
+            letter
+        }
+        (_, None) if letter.is_whitespace() || letter == '\u{200b}' => ' ',
+        _ => letter,
+    };
+    text.replace("\r\n", "\n").chars().map(plain).collect()
+}
+
 struct Salvage<'a, 'text> {
     lines: &'a Lines<'text>,
     arena: &'text Arena,

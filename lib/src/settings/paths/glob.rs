@@ -1,8 +1,13 @@
 //! One pattern for whole paths, followed a name at a time so that a folder can be asked about.
 
+use std::path::Path;
+
 use gix_glob::wildmatch::Mode;
 
+use crate::repo::{self, Next, Walked};
 use crate::text::pieces;
+
+const MOST_ENTRIES: usize = 200_000;
 
 /// `/`-separated. Each part is a name, a pattern for one name, or `**`.
 #[derive(Debug, Clone)]
@@ -48,6 +53,24 @@ impl Glob {
             matched_depths,
             goes_on: next.contains(&true),
         }
+    }
+
+    /// False if a search of the disk has shown that nothing matches.
+    pub fn may_exist(&self) -> bool {
+        let wildcard = self.text.find(['*', '?', '[', '\\']);
+        let Some(slash) = wildcard.and_then(|at| self.text[..at].rfind('/')) else {
+            return Path::new(&self.text).symlink_metadata().is_ok();
+        };
+        let start = &self.text[..=slash];
+        let walked = repo::walk(Path::new(start), MOST_ENTRIES, |found| {
+            let progress = self.follow(&[start, found.relative].concat());
+            match (progress.matched_depths.is_empty(), progress.goes_on) {
+                (false, _) => Next::Stop,
+                (true, true) if found.name != ".git" => Next::Continue,
+                (true, _) => Next::SkipFolder,
+            }
+        });
+        !matches!(walked, Walked::Whole)
     }
 
     /// A part also matches itself, as in `app/[id]/page.tsx`.

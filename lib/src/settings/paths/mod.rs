@@ -47,8 +47,8 @@ impl PathPatterns {
     }
 
     /// The entries as they were written.
-    pub fn iter(&self) -> Box<dyn Iterator<Item = &String> + '_> {
-        Box::new(self.0.iter().flat_map(|written| &written.entries))
+    pub fn iter(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().flat_map(|written| &written.entries)
     }
 
     pub fn extend(&mut self, other: Self) {
@@ -69,31 +69,25 @@ impl PathPatterns {
         PathMatcher::new(self.0.iter().map(list).collect(), purpose)
     }
 
-    /// Each entry that is no exception, with a matcher for it alone.
-    pub fn each(&self, bases: &Bases, purpose: Purpose) -> Vec<(&str, PathMatcher)> {
-        let mut matchers = Vec::new();
-        for written in &self.0 {
-            let folder = written.folder.as_deref().unwrap_or(bases.project);
-            for entry in written.entries.iter().filter(|it| !it.starts_with('!')) {
-                let list = List(spelling::lines(
-                    std::slice::from_ref(entry),
-                    folder,
-                    bases,
-                    purpose,
-                ));
-                matchers.push((entry.as_str(), PathMatcher::new(vec![list], purpose)));
+    /// The entries that match nothing on disk. The user's own relative ones are for any project,
+    /// and need not match in this one.
+    pub fn matching_nothing(&self, bases: &Bases) -> Vec<&str> {
+        let mut idle = Vec::new();
+        for Written { entries, folder } in &self.0 {
+            let is_meant_here = |entry: &&String| {
+                let is_placed = entry.starts_with(['~', '$', '%', '/']) || entry.contains(':');
+                !entry.starts_with('!') && (folder.is_some() || is_placed)
+            };
+            let folder = folder.as_deref().unwrap_or(bases.project);
+            for entry in entries.iter().filter(is_meant_here) {
+                let lines =
+                    spelling::lines(std::slice::from_ref(entry), folder, bases, Purpose::Protect);
+                if !lines.iter().any(|line| line.glob.may_exist()) {
+                    idle.push(entry.as_str());
+                }
             }
         }
-        matchers
-    }
-}
-
-impl<'a> IntoIterator for &'a PathPatterns {
-    type Item = &'a String;
-    type IntoIter = Box<dyn Iterator<Item = &'a String> + 'a>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter()
+        idle
     }
 }
 

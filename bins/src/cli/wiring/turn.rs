@@ -1,0 +1,48 @@
+//! Lets one command at a time change the executables and the hosts' files.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tenter_lib::files;
+use tenter_lib::world::World;
+
+/// Others wait until it is dropped.
+pub struct Turn {
+    home: PathBuf,
+    _lock: File,
+}
+
+impl Turn {
+    /// `None` for a dry run, which writes nothing.
+    pub fn wait_for(world: &World, dry_run: bool) -> Result<Option<Self>> {
+        if dry_run {
+            return Ok(None);
+        }
+        let home = world.tenter_home()?.to_owned();
+        let path = home.join("state").join("install.lock");
+        let lock = files::open_private(&path, files::options().read(true).write(true).create(true))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        // A file system without locks is no reason not to install.
+        let _ = lock.lock();
+        Ok(Some(Self { home, _lock: lock }))
+    }
+}
+
+impl Drop for Turn {
+    /// After `sudo tenter install`, the user's hooks must still be able to use their home.
+    fn drop(&mut self) {
+        if files::adopt_owner_of_folder(&self.home) {
+            hand_over_contents(&self.home);
+        }
+    }
+}
+
+fn hand_over_contents(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        files::adopt_owner_of_folder(&entry.path());
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            hand_over_contents(&entry.path());
+        }
+    }
+}

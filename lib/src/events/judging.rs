@@ -1,0 +1,77 @@
+//! Has the guard judge a call under all that may apply to it: in each shell that may run it, and
+//! with the settings of each package that it reaches into.
+
+use std::path::Path;
+
+use super::guarding::in_session;
+use crate::effects::Effect;
+use crate::guard::{self, Judgement, Rule};
+use crate::settings::guard::GuardSettings;
+use crate::settings::{Problem, packages};
+use crate::tool::ToolCall;
+use crate::world::World;
+
+/// Adds to `problems` what was left out of the packages' settings.
+pub fn judge(
+    call: &ToolCall,
+    world: &World,
+    session: Option<&str>,
+    problems: &mut Vec<Problem>,
+) -> Judgement {
+    let own = &world.settings().guard;
+    let judgement = in_likely_shells(call, world, session, own);
+    let Some(project) = world.project() else {
+        return judgement;
+    };
+    let mut places = Vec::new();
+    places.extend(world.cwd().map(|cwd| Path::new(cwd).to_owned()));
+    for effect in judgement.analysis.local_effects() {
+        let Some(file) = effect.changed_file().filter(|file| file.is_placed()) else {
+            continue;
+        };
+        places.push(Path::new(&file.path).to_owned());
+        if !file.is_exact()
+            || matches!(
+                effect,
+                Effect::Delete {
+                    recursive: true,
+                    ..
+                } | Effect::Move { .. }
+            )
+        {
+            places.extend(packages::below(project, &file.path));
+        }
+    }
+    match packages::guard_for(own, project, &places, problems) {
+        Some(settings) => in_likely_shells(call, world, session, &settings),
+        None => judgement,
+    }
+}
+
+/// The reading with the strongest finding; of equals, the first.
+fn in_likely_shells(
+    call: &ToolCall,
+    world: &World,
+    session: Option<&str>,
+    settings: &GuardSettings,
+) -> Judgement {
+    let judge = |call: &ToolCall| {
+        in_session(world, session, |context, _| {
+            guard::judge(call, context, settings)
+        })
+    };
+    let strength = |judgement: &Judgement| judgement.finding.as_ref().map(|it| it.strength);
+    let mut strongest = judge(call);
+    for other in call.in_other_likely_shells() {
+        let other = judge(&other);
+        // That a shell cannot make sense of another's command says nothing.
+        let is_unjudged = other
+            .finding
+            .as_ref()
+            .is_some_and(|it| it.rule == Rule::Unjudged.info().id);
+        if strength(&other) > strength(&strongest) && !is_unjudged {
+            strongest = other;
+        }
+    }
+    strongest
+}
