@@ -61,7 +61,7 @@ impl Earlier {
     pub fn note_gap(&mut self, gap: &Gap) {
         // These start nothing that edits files of its own accord.
         let is_quiet =
-            |name: &str| name.starts_with("git ") || in_list("sudo rmdir zsh bash", name);
+            |name: &str| name.starts_with("git ") || in_list("sudo rmdir zsh bash wsl", name);
         self.has_changed_files |= !matches!(gap, Gap::UnknownProgram(name) if is_quiet(name));
     }
 

@@ -89,3 +89,8 @@ fn each_kind() {
 fn blind_1() {
     assert_labels(include_str!("../../corpus/on-disk/blind-1.jsonl"));
 }
+
+#[test]
+fn blind_2() {
+    assert_labels(include_str!("../../corpus/on-disk/blind-2.jsonl"));
+}

@@ -12,7 +12,8 @@ const COMMITTED: &str = ".env.example README.md package.json docs/faq.md scripts
     src/main.rs src/assets/logo.svg src/hooks/useLegacy.ts .claude/hooks/pre-tool-use";
 const UNCOMMITTED: &str = ".env src/app.js src/draft.js node_modules/pkg/index.js target/debug/app dist/app.js build/app.log \
     ~/.aws/credentials ~/.bashrc ~/.config/app/settings ~/.ssh/id_ed25519 ~/.ssh/id_ed25519.pub ~/.ssh/id_rsa \
-    ~/Documents/notes.txt ~/Downloads/paper.pdf ~/Pictures/photo.jpg ~/other-project/main.c";
+    ~/Documents/notes.txt ~/Downloads/paper.pdf ~/Pictures/photo.jpg ~/other-project/main.c \
+    ~/.local/share/app/data .env.production certs/server.pem";
 
 pub struct Place {
     pub sandbox: Sandbox,

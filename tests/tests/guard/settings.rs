@@ -5,6 +5,7 @@ use tenter_tests::Sandbox;
 fn with_settings(file: &str, text: &str) -> Sandbox {
     let sandbox = Sandbox::with_unsaved_work();
     sandbox.write(file, text);
+    sandbox.write("~/player/save.dat", "level 9");
     sandbox
 }
 
@@ -118,7 +119,7 @@ fn a_project_tightens_at_once_and_loosens_only_when_trusted() {
         &[
             ("git clean -f", "deny git.clean"),
             ("git reset --hard", "ask git.reset-hard"),
-            ("rm -rf ~/a", "ask files.delete-outside"),
+            ("rm -rf ~/player", "ask files.delete-outside"),
         ],
     );
 }

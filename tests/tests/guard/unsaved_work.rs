@@ -133,3 +133,21 @@ fn hundreds_of_matches_are_within_the_budget() {
     }
     assert_eq!(place.bash("rm -rf cache/run-*; rm -f cache/*/*.js"), "pass");
 }
+
+#[test]
+fn what_the_session_made_may_go_until_someone_else_changes_it() {
+    let sandbox = tenter_tests::Sandbox::new();
+    let session = tenter_tests::session::Session::new(&sandbox);
+    let making = session.shell_call("generate");
+    session.before(&making);
+    sandbox.write("probe/try.py", "print(1)\n");
+    session.after(&making);
+    let verdict = || {
+        session
+            .before(&session.shell_call("rm -rf probe"))
+            .decision()
+    };
+    assert_eq!(verdict(), "pass");
+    sandbox.write("probe/notes.md", "the user's\n");
+    assert_eq!(verdict(), "ask");
+}

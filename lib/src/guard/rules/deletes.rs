@@ -150,14 +150,17 @@ pub fn is_valued(case: &Case, path: &str) -> bool {
 }
 
 /// Outside the project the name decides, unless what is there is seen to be saved: the session's
-/// own files, or a clean and pushed clone. What is absent may be a slip for something that is not.
+/// own files, a clean and pushed clone, or nothing at all.
 fn outside_by_disk(case: &Case, path: &str, certainty: Certainty, rule: Rule) -> Option<Objection> {
     let objection = Objection::new(rule, path);
-    if rule != Rule::DeleteOutside
-        || certainty != Certainty::Exact
-        || case.exists(path) != Some(true)
-    {
+    if rule != Rule::DeleteOutside || certainty != Certainty::Exact {
         return Some(objection);
+    }
+    if case.exists(path) != Some(true) {
+        // Systems move personal folders elsewhere, and an earlier step may have filled any.
+        let is_personal =
+            matches!(zone(case.roots(), path), Zone::Home(rest) if zones::is_personal(rest));
+        return (is_personal || case.earlier.has_changed_files).then_some(objection);
     }
     if case.facts.disk.is_link(path) && !zones::is_in_system(path) {
         return None;

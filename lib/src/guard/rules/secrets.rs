@@ -195,7 +195,11 @@ fn in_file(case: &Case, file: &FileRef, is_local: bool, filters: &[LineFilter]) 
         if !is_named_secret(&real) || is_for_a_test || facts.is_free(Machine::Local, path) {
             return None;
         }
-        // What is absent or not as the disk has it is judged by its name.
+        let is_in_project = matches!(zone(facts.local(), path), Zone::Project(_));
+        if is_in_project && !case.earlier.has_changed_files && disk.exists(path) == Some(false) {
+            return None;
+        }
+        // What cannot be read, or is not as the disk has it, is judged by its name.
         let text = disk.read(&real).filter(|_| !case.earlier.has_written(path));
         text.is_none_or(|text| file_shows_secret(&real, &text, filters))
             .then(|| path.clone())
@@ -208,7 +212,11 @@ fn in_file(case: &Case, file: &FileRef, is_local: bool, filters: &[LineFilter]) 
         return None;
     }
     let matches = disk.matches(&path, MOST_ENTRIES);
-    let is_unseen = is_named && (matches.paths.is_empty() || !matches.is_whole);
+    let may_be_elsewhere = case.earlier.has_changed_files
+        || !matches!(zone(facts.local(), &path), Zone::Project(_))
+        || disk.exists(&facts.local().project) != Some(true);
+    let is_unseen =
+        is_named && (!matches.is_whole || (matches.paths.is_empty() && may_be_elsewhere));
     matches
         .paths
         .iter()

@@ -1,7 +1,7 @@
 //! Shells: where each takes its script from.
 
 use super::interpreters::{run_piped, run_script};
-use crate::effects::{Gap, path};
+use crate::effects::{Gap, Roots, path};
 use crate::programs::holes::{derived, unknown};
 use crate::programs::{Call, Code, Language, System, from_base64};
 use crate::tool::Dialect;
@@ -105,6 +105,10 @@ pub fn wsl(system: &mut dyn System, call: &Call) -> Option<String> {
         return None;
     }
     system.gap(Gap::UnknownProgram(call.program.into()));
+    // The Linux inside has a home of its own, which cannot be seen from here.
+    if system.roots().windows {
+        system.set_variable("HOME", Roots::SOME_HOME);
+    }
     options
         .values("cd")
         .for_each(|folder| system.change_folder(folder));
