@@ -28,9 +28,11 @@ pub struct Earlier {
     pub has_changed_files: bool,
     /// What was staged no longer is.
     pub has_unstaged: bool,
-    /// The list of stashes is not as the disk has it.
+    /// Untracked files were added, so a reset now removes them.
+pub has_added: bool,
+/// The list of stashes is not as the disk has it.
     pub has_stashed: bool,
-    pub has_applied_stash: bool,
+    
     /// A stash or a commit took all edits, and none was made since.
     pub saved: Option<AllEdits>,
     staged: Option<AllEdits>,
@@ -136,7 +138,8 @@ impl Earlier {
     }
 
     fn note_git(&mut self, op: &GitOp, root: &dyn Fn() -> String) {
-        let all = |with_untracked| AllEdits {
+        self.has_added |= matches!(op, GitOp::Stage { untracked: true, .. });
+let all = |with_untracked| AllEdits {
             root: root(),
             with_untracked,
         };
@@ -146,12 +149,11 @@ impl Earlier {
             }
             GitOp::Stash { whole, untracked } => {
                 (self.saved, self.staged) = (whole.then(|| all(*untracked)), None);
-                (self.has_stashed, self.has_applied_stash) = (true, false);
+                self.has_stashed = true;
+self.has_added &= !whole;
             }
-            GitOp::Commit {
-                whole,
-                all: takes_all,
-            } => {
+            GitOp::Commit { whole, all: takes_all } => {
+self.has_added &= !whole;
                 let staged = self.staged.take().filter(|staged| staged.root == root());
                 self.saved = staged
                     .or_else(|| takes_all.then(|| all(false)))
@@ -160,11 +162,9 @@ impl Earlier {
             GitOp::Unstage => (self.staged, self.has_unstaged) = (None, true),
             GitOp::ApplyStash | GitOp::Patch => {
                 (self.saved, self.staged, self.has_changed_files) = (None, None, true);
-                self.has_applied_stash = *op == GitOp::ApplyStash;
+                
             }
-            GitOp::Discard(_) | GitOp::Clean { .. } | GitOp::DropStash(_) => {
-                self.has_applied_stash = false
-            }
+            
             _ => {}
         }
     }

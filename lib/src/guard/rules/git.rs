@@ -142,11 +142,12 @@ fn discarded(case: &Case, folder: &FileRef, discard: &Discard) -> Option<Unsaved
         .as_deref()
         .and_then(|commit| repo.paths_differing_from_head(commit))
         .unwrap_or_default();
-    let within = starts(&discard.paths);
+    let takes_untracked = discard.staged && case.earlier.has_added;
+let within = starts(&discard.paths);
     let query = Query {
         within: &within,
         skip_staged: !discard.staged && !case.earlier.has_unstaged,
-        skip_untracked: incoming.is_empty(),
+        skip_untracked: incoming.is_empty() && !takes_untracked,
         ignored: repo::Ignored::Omit,
         ..Query::default()
     };
@@ -155,7 +156,7 @@ fn discarded(case: &Case, folder: &FileRef, discard: &Discard) -> Option<Unsaved
         let file = format!("{root}/{}", entry.path);
         entry.kind != Kind::Repository
             && (if entry.state == State::Untracked {
-                incoming.contains(&entry.path)
+                takes_untracked || incoming.contains(&entry.path)
             } else {
                 !is_saved
             })

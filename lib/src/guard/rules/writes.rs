@@ -40,13 +40,13 @@ pub fn check(case: &Case) -> Option<Objection> {
 fn overwrite(case: &Case, path: &str, mode: &WriteMode, content: &Value) -> Option<Objection> {
     let replaces = matches!(mode, WriteMode::Replace | WriteMode::Redirect);
     let empties = replaces && content.known().is_some_and(|text| text.trim().is_empty());
-    let harms = match zone(case.roots(), path) {
-        Zone::Project(rest) if replaces && is_history(rest, false) => {
+    let is_one_file = |origin: &Origin| matches!(origin, Origin::File { file, .. } if file.is_exact());
+let harms = match zone(case.roots(), path) { Zone::Project(rest) if replaces && is_history(rest, false) => {
             return Some(Objection::new(Rule::History, path));
         }
         // Emptying files by pattern, or putting the same text in them all, loses what deleting them would.
         Zone::Project(_)
-            if path.contains('*') && (empties || (replaces && content.known().is_some())) =>
+            if path.contains('*') && replaces && content.origins().all(is_one_file) =>
         {
             return deletes::of_path(case, path, Certainty::Glob, false);
         }
