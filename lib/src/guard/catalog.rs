@@ -65,7 +65,7 @@ rules! {
     DeleteWork "files.delete-work" Ask
         "Deleting a project folder, a database or many files, where git could not restore them"
         "This deletes {}, with work that git could not restore."
-        "Commit the work first, or move it aside instead.";
+        "Move it aside instead, or commit the work first.";
     Overwrite "files.overwrite" Ask
         "Replacing a shell profile, a personal file, a vital system file or many files with unsaved work, or redirecting output onto its own input"
         "This replaces the content of {}."
@@ -177,10 +177,10 @@ rules! {
     SecretRead "secrets.read" Ask
         "Showing keys, credentials, or the lines of `.env` files and the variables that hold secrets"
         "This puts secrets from {} into the transcript."
-        "Read the template (`.env.example`), or list only the names with `cut -d= -f1`.";
+        "Read the template, list only the names with `cut -d= -f1`, or test a variable with `${NAME:+set}`.";
     SecretSend "secrets.send" Ask
         "Uploading, committing or copying out secret files"
-        "This sends secrets from {} to another place."
+        "This puts secrets from {} in another place."
         "Leave the secret files out.";
     SecretChange "secrets.destroy" Ask
         "Overwriting or deleting a secret file"

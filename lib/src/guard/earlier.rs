@@ -29,10 +29,10 @@ pub struct Earlier {
     /// What was staged no longer is.
     pub has_unstaged: bool,
     /// Untracked files were added, so a reset now removes them.
-pub has_added: bool,
-/// The list of stashes is not as the disk has it.
+    pub has_added: bool,
+    /// The list of stashes is not as the disk has it.
     pub has_stashed: bool,
-    
+
     /// A stash or a commit took all edits, and none was made since.
     pub saved: Option<AllEdits>,
     staged: Option<AllEdits>,
@@ -91,6 +91,11 @@ impl Earlier {
             } if !subject.contains('…') => {
                 self.databases.insert(subject.clone());
             }
+            // A hook may refuse the commit, and whether the next step waits for it is not known.
+            Effect::Git {
+                repo,
+                op: GitOp::Commit { .. },
+            } if has_commit_hooks(facts, traced.machine, repo) => self.staged = None,
             Effect::Git { repo, op } => {
                 self.note_git(op, &|| work_tree(facts, traced.machine, repo))
             }
@@ -138,8 +143,14 @@ impl Earlier {
     }
 
     fn note_git(&mut self, op: &GitOp, root: &dyn Fn() -> String) {
-        self.has_added |= matches!(op, GitOp::Stage { untracked: true, .. });
-let all = |with_untracked| AllEdits {
+        self.has_added |= matches!(
+            op,
+            GitOp::Stage {
+                untracked: true,
+                ..
+            }
+        );
+        let all = |with_untracked| AllEdits {
             root: root(),
             with_untracked,
         };
@@ -150,10 +161,13 @@ let all = |with_untracked| AllEdits {
             GitOp::Stash { whole, untracked } => {
                 (self.saved, self.staged) = (whole.then(|| all(*untracked)), None);
                 self.has_stashed = true;
-self.has_added &= !whole;
+                self.has_added &= !whole;
             }
-            GitOp::Commit { whole, all: takes_all } => {
-self.has_added &= !whole;
+            GitOp::Commit {
+                whole,
+                all: takes_all,
+            } => {
+                self.has_added &= !whole;
                 let staged = self.staged.take().filter(|staged| staged.root == root());
                 self.saved = staged
                     .or_else(|| takes_all.then(|| all(false)))
@@ -162,9 +176,8 @@ self.has_added &= !whole;
             GitOp::Unstage => (self.staged, self.has_unstaged) = (None, true),
             GitOp::ApplyStash | GitOp::Patch => {
                 (self.saved, self.staged, self.has_changed_files) = (None, None, true);
-                
             }
-            
+
             _ => {}
         }
     }
@@ -197,6 +210,16 @@ self.has_added &= !whole;
                 facts.exists(machine, made).map_or_else(by_name, |exists| !exists)
             })
     }
+}
+
+fn has_commit_hooks(facts: &Facts, machine: Machine, folder: &FileRef) -> bool {
+    let repo = (machine == Machine::Local)
+        .then(|| facts.disk.repo(&folder.path))
+        .flatten();
+    repo.is_some_and(|repo| {
+        let has = |name| repo.common_dir().join("hooks").join(name).exists();
+        has("pre-commit") || has("commit-msg") || repo.config("core.hooksPath").is_some()
+    })
 }
 
 fn lies_at(path: &str, pattern: &str) -> bool {

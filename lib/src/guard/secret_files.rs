@@ -42,7 +42,12 @@ pub fn is_secret(roots: &Roots, path: &str) -> bool {
         })
     };
     let selects = |secret: &str| {
-        (name.starts_with('.') || name.trim_matches(['*', '?']).len() > 2)
+        (name.starts_with('.')
+            || name
+                .trim_start_matches("[!.]")
+                .trim_matches(['*', '?'])
+                .len()
+                > 2)
             && part_matches(name, secret)
     };
     let looks_secret = is_secret_name(name) && !is_template(name)

@@ -42,6 +42,8 @@ pub trait System {
     fn set_variable(&mut self, name: &str, value: &str);
     /// What a listing of all variables shows.
     fn environment(&mut self) -> String;
+    /// Variables are taken from a file such as `.env`.
+    fn load_variables(&mut self, path: &str);
     fn go_to(&mut self, place: Place);
     /// What runs from here on runs once for each of many files.
     fn start_repeating(&mut self);

@@ -17,7 +17,7 @@ fn effects_come_with_their_sources_and_gaps() {
     insta::assert_snapshot!(ran.stdout, @r"
     ask  files.delete-work
     This deletes ~/project/src, with work that git could not restore. Not saved anywhere else: src/app.js, src/draft.js. It is at package.json:3, which `npm run clean` runs.
-    Instead: Commit the work first, or move it aside instead.
+    Instead: Move it aside instead, or commit the work first.
 
     Effects
       run          npm run clean

@@ -65,6 +65,7 @@ fn a_shell_script_follows_its_arguments() {
                 "opts.sh",
                 "while getopts fo: c; do case $c in f) f=1;; esac; done\n[ \"$f\" = 1 ] || exit\nrm -rf src\n",
             ),
+            ("count.sh", "hard=0\nif (( hard )); then rm -rf src; fi\n"),
             ("again.sh", "./again.sh x \"$@\"\n"),
         ],
         "pass          bin/dev.sh
@@ -78,7 +79,7 @@ fn a_shell_script_follows_its_arguments() {
         pass          sh opts.sh -o a
         opts.sh:3     sh opts.sh -o a -f
         opts.sh:3     cat opts.sh | sh -s -- -f
-        pass          ./again.sh; bash absent.sh",
+        pass          ./again.sh; bash absent.sh; sh count.sh",
     );
 }
 
@@ -161,7 +162,7 @@ pub const PACKAGE: &str = r#"{
 #[test]
 fn package_scripts_run_with_their_steps_before_and_after() {
     assert_places(
-        &[("package.json", PACKAGE), ("apps/api/package.json", r#"{"name": "@shop/api", "scripts": {"reset": "prisma migrate reset"}}"#)],
+        &[("package.json", PACKAGE), ("apps/api/package.json", r#"{"name": "@shop/api", "scripts": {"reset": "npm run db", "db": "prisma migrate reset"}}"#)],
         "package.json:4          npm run fresh
         package.json:4          cd docs && yarn all
         pass                    npm run --ignore-scripts fresh; pnpm clean dist; npm run loop; npm run absent

@@ -151,3 +151,24 @@ fn what_the_session_made_may_go_until_someone_else_changes_it() {
     sandbox.write("probe/notes.md", "the user's\n");
     assert_eq!(verdict(), "ask");
 }
+
+#[test]
+fn a_list_of_files_loses_what_its_files_would() {
+    assert_in_a_monorepo(
+        r#"files.delete-work git ls-files -o --exclude-standard | xargs rm
+        files.delete-work for f in lib/*.js; do git show "HEAD:$f" > "$f"; done
+        git.discard       grep -rl saved lib | xargs git checkout --
+        git.reset-hard    git stash && git add -A && git reset --hard
+        pass              git diff --name-only -- docs | xargs git checkout --
+        pass              grep -rl saved docs | xargs rm"#,
+    );
+}
+
+#[test]
+fn a_commit_that_a_hook_may_refuse_saves_nothing() {
+    let place = Place::new();
+    let command = "git commit -am wip; git reset --hard";
+    assert_eq!(place.bash(command), "pass");
+    place.sandbox.write(".git/hooks/pre-commit", "exit 1\n");
+    assert_eq!(place.bash(command), "git.reset-hard");
+}

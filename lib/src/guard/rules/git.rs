@@ -99,10 +99,10 @@ fn is_saved(case: &Case, folder: &FileRef, with_untracked: bool) -> bool {
 /// As git has it: a pathspec takes in all below it, and its `*` also matches `/`.
 fn names(specs: &[FileRef], file: &str) -> bool {
     specs.iter().any(|spec| {
+        let matches =
+            |end: &str| matches_glob_in_case(&(spec.path.replace("**/", "*") + end), file);
         path::below(file, &spec.path).is_some()
-            || (!spec.is_exact()
-                && (matches_glob_in_case(&spec.path, file)
-                    || matches_glob_in_case(&format!("{}/*", spec.path), file)))
+            || (!spec.is_exact() && (matches("") || matches("/*")))
     })
 }
 
@@ -143,7 +143,7 @@ fn discarded(case: &Case, folder: &FileRef, discard: &Discard) -> Option<Unsaved
         .and_then(|commit| repo.paths_differing_from_head(commit))
         .unwrap_or_default();
     let takes_untracked = discard.staged && case.earlier.has_added;
-let within = starts(&discard.paths);
+    let within = starts(&discard.paths);
     let query = Query {
         within: &within,
         skip_staged: !discard.staged && !case.earlier.has_unstaged,

@@ -126,7 +126,7 @@ fn changes_hooks(facts: &Facts, path: &str, change: Change) -> bool {
             }
             // A search by name finds the config wherever it starts above it.
             if let (Change::Remove, Some((start, name))) = (change, path.split_once("/**/"))
-                && name != "*"
+                && !matches!(name, "*" | "[!.]*" | "[!.]*?")
                 && path::part_matches(name, path::name(entry))
             {
                 let mut files = rests.iter().map(|(root, _)| path::join(root, entry));

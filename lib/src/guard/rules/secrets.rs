@@ -254,13 +254,19 @@ fn in_folder(case: &Case, folder: &FileRef, search: &Search, lines: &Lines) -> O
         search.include.is_empty() || search.include.iter().any(|glob| matches_glob(glob, name))
     };
     let shows = |file: &str| {
+        let has_match = || {
+            disk.read(file).is_none_or(|text| {
+                !picked(&text.lines().collect::<Vec<_>>(), &lines.filters).is_empty()
+            })
+        };
         let is_skipped = || {
             search.skips_ignored
                 && disk
                     .repo(file)
                     .is_some_and(|repo| repo.is_ignored(file.as_ref(), false))
         };
-        in_file(case, &FileRef::exact(file), true, &lines.filters).filter(|_| !is_skipped())
+        in_file(case, &FileRef::exact(file), true, &lines.filters)
+            .filter(|_| !is_skipped() && has_match())
     };
     let is_passed_over = |name: &str, depth: usize| {
         (name.starts_with('.') && (search.skips_hidden || (depth == 1 && !folder.is_exact())))

@@ -55,8 +55,7 @@ pub fn file_shows_secret(path: &str, text: &str, filters: &[LineFilter]) -> bool
 
 /// Whether a search's pattern suggests that it looks for secrets, or takes any line.
 pub fn seeks_secrets(pattern: &str) -> bool {
-    const WORDS: &str =
-        "key token secret pass pwd auth cred private dsn _url _uri sk- sk_ akia ghp_ \
+    const WORDS: &str = "key token secret pass pwd auth cred private dsn _url _uri sk- sk_ akia ghp_ \
         :// postgres mysql mongo redis database stripe aws_ openai anthropic";
     let lower = pattern.to_ascii_lowercase();
     WORDS.split(' ').any(|word| lower.contains(word)) || !lower.contains(char::is_alphanumeric)

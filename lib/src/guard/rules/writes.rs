@@ -40,13 +40,26 @@ pub fn check(case: &Case) -> Option<Objection> {
 fn overwrite(case: &Case, path: &str, mode: &WriteMode, content: &Value) -> Option<Objection> {
     let replaces = matches!(mode, WriteMode::Replace | WriteMode::Redirect);
     let empties = replaces && content.known().is_some_and(|text| text.trim().is_empty());
-    let is_one_file = |origin: &Origin| matches!(origin, Origin::File { file, .. } if file.is_exact());
-let harms = match zone(case.roots(), path) { Zone::Project(rest) if replaces && is_history(rest, false) => {
+    let is_committed = |origin: &Origin| {
+        matches!(
+            origin,
+            Origin::File {
+                is_local: false,
+                ..
+            }
+        )
+    };
+    let is_one_file =
+        |origin: &Origin| matches!(origin, Origin::File { file, .. } if file.is_exact());
+    let harms = match zone(case.roots(), path) {
+        Zone::Project(rest) if replaces && is_history(rest, false) => {
             return Some(Objection::new(Rule::History, path));
         }
         // Emptying files by pattern, or putting the same text in them all, loses what deleting them would.
         Zone::Project(_)
-            if path.contains('*') && replaces && content.origins().all(is_one_file) =>
+            if path.contains('*')
+                && replaces
+                && (content.origins().all(is_one_file) || content.origins().any(is_committed)) =>
         {
             return deletes::of_path(case, path, Certainty::Glob, false);
         }

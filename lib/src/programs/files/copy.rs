@@ -2,6 +2,7 @@
 
 use crate::effects::{Effect, Gap, WriteMode, path};
 use crate::programs::holes::{is_known, unknown};
+use crate::programs::table::unknown_option;
 use crate::programs::{Args, Call, FileKind, Place, System};
 use crate::wordlist::{in_list, is_glob, matches_any_glob};
 
@@ -36,6 +37,14 @@ pub fn posix(system: &mut dyn System, call: &Call) -> Option<String> {
         .collect();
     let keeps =
         args.has("n no-clobber i interactive b backup") || args.value("update") == Some("none");
+    // These write under other names than the target's.
+    if let Some((option, _)) = args
+        .options
+        .iter()
+        .find(|(name, _)| in_list("parents b backup", name))
+    {
+        unknown_option(system, call, option);
+    }
     if operands.len() < 2 {
         return None;
     }

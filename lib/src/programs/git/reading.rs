@@ -3,6 +3,7 @@
 use crate::effects::{Effect, Lines, Origin, WriteMode, path};
 use crate::programs::holes::unknown;
 use crate::programs::table::{ANY, Program, allow_all_but, command, program};
+use crate::programs::text::CHANGED_FILES;
 use crate::programs::{Call, GitQuestion, System};
 use crate::wordlist::in_list;
 
@@ -81,8 +82,15 @@ pub fn run(system: &mut dyn System, call: &Call) -> Option<String> {
         "rev-parse" if args.has("git-dir git-common-dir") => path::join(&root(system), ".git"),
         "ls-files" | "diff" if call.program == "ls-files" || args.has("name-only") => {
             let pattern = args.operands.iter().find(|operand| operand.contains('*'));
+            let paths = args.operands_from(args.separator.unwrap_or(args.operands.len()));
             if args.has("d deleted i ignored diff-filter") {
                 unknown()
+            } else if let ([_, ..], None) = (paths, pattern) {
+                paths.iter().flat_map(|path| [path, "\n"]).collect()
+            } else if pattern.is_none()
+                && (call.program == "diff" || args.has("o m others modified"))
+            {
+                CHANGED_FILES.into()
             } else {
                 format!("**/{}", pattern.unwrap_or(&"*"))
             }
@@ -90,7 +98,7 @@ pub fn run(system: &mut dyn System, call: &Call) -> Option<String> {
         "diff" if args.has("no-index") && !args.has("quiet stat") => {
             system.read_all(&args.operands)
         }
-        "status" if args.has("porcelain s short") => "**/*".into(),
+        "status" if args.has("porcelain s short") => CHANGED_FILES.into(),
         "diff" if matches!(args.operands[..], [] | ["HEAD"]) && !args.has("stat") => {
             system.hole(Origin::GitDiff)
         }

@@ -126,7 +126,17 @@ pub fn interpreter(system: &mut dyn System, call: &Call) -> Option<String> {
         }
         return Some(derived(&(system.read_all(&files) + call.stdin)));
     }
-    let code = options.values(inline).collect::<Vec<_>>().join("\n");
+    let mut code = options.values(inline).collect::<Vec<_>>().join("\n");
+    if language == Language::JavaScript && options.has("p print") && !code.is_empty() {
+        code = format!("console.log({code})");
+    }
+    let usual = options
+        .values("r require")
+        .any(|module| module.starts_with("dotenv"))
+        .then_some(".env");
+    for file in options.values("env-file").chain(usual) {
+        system.load_variables(file);
+    }
     let with_name = |args: &[String]| [&[unknown()], args].concat();
     let output = match rest.split_first() {
         _ if !code.is_empty() => {

@@ -57,6 +57,9 @@ pub fn wrapper(system: &mut dyn System, call: &Call) -> Option<String> {
     {
         return Some(system.shell(&format!("{line} {}", rest.join(" ")), call.stdin));
     }
+    if in_list("dotenv dotenv-cli env-cmd", call.program) {
+        system.load_variables(options.value("e f").unwrap_or(".env"));
+    }
     if call.program == "sudo" && options.has("s i") && rest.is_empty() {
         return Some(system.shell(call.stdin, ""));
     }

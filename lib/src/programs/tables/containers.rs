@@ -100,6 +100,23 @@ fn engine(system: &mut dyn System, call: &Call) -> Option<String> {
             });
         }
         _ if call.is_help_or_dry_run() => return None,
+        // It prints the services with the values of `.env` filled in.
+        "config" if is_compose && rest.is_empty() => {
+            system.gap(Gap::UnknownProgram(call.program.into()));
+            let mut names = [
+                "compose.yaml",
+                "compose.yml",
+                "docker-compose.yml",
+                "docker-compose.yaml",
+            ]
+            .into_iter();
+            let text = names.find_map(|name| system.load(name)).unwrap_or_default();
+            return Some(if text.contains("env_file") || text.contains("${") {
+                system.read(".env")
+            } else {
+                unknown()
+            });
+        }
         "down" | "rm" if is_compose && args.has("v volumes") => DeleteVolumes,
         "rm" | "rmi" if !is_compose && args.has("f force v volumes") && names_all(system) => {
             RemoveAllContainers

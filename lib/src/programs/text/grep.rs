@@ -42,7 +42,17 @@ pub fn grep(system: &mut dyn System, call: &Call) -> Option<String> {
     let pattern = patterns.join("\n");
     let lists_files =
         args.has("l files files-with-matches files-without-match") || (is_grep && args.has("L"));
-    if lists_files || args.has("q c quiet silent count") {
+    if lists_files {
+        // In a named folder, the files that match may be any of its files.
+        let folders = files
+            .iter()
+            .filter(|file| **file != "." && system.is_folder(file));
+        let patterns: String = folders
+            .flat_map(|folder| [folder, "/**/[!.]*?\n"])
+            .collect();
+        return Some(patterns + &unknown());
+    }
+    if args.has("q c quiet silent count") {
         return Some(unknown());
     }
     if args.has("o only-matching") && matches_only_names(&pattern) {

@@ -64,6 +64,9 @@ pub const PROGRAMS: &[Program] = &[
     program("gofmt").commands(&[ANY.only("l d s e").is(Does::Inspect)]),
 ];
 
+/// What a list of edited or untracked files stands as.
+pub const CHANGED_FILES: &str = "**/[!.]*";
+
 /// The named files' content, or the standard input if there are none.
 pub fn input(system: &mut dyn System, call: &Call, files: &[&str]) -> String {
     if files.is_empty() {
@@ -93,7 +96,7 @@ pub fn some_lines(text: &str) -> String {
 /// A field of each line.
 pub fn fields(system: &mut dyn System, text: &str) -> String {
     // A column of git's list of changed files is still those files.
-    if text == "**/*" {
+    if text == CHANGED_FILES {
         return text.into();
     }
     system

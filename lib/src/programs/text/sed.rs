@@ -19,16 +19,14 @@ struct Instruction<'a> {
 
 pub fn sed(system: &mut dyn System, call: &Call) -> Option<String> {
     let args = call.parse("e f expression file");
-    // What follows `-i` in its word is the suffix of a backup.
     let in_place = args.has("i I in-place");
-    if !in_place {
-        allow_only(
-            system,
-            call,
-            &args,
-            "n e E r s u z quiet silent expression regexp-extended",
-        );
-    }
+    // A suffix after `-i` asks for a backup, and looks like more options.
+    allow_only(
+        system,
+        call,
+        &args,
+        "i n e E r s u z quiet silent expression regexp-extended",
+    );
     let mut operands = args.operands.clone();
     operands.retain(|operand| !operand.is_empty());
     let (first, files) =

@@ -10,6 +10,7 @@ use crate::effects::{Effect, Gap, Step, path};
 use crate::programs::holes::{derived, is_hole, is_known, is_unset, readable, unknown};
 use crate::programs::{self, Call, Code, Language, System, program_name};
 use crate::shell::syntax;
+use crate::text::stable_hash;
 use crate::tool::Dialect;
 
 /// Runs `inner` as the command `call`, for the sources of its effects.
@@ -119,12 +120,7 @@ pub fn run_code(eval: &mut Evaluator, code: &Code, stdin: &str) -> String {
             return run(eval);
         };
         // A script that starts itself again, with the same arguments, does nothing new.
-        let key = format!(
-            "{}:{line} {} {}",
-            eval.resolve(file),
-            eval.scope.cwd,
-            code.args.join(" ")
-        );
+        let key = stable_hash(&[code.text, &eval.scope.cwd, &code.args.join(" ")]).to_string();
         if eval.scope.is_running(&key) {
             return eval.as_system().unread(file);
         }

@@ -40,6 +40,9 @@ impl Written {
 
 /// Emits an effect on a file. What a container reaches through a mount is this machine's.
 fn emit_on(eval: &mut Evaluator, is_placed: bool, effect: Effect) {
+    if effect.changed_file().is_some_and(|file| !file.is_known()) {
+        eval.gap(Gap::UnknownValue);
+    }
     let machine = eval.scope.machine;
     if machine == Machine::Throwaway && is_placed {
         eval.scope.machine = Machine::Local;

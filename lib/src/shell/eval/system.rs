@@ -136,6 +136,11 @@ impl System for Evaluator<'_> {
         inherited::environment(self)
     }
 
+    fn load_variables(&mut self, path: &str) {
+        let content = self.read(path);
+        inherited::load_from(self, &content);
+    }
+
     fn go_to(&mut self, place: Place) {
         let scope = &mut self.scope;
         scope.roots = Rc::new(Roots::remote());

@@ -61,8 +61,9 @@ pub fn run(eval: &mut Evaluator, kind: &Kind, stdin: &str) -> String {
         Kind::Line { names, body } => cmd::line(eval, names, body, stdin),
         Kind::Arithmetic(expression) => {
             let text = expand::text(eval, expression);
+            eval.status = conditions::arithmetic(eval, &text);
             expand::note_arithmetic(eval, &text);
-            String::new()
+            return String::new();
         }
         Kind::Simple { .. } => String::new(),
     };

@@ -8,7 +8,7 @@ use crate::shell::eval::evaluator::Evaluator;
 use crate::shell::eval::status::Status;
 use crate::shell::syntax::tree::Word;
 use crate::tool::Dialect;
-use crate::wordlist::matches_glob_in_case;
+use crate::wordlist::{is_name, matches_glob_in_case};
 
 /// `operands` are the test's expanded `words`. In a `[[`, the right side of a comparison is a pattern.
 pub fn run_test(eval: &mut Evaluator, words: &[Word], operands: &[String], has_patterns: bool) {
@@ -58,6 +58,25 @@ fn single(eval: &mut Evaluator, test: &[&str], has_patterns: bool) -> Status {
         _ => Status::Unknown,
     };
     if is_negated { !status } else { status }
+}
+
+/// `(( count ))` and `(( count > 0 ))`.
+pub fn arithmetic(eval: &mut Evaluator, expression: &str) -> Status {
+    let mut number = |word: &str| {
+        if is_name(word) {
+            eval.variable(word)
+        } else {
+            word.into()
+        }
+    };
+    let (left, operator, right) = match expression.split_whitespace().take(4).collect::<Vec<_>>()[..]
+    {
+        [only] => (number(only), "-ne", "0".into()),
+        [left, "==", right] => (number(left), "-eq", number(right)),
+        [left, ">", right] => (number(left), "-gt", number(right)),
+        _ => return Status::Unknown,
+    };
+    single(eval, &[&left, operator, &right], false)
 }
 
 pub fn matches(eval: &Evaluator, text: &str, pattern: &str) -> Status {

@@ -76,6 +76,15 @@ impl<'a> Arguments<'a> {
         !self.are_used || self.names(function) || function == "main"
     }
 
+    /// A library for command lines then prints its help and ends the program.
+    pub fn asks_for_help(&self) -> bool {
+        self.has("--help")
+            && self
+                .tokens
+                .iter()
+                .any(|token| matches!(token, Name("argparse" | "click" | "typer")))
+    }
+
     pub fn rules_out(&self, word: &str) -> bool {
         self.are_used && !self.words.is_empty() && !self.has(word)
     }
@@ -152,7 +161,7 @@ impl<'a> Arguments<'a> {
                 Symbol(b')'),
             ] if is_argv(list) && condition.len() <= 8 => Some(self.has(word)),
             [Name(name)] => self.flags.get(name).copied(),
-            [Name("args" | "opts" | "options"), Symbol(b'.'), Name(name)] => self.has_switch(name),
+            [Name(_), Symbol(b'.'), Name(name)] => self.has_switch(name),
             _ => self.compares(condition),
         }
     }

@@ -140,7 +140,12 @@ impl Program<'_, '_> {
             | "truncateSync" => self.access_first(rest, "w"),
             "appendFileSync" | "appendFile" => self.access_first(rest, "a"),
             "readFileSync" | "readFile" | "readTextFile" | "file_get_contents"
-            | "dotenv_values" => self.access_first(rest, "r"),
+            | "dotenv_values"
+                if !extent(rest).is_empty() =>
+            {
+                self.access_first(rest, "r")
+            }
+            "dotenv_values" => self.access(".env", "r"),
             "read" | "write" if module == "File" => self.access_first(rest, &name[..1]),
             "move" | "rename" | "renameSync" | "replace" | "copy" | "copyfile" | "copyFileSync"
                 if in_list(FILE_MODULES, module) =>
@@ -154,6 +159,8 @@ impl Program<'_, '_> {
                 }
             }
             "print" | "pprint" | "log" | "puts" | "var_dump" => self.print_variables(extent(rest)),
+            "load_dotenv" => self.eval.load_variables(".env"),
+            "config" if module == "dotenv" => self.eval.load_variables(".env"),
             "chdir" => {
                 let folder = self.values(rest).concat();
                 self.eval.change_folder(&folder);

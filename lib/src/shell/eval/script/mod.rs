@@ -60,6 +60,9 @@ pub fn run(eval: &mut Evaluator, code: &Code) -> String {
         in_memory: None,
         has_sdk: None,
     };
+    if program.arguments.asks_for_help() {
+        return unknown();
+    }
     program.block(0..tokens.len());
     for (name, function) in outline.commands(&program.arguments) {
         program.run_function(name, function, Vec::new());
