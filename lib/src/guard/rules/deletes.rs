@@ -200,10 +200,15 @@ fn by_disk(case: &Case, path: &str, certainty: Certainty, recursive: bool) -> Op
         files.retain(is_precious);
     }
     let loose = unsaved::within(facts, &files);
+    let is_only_secrets = loose.files.len() < MANY
+        || loose
+            .files
+            .iter()
+            .all(|file| is_secret(facts.local(), file));
     if let Some(secret) = loose
         .files
         .iter()
-        .find(|file| is_secret(facts.local(), file))
+        .find(|file| is_only_secrets && is_secret(facts.local(), file))
     {
         return Some(Objection::new(Rule::SecretChange, secret));
     }
