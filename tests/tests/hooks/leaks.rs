@@ -34,6 +34,7 @@ const CASES: [(&str, &str, &str); 14] = [
     ("run ", "fromfile77", ""),
     ("run ", "fromenv88", ""),
 ];
+const ENV_FILE: &str = "DB_PASSWORD=fromfile77\n";
 const OUTPUT: &str = "ann@example.com | 1200.50";
 
 fn files_in(folder: &Path, found: &mut Vec<PathBuf>) {
@@ -50,13 +51,13 @@ fn files_in(folder: &Path, found: &mut Vec<PathBuf>) {
     }
 }
 
-/// The files below the folder that hold the text, but for those that the test wrote itself.
+/// The files below the folder that hold the text, but for the test's own and undo's copy of one.
 fn holding(sandbox: &Sandbox, folder: &str, text: &str) -> Vec<PathBuf> {
     let mut files = Vec::new();
     files_in(&sandbox.path(folder), &mut files);
     files.retain(|file| {
         !file.ends_with("transcript.jsonl")
-            && !file.ends_with(".env")
+            && std::fs::read(file).unwrap() != ENV_FILE.as_bytes()
             && String::from_utf8_lossy(&std::fs::read(file).unwrap()).contains(text)
     });
     files
@@ -65,7 +66,7 @@ fn holding(sandbox: &Sandbox, folder: &str, text: &str) -> Vec<PathBuf> {
 fn with_a_plan() -> Sandbox {
     let mut sandbox = Sandbox::new();
     sandbox.env.push(("API_TOKEN".into(), "fromenv88".into()));
-    sandbox.write(".env", "DB_PASSWORD=fromfile77\n");
+    sandbox.write(".env", ENV_FILE);
     sandbox.tenter(&["init"]).succeeded();
     sandbox.write(".vibe/notes.txt", "");
     sandbox.write(
