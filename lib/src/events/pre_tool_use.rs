@@ -12,7 +12,7 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let analysis = guarding::check(event, world, outcome);
     own_hooks::before_call(event, world, &analysis, outcome);
-    
+
     if event
         .tool()
         .is_some_and(|call| hooks::concerns(call, &analysis))
