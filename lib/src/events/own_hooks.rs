@@ -22,9 +22,9 @@ pub fn before_call(event: &Event, world: &World, analysis: &Analysis, outcome: &
 
 pub fn after_call(event: &Event, world: &World, changes: &CallChanges, outcome: &mut Outcome) {
     let analyze = || guarding::analysis(event, world);
-    let changed = || user_hooks::edited_by_call(event, world, &changes.files);
+    let edited = || user_hooks::edited_by_call(event, world, &changes.files);
     let facts = Facts::of(event, world).analyzing(&analyze);
-    let facts = facts.finding_changes(&changed);
+    let facts = facts.finding_changes(&edited);
     if user_hooks::on_event(&facts, outcome) == Commands::Ran {
         changes.refresh(world, outcome);
     }

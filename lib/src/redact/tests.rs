@@ -7,6 +7,7 @@ fn first_line(command: &str, limit: usize) -> String {
 }
 
 #[test]
+#[expect(clippy::too_many_lines, reason = "a table of cases")]
 fn secrets_are_masked_and_their_surroundings_kept() {
     let token = ["ghp", "a1B2c3D4e5F6g7H8i9J0"].join("_");
     let mut wrong = Vec::new();

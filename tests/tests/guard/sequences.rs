@@ -90,12 +90,12 @@ fn neither_a_check_for_edits_nor_a_stash_elsewhere_excuses_a_discard() {
 fn secrets_that_a_program_loads_are_followed_to_where_it_prints_them() {
     assert_rules(
         Bash,
-        r#"secrets.read node -r dotenv/config -e 'console.log(process.env)'
+        r"secrets.read node -r dotenv/config -e 'console.log(process.env)'
         secrets.read node -p process.env.STRIPE_SECRET_KEY
         secrets.read python3 -c 'load_dotenv(); print(os.environ)'
         secrets.read python3 -c 'print(dotenv_values())'
         secrets.read npx dotenv -e .env -- env
         pass         node -r dotenv/config -p process.env.PORT
-        pass         npx dotenv -- npm test"#,
+        pass         npx dotenv -- npm test",
     );
 }

@@ -12,7 +12,10 @@ const READS: &str = "[guard]\nallow_project_reads = true\n";
 fn assert_approves(session: &Session, expected: bool, commands: &[&str]) {
     let is_wrong =
         |command: &&&str| (session.asks_permission(command).decision() == "allow") != expected;
-    assert_eq!(Vec::from_iter(commands.iter().filter(is_wrong)), [&""; 0]);
+    assert_eq!(
+        commands.iter().filter(is_wrong).collect::<Vec<_>>(),
+        [&""; 0]
+    );
 }
 
 #[test]

@@ -29,13 +29,13 @@ pub fn run(world: &World) -> Result<ExitCode> {
     }
     for delivery in notify::deliveries(Trigger::Done, "can reach you", "", world) {
         let result = delivery.job.and_then(|job| deliver(&job));
-        let word = result.as_ref().err().map_or("passed", String::as_str);
+        let ending = result.as_ref().err().map_or("passed", String::as_str);
         history::record(
             world,
             &notify::key(chosen, delivery.name),
             None,
             result.is_ok(),
-            word,
+            ending,
         )?;
         results.push((delivery.name, result));
     }
