@@ -83,6 +83,8 @@ fn is_by_product(root: &Path, path: &str, is_created: bool) -> bool {
         .match_indices('/')
         .map(|(at, _)| root.join(&path[..at]));
     LOCK_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        // The host writes this when the user allows the command for good.
+        || name == "settings.local.json"
         || is_junk_file(name.as_bytes())
         || (is_created
             && (is_regenerable(&root.join(path), false)

@@ -3,22 +3,28 @@
 use std::fmt::Write;
 
 use super::Case;
+use super::undo::in_repository;
 
-const EVERYDAY: &str = "cd src && git diff --stat $(git merge-base HEAD main) | tail -n 20 > ../changes.txt && npm test -- --run 2>&1 | grep -v '^$'";
+const READING: &str = "cd src && git diff --stat $(git merge-base HEAD main) | tail -n 20 && grep -rn TODO . 2>&1 | grep -v '^$'";
 
 pub fn cases() -> Vec<Case> {
     let passing =
         |name: &str, command: &str| row(name, command).expecting(tenter_tests::Ran::is_silent);
     vec![
-        passing("guard/passing pipeline", EVERYDAY),
+        passing("guard/read-only pipeline", READING),
         row("guard/stopped command", "cd ~ && rm -rf *").expecting(|ran| ran.decision() == "deny"),
         row("guard/stopped, with an allow code", "git push --force")
             .host("codex")
             .expecting(|ran| ran.decision() == "deny"),
-        passing("guard/50 user rules", EVERYDAY)
+        passing("guard/50 user rules", READING)
             .setup(|sandbox| sandbox.write("~/.tenter/config.toml", user_rules(50)))
             .within_ratio(2.0),
         passing("guard/100 KB heredoc", &heredoc(100 * 1024)).within_ratio(4.0),
+        in_repository(
+            row("guard/rm -rf of 50,000 files", "rm -rf src")
+                .expecting(|ran| ran.decision() == "ask"),
+            50_000,
+        ),
     ]
 }
 

@@ -87,7 +87,7 @@ fn unknown_call(session: &Session) -> Value {
 }
 
 /// Committed files, 20 to a folder, with five edited and five new.
-fn in_repository(case: Case, files: u32) -> Case {
+pub fn in_repository(case: Case, files: u32) -> Case {
     let fill = move |sandbox: &Sandbox| {
         let name = |number: u32| {
             format!(
