@@ -48,9 +48,9 @@ pub fn accept(
         .text(text.as_deref().unwrap_or_default())
         .into_owned();
     let name = name_of(accepted.file.as_deref(), &text);
-    // What the list holds as done was the making of this plan, or belongs to the one before.
+    // What the list holds as begun or done was the making of this plan, or belongs to the one before.
     let mut tasks = task_list::read(&session.host_tasks().path());
-    tasks.retain(|task| task.state != Some(TaskState::Completed));
+    tasks.retain(|task| task.state == Some(TaskState::Pending));
     task_list::replace(session, &tasks)?;
     session.requests().clear();
     session.host_plans().add(&HostPlan { name, file })?;

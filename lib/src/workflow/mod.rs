@@ -49,6 +49,8 @@ pub struct Workflow<'a> {
     pub settings: &'a WorkflowSettings,
     pub workspace: Workspace<'a>,
     pub layout: &'static dyn Layout,
+    /// In a linked worktree: the checkout that it was made from.
+    main_root: Option<&'a Path>,
     /// The one that the event belongs to, or on the command line, that last worked on a plan.
     session: Option<Session>,
     other_tools: OnceCell<Vec<&'static dyn Layout>>,
@@ -65,11 +67,15 @@ impl<'a> Workflow<'a> {
                 .unwrap_or(add::NEW_FOLDER),
             _ => layout::vibe::FOLDER,
         };
+        let linked = world
+            .project()
+            .filter(|it| it.linked_worktree && it.checkout.as_deref() == Some(root));
         Self {
             world,
             settings: &world.settings().workflow,
             workspace: Workspace::at(root, dir),
             layout: layout::named(name),
+            main_root: linked.and_then(|project| project.git_dir.as_deref()?.parent()),
             session: None,
             other_tools: OnceCell::new(),
             overview: RefCell::default(),
@@ -171,15 +177,26 @@ impl<'a> Workflow<'a> {
                 .any(|tool| tool.owns(self.workspace, path) && may_claim(*tool))
     }
 
-    /// For a linked worktree: the checkout that it was made from.
+    /// The same workflow in another worktree of the repository.
+    fn in_worktree<'b>(&'b self, root: &'b Path) -> Workflow<'b> {
+        let main = self.main_root.unwrap_or(self.workspace.root);
+        let moved = Workflow {
+            main_root: Some(main).filter(|main| *main != root),
+            ..Workflow::new(
+                self.world,
+                root,
+                self.layout.name(),
+                Some(self.workspace.dir),
+            )
+        };
+        match &self.session {
+            Some(session) => moved.in_session(&session.id),
+            None => moved,
+        }
+    }
+
     fn main_worktree(&self) -> Option<Workspace<'a>> {
-        let project = self.world.project().filter(|it| it.linked_worktree)?;
-        let is_top = project.checkout.as_deref() == Some(self.workspace.root);
-        let root = project.git_dir.as_deref()?.parent().filter(|_| is_top)?;
-        Some(Workspace {
-            root,
-            ..self.workspace
-        })
+        Some(Workspace::at(self.main_root?, self.workspace.dir))
     }
 
     fn repo(&self) -> Option<Repo> {

@@ -158,7 +158,7 @@ impl Session {
 
     /// The hash of each block since the user's last prompt.
     pub fn blocks(&self) -> List<'_, u64> {
-        self.list("blocks")
+        self.list_of(&self.repository, "blocks")
     }
 
     /// The templates that the model has in its context.
@@ -177,6 +177,11 @@ impl Session {
     /// The last one counts.
     pub fn host_plans(&self) -> List<'_, HostPlan> {
         self.list_of(&self.repository, "accepted")
+    }
+
+    /// The linked worktrees in which it has changed source.
+    pub fn worktrees(&self) -> List<'_, PathBuf> {
+        self.list_of(&self.repository, "worktrees")
     }
 
     pub fn mentions(&self) -> List<'_, Mention> {

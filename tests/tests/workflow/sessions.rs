@@ -217,3 +217,22 @@ fn a_write_that_git_ignores_is_no_work() {
     project.edit("src/app.js", "1");
     assert_eq!(held_to(&project), "1.1");
 }
+
+#[test]
+fn work_in_a_nested_worktree_is_gated_and_judged_there() {
+    let project = Project::with(&[(CHANGE, CHANGE_TASKS), (".gitignore", ".worktrees/\n")]);
+    project.git(&["add", "-A"]);
+    project.git(&["commit", "-m", "Plan"]);
+    project.git(&["worktree", "add", ".worktrees/w"]);
+    refused(&project.try_write(".worktrees/w/src/app.js", "1"));
+    refused(&project.before_shell("claude", "cd .worktrees/w && echo 1 > src/app.js"));
+    project.prompt("/opsx:apply task 1.2");
+    project.edit(".worktrees/w/src/app.js", "1");
+    assert_eq!(held_to(&project), "1.2");
+    project.edit(
+        &format!(".worktrees/w/{CHANGE}"),
+        &CHANGE_TASKS.replace("[ ]", "[x]"),
+    );
+    has(&passed(&project.stop()), &["add-login is accepted"]);
+    assert!(!project.path(".worktrees/w/.tenter/plans").exists());
+}

@@ -67,7 +67,11 @@ pub fn close(
 }
 
 fn save(workflow: &Workflow, plan: &mut Plan, action: Action, detail: String) -> io::Result<()> {
-    plan.approvals.save(workflow.workspace, &plan.files)?;
+    // A copy here would keep git from merging this worktree's branch over the original.
+    let ends_original = plan.approvals.is_in_main_checkout && action != Action::Approve;
+    let main = workflow.main_worktree().filter(|_| ends_original);
+    plan.approvals
+        .save(main.unwrap_or(workflow.workspace), &plan.files)?;
     active::forget(workflow);
     let log = AuditLog::of(workflow, &plan.files);
     log.publish_with(Record {

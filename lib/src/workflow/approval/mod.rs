@@ -33,6 +33,9 @@ pub struct Approvals {
     pub closed: Option<Closing>,
     #[serde(skip)]
     pub is_on_disk: bool,
+    /// This worktree has no file of its own.
+    #[serde(skip)]
+    is_in_main_checkout: bool,
     /// Why the file could not be read.
     #[serde(skip)]
     fault: Option<String>,
@@ -104,8 +107,12 @@ impl Approvals {
         };
         let path = files.approval();
         // A new worktree lacks an approval that was not committed yet.
-        let mut places = std::iter::once(workflow.workspace).chain(workflow.main_worktree());
-        let Some(text) = places.find_map(|workspace| workspace.read(&path).transpose()) else {
+        let main = workflow
+            .main_worktree()
+            .filter(|_| !files.layout().conventions().is_native);
+        let own = workflow.workspace.read(&path).transpose();
+        let is_in_main_checkout = own.is_none();
+        let Some(text) = own.or_else(|| main?.read(&path).transpose()) else {
             return Self::default();
         };
         let stored = text.map_err(|error| error.to_string()).and_then(parse);
@@ -115,6 +122,7 @@ impl Approvals {
         });
         Self {
             is_on_disk: true,
+            is_in_main_checkout,
             ..stored
         }
     }

@@ -1,7 +1,7 @@
 //! Before a tool runs: source needs an approved plan, and should be among the plan's files.
 
 use super::writes::{self, Target};
-use super::{Hook, consent, naming, subagents, tasks, tell, ways_on};
+use super::{Hook, consent, naming, subagents, tasks, tell, ways_on, worktrees};
 use crate::effects::Analysis;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::workflow::{Gate, LayoutName};
@@ -13,6 +13,9 @@ use crate::workflow::paths::relative;
 
 #[inline(never)]
 pub fn before_tool(hook: &Hook, analysis: &Analysis, outcome: &mut Outcome) {
+    if let Some(root) = worktrees::written_to(hook, &|| analysis.clone()) {
+        return before_tool(&worktrees::enter(hook, &root), analysis, outcome);
+    }
     let Some(call) = hook.event.tool() else {
         return;
     };

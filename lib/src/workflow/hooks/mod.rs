@@ -11,6 +11,7 @@ mod stop;
 mod subagents;
 mod tasks;
 mod ways_on;
+mod worktrees;
 mod writes;
 
 use std::time::Duration;

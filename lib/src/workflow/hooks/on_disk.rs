@@ -104,7 +104,10 @@ fn drop_gits_own(hook: &Hook, analysis: &Analysis, written: &mut Vec<Written>) {
         return;
     }
     let is_alone = analysis.gaps.is_empty() && !operations().any(|op| *op == GitOp::Patch);
-    if is_alone || operations().any(|op| *op == GitOp::ApplyStash) {
+    // After a stash in the same call, what a pop brings back is no change, and the rest is new.
+    let only_pops = operations().any(|op| *op == GitOp::ApplyStash)
+        && !operations().any(|op| matches!(op, GitOp::Stash { .. }));
+    if is_alone || only_pops {
         written.clear();
     } else if let Some(repo) = hook.workflow.repo() {
         written.retain(|file| {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::writes::{self, Written};
-use super::{Hook, consent, gate, on_disk, tasks, tell, ways_on};
+use super::{Hook, consent, gate, on_disk, tasks, tell, ways_on, worktrees};
 use crate::changes::ChangedFile;
 use crate::effects::Analysis;
 use crate::event::ToolResult;
@@ -36,6 +36,9 @@ pub fn after_tool(
     analyze: &dyn Fn() -> Analysis,
     outcome: &mut Outcome,
 ) {
+    if let Some(root) = worktrees::written_to(hook, analyze) {
+        return after_tool(&worktrees::enter(hook, &root), changed, analyze, outcome);
+    }
     let (event, workflow) = (hook.event, &hook.workflow);
     if let Some(accepted) = &event.accepted_plan {
         consent::accept_host_plan(hook, accepted, outcome);
@@ -217,6 +220,9 @@ pub fn note_changes(
         active::overview(&hook.workflow)
     };
     let is_approved = overview.active.as_ref().is_some_and(Active::is_approved);
+    if has_source {
+        worktrees::note(hook, session, outcome);
+    }
     let is_unplanned = has_source && !is_approved;
     let is_waived = is_unplanned && hook.is_gate_paused();
     let active = Overview::settled(&overview).filter(|_| !is_waived);

@@ -124,6 +124,10 @@ pub(in crate::workflow) fn boxes_in(
             story: story_in(&line.text),
             ..Task::without_box(document, line)
         };
+        // The end of `**Step 1: Test**` was trimmed with the box's notes.
+        if task.text().matches("**").count() == 1 && task.text().starts_with("**") {
+            task.checkbox.text.drain(..2);
+        }
         // Kiro's `2.1` belongs to `2`, indented or not.
         let holds = |&(parent, indent): &(usize, usize)| {
             let numbers = task.number.as_deref().zip(tasks[parent].number.as_deref());

@@ -6,12 +6,13 @@ mod work;
 
 use self::objection::{Objection, asks_the_user};
 use self::work::Work;
-use super::{Hook, ways_on};
+use super::{Hook, ways_on, worktrees};
 use crate::consent::pause;
 use crate::event::{Detail, Stopping};
 use crate::outcome::Outcome;
 use crate::settings::workflow::Gate;
 use crate::user_hooks::{Check, run_checks};
+use crate::workflow::approval::ApprovalStatus;
 use crate::workflow::audit::{Action, AuditLog, Record};
 use crate::workflow::plan::{Files, Plan};
 use crate::workflow::session::{Judged, Session};
@@ -23,6 +24,19 @@ const RULE: &str = "workflow.acceptance";
 const SHOWN_TO_USER: usize = 10;
 
 pub fn on_stop(hook: &Hook, outcome: &mut Outcome) {
+    // First, since the tasks that the user asked for are forgotten where there is no work.
+    for root in worktrees::others(hook) {
+        let there = worktrees::enter(hook, &root);
+        if !outcome.is_stopped() && there.session().is_some_and(|it| !it.changes().is_empty()) {
+            judge_here(&there, outcome);
+        }
+    }
+    if !outcome.is_stopped() {
+        judge_here(hook, outcome);
+    }
+}
+
+fn judge_here(hook: &Hook, outcome: &mut Outcome) {
     let (Detail::Stop(stopping), Some(session)) = (&hook.event.detail, hook.session()) else {
         return;
     };
@@ -55,7 +69,11 @@ pub fn on_stop(hook: &Hook, outcome: &mut Outcome) {
             outcome.note(format!("plan {} was closed", plan.name()));
             None
         }
-        Some(plan) if !hook.is_gate_paused() => stop.judge(plan, &work, outcome),
+        Some(plan)
+            if plan.approval_status() == ApprovalStatus::Approved || !hook.is_gate_paused() =>
+        {
+            stop.judge(plan, &work, outcome)
+        }
         _ => stop.judge_unplanned(&work),
     };
     if let Some(objection) = objection {
