@@ -165,8 +165,8 @@ fn source_that_a_command_does_not_name_is_seen_on_disk() {
     let told = project.run_shell("git apply fix.diff", || project.write("src/app.js", "1"));
     has(&told.context(), &["without an approved plan", "src/app.js"]);
     has(&refused(&project.stop()), &["no plan", "src/app.js"]);
-    project.run_shell("./undo-it", || project.write("src/app.js", &committed));
-    assert!(project.stop().is_silent());
+    let reverted = project.run_shell("./undo-it", || project.write("src/app.js", &committed));
+    assert!(reverted.is_silent() && project.stop().is_silent());
 
     let installed = project.run_shell("./install", || {
         project.write("package-lock.json", "{}");

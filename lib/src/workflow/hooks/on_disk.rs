@@ -126,7 +126,13 @@ pub fn report(hook: &Hook, written: &[Written], active: Option<&Active>, outcome
     if let Some(active) = active.filter(|active| active.is_approved()) {
         return super::gate::flag_unplanned(hook, active, paths.into_iter(), outcome);
     }
-    paths.retain(|_| hook.workflow.gate() != Gate::Off);
+    // Reverting is what the agent is told to do.
+    let repo = paths.first().and_then(|_| hook.workflow.repo());
+    let is_reverted = |path: &str| {
+        repo.as_ref()
+            .is_some_and(|it| is_as_committed(it, &hook.workflow.workspace.path(path)))
+    };
+    paths.retain(|path| hook.workflow.gate() != Gate::Off && !is_reverted(path));
     if paths.is_empty() || hook.is_gate_paused() {
         return;
     }

@@ -1,6 +1,6 @@
 //! What a session has done since its last stop that passed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::outcome::Outcome;
 use crate::workflow::Workflow;
@@ -95,10 +95,16 @@ fn drop_reverted(workflow: &Workflow, changes: &mut Vec<Change>) {
         return;
     };
     let head = recording::head_commit(&repo);
-    changes.retain(|change| {
-        let path = workflow.workspace.path(&change.file);
-        !(head.as_ref() == Some(&change.commit) && recording::is_as_committed(&repo, &path))
-    });
+    let is_reverted = |change: &&Change| {
+        head.as_ref() == Some(&change.commit)
+            && recording::is_as_committed(&repo, &workflow.workspace.path(&change.file))
+    };
+    let reverted: BTreeSet<_> = changes
+        .iter()
+        .filter(is_reverted)
+        .map(|it| it.file.clone())
+        .collect();
+    changes.retain(|change| !reverted.contains(&change.file));
 }
 
 /// Some hosts never report the end of a command that was interrupted or left running.
