@@ -148,10 +148,12 @@ pub fn settings(world: &World) -> Verdict {
             left.as_secs().div_ceil(60)
         )
     });
+    let gate_paused = pause::remaining_for_gate(world)
+        .map(|_| "The plan gate is paused. `tenter pause off` ends that.".to_owned());
     let obstacles: Vec<_> = untrusted
         .chain(crate::cli::settings::idle_paths(world))
         .chain(blind_gates)
-        .chain(paused)
+        .chain(paused.or(gate_paused))
         .collect();
 
     let status = match (faults.is_empty(), obstacles.is_empty()) {
