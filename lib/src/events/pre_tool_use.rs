@@ -12,10 +12,6 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let analysis = guarding::check(event, world, outcome);
     own_hooks::before_call(event, world, &analysis, outcome);
-<<<<<<< HEAD
-
-=======
->>>>>>> b80e8e2 (Name a paused gate in doctor, and take the host's own settings for no work)
     if event
         .tool()
         .is_some_and(|call| hooks::concerns(call, &analysis))
