@@ -395,17 +395,14 @@ fn what_a_stop_leaves_open_reaches_the_user_on_every_host() {
 #[test]
 fn a_host_with_no_notices_has_the_model_tell_of_open_work_and_of_acceptance_once() {
     let project = after_a_source_write(&[]);
-    let copilot = |hook, name| {
-        project
-            .hook(hook, "copilot", &project.payload("copilot", name))
-            .to_string()
+    let stop = || {
+        let mut payload = project.payload("documented/trae", "Stop");
+        payload["session_id"] = project.payload("claude", "Stop")["session_id"].take();
+        project.hook("stop", "trae", &payload).to_string()
     };
-    has(
-        &copilot("stop", "Stop"),
-        &["open: Task 1", "tell the user what"],
-    );
+    has(&stop(), &["open: Task 1", "tell the user what"]);
     project.tick(PLAN);
-    lacks(&copilot("stop", "Stop"), &["accepted"]);
+    lacks(&stop(), &["accepted"]);
     has(
         &project.prompt("next").context(),
         &["the user has not seen it", "login is accepted"],
