@@ -1,4 +1,4 @@
-//! Keeps what a call could lose, and puts it back. `docs/undo.md` describes the store.
+//! Keeps what a call could lose, and puts it back. `docs/formats.md` describes the store.
 //!
 //! Before a call, a snapshot of its scope is saved as an open call. After it, the difference
 //! becomes a [`Point`], and the snapshot goes.
