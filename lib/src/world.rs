@@ -12,7 +12,7 @@ use crate::event::Event;
 use crate::project::Project;
 use crate::redact::Redactor;
 use crate::settings::{self, Loaded, Settings};
-use crate::state::{Seen, Store};
+use crate::state::{self, Seen, Store};
 
 pub struct World {
     pub env: Environment,
@@ -112,6 +112,11 @@ impl World {
 
     pub fn seen(&self) -> io::Result<Seen> {
         Seen::open(&self.state()?, self.env.now())
+    }
+
+    /// Removes the state of sessions that have not been used for 30 days.
+    pub(crate) fn expire_sessions(&self) -> io::Result<()> {
+        state::expire_sessions(&self.state()?, &self.seen()?, self.env.now())
     }
 
     /// With no state to remember by, a thing is said every time rather than never.

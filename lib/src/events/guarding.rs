@@ -1,17 +1,14 @@
 //! What the tool events share: the guard's judgement, weighed against the user's consent.
 
-use std::cell::LazyCell;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::judging;
 use super::stop_texts::StopTexts;
-use crate::changes::MadeBySession;
 use crate::consent::{allow, pause};
 use crate::effects::Analysis;
 use crate::event::{Event, EventKind, ToolResult};
 use crate::guard::{self, CallContext, Finding, Judgement, Rule, Strength};
-use crate::host;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::Problem;
 use crate::settings::guard::GuardSettings;
@@ -25,28 +22,7 @@ static VERDICT: OnceLock<(String, Decision)> = OnceLock::new();
 
 /// Gives the guard its view of where the call would run.
 pub fn with_context<R>(world: &World, look: impl FnOnce(&CallContext, &GuardSettings) -> R) -> R {
-    in_session(world, None, look)
-}
-
-/// The same, with what the session has made so far.
-pub(super) fn in_session<R>(
-    world: &World,
-    session: Option<&str>,
-    look: impl FnOnce(&CallContext, &GuardSettings) -> R,
-) -> R {
-    let made = LazyCell::new(|| session.map(|session| MadeBySession::load(world, session)));
-    let project = world.project();
-    let context = CallContext {
-        cwd: world.cwd().unwrap_or_default(),
-        project_root: &project
-            .map(|project| project.root.to_string_lossy())
-            .unwrap_or_default(),
-        linked_worktree: project.is_some_and(|project| project.linked_worktree),
-        env: &world.env,
-        hook_files: &|| host::all_hook_files(&world.env),
-        is_made_by_session: &|path| made.as_ref().is_some_and(|made| made.contains(path)),
-    };
-    look(&context, &world.settings().guard)
+    judging::in_session(world, None, look)
 }
 
 /// What the event's call would do, for an event that does not judge it.

@@ -1,11 +1,13 @@
 //! Has the guard judge a call under all that may apply to it: in each shell that may run it, and
 //! with the settings of each package that it reaches into.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
-use super::guarding::in_session;
+use crate::changes::MadeBySession;
 use crate::effects::Effect;
-use crate::guard::{self, Judgement, Rule};
+use crate::guard::{self, CallContext, Judgement, Rule};
+use crate::host;
 use crate::settings::guard::GuardSettings;
 use crate::settings::{Problem, packages};
 use crate::tool::ToolCall;
@@ -74,4 +76,25 @@ fn in_likely_shells(
         }
     }
     strongest
+}
+
+/// Gives the guard its view of where the call would run, and of what `session` has made so far.
+pub(super) fn in_session<R>(
+    world: &World,
+    session: Option<&str>,
+    look: impl FnOnce(&CallContext, &GuardSettings) -> R,
+) -> R {
+    let made = LazyCell::new(|| session.map(|session| MadeBySession::load(world, session)));
+    let project = world.project();
+    let context = CallContext {
+        cwd: world.cwd().unwrap_or_default(),
+        project_root: &project
+            .map(|project| project.root.to_string_lossy())
+            .unwrap_or_default(),
+        linked_worktree: project.is_some_and(|project| project.linked_worktree),
+        env: &world.env,
+        hook_files: &|| host::all_hook_files(&world.env),
+        is_made_by_session: &|path| made.as_ref().is_some_and(|made| made.contains(path)),
+    };
+    look(&context, &world.settings().guard)
 }

@@ -6,7 +6,6 @@ use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
 use crate::skills;
-use crate::state;
 use crate::undo;
 use crate::workflow::hooks;
 use crate::world::World;
@@ -24,6 +23,6 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         outcome,
     );
     undo::on_session_end(event, world, outcome);
-    outcome.attempt("removing old session state", state::expire_sessions(world));
+    outcome.attempt("removing old session state", world.expire_sessions());
     memory::retry_flush(event, world, outcome);
 }

@@ -6,7 +6,6 @@ use crate::host;
 use crate::memory;
 use crate::outcome::Outcome;
 use crate::recovery;
-use crate::state;
 use crate::undo;
 use crate::workflow::hooks;
 use crate::world::World;
@@ -23,6 +22,6 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if world.host.is_some_and(host::never_reports_an_end) {
         recovery::remove_expired(world, outcome);
         undo::remove_expired(world, outcome);
-        outcome.attempt("removing old session state", state::expire_sessions(world));
+        outcome.attempt("removing old session state", world.expire_sessions());
     }
 }

@@ -8,10 +8,10 @@ use std::rc::Rc;
 use super::{CallContext, secret_files, zones};
 use crate::effects::{Roots, path};
 use crate::environment::Environment;
+use crate::eval::{Disk, Inherited};
 use crate::files;
 use crate::programs::{FileKind, GitQuestion};
 use crate::repo::{self, GitEnv, Next, Repo, Walked};
-use crate::shell::eval::{Disk, Inherited};
 use crate::wordlist::is_glob;
 
 /// One search reads no more names than this.

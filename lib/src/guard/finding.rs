@@ -1,23 +1,8 @@
 //! Why a call should not run unasked, in words for the user and the agent.
 
-use super::Rule;
+use super::{Rule, Strength};
 use crate::effects::{Roots, Source, path};
 use crate::redact;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Strength {
-    Ask,
-    Deny,
-}
-
-impl Strength {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Ask => "ask",
-            Self::Deny => "deny",
-        }
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Finding {

@@ -1,11 +1,9 @@
 //! Judges a tool call by what it would lose. Knows no host, prints nothing and keeps no state.
 
-mod catalog;
 mod disk;
 mod earlier;
 mod facts;
 mod finding;
-
 mod rules;
 mod secret_files;
 mod unsaved;
@@ -13,8 +11,7 @@ mod zones;
 
 use std::path::Path;
 
-pub use catalog::{Rule, RuleInfo};
-pub use finding::{Finding, Strength};
+pub use finding::Finding;
 pub use secret_files::is_secret_file;
 
 use self::disk::LocalDisk;
@@ -24,8 +21,9 @@ use self::finding::Objection;
 use self::zones::Zone;
 use crate::effects::{Analysis, Effect, FileRef, Gap, Source, path};
 use crate::environment::Environment;
+use crate::eval;
+pub use crate::rule_catalog::{Rule, RuleInfo, Strength};
 use crate::settings::guard::GuardSettings;
-use crate::shell::eval;
 use crate::tool::{Action, ToolCall};
 
 /// Where a call would run.

@@ -1,6 +1,7 @@
 //! Runs a command that the user configured, under a deadline that ends all it started.
 
 mod capture;
+pub mod command_line;
 pub mod detach;
 mod lookup;
 #[cfg_attr(unix, path = "unix.rs")]

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::shell::syntax::bash;
-use crate::shell::syntax::tree::{Kind, Link, Redirect, Script, literal};
+use crate::syntax::bash;
+use crate::syntax::tree::{Kind, Link, Redirect, Script, literal};
 
 /// A longer command is mostly a file's content.
 const LONGEST_COMMAND: usize = 64 << 10;

@@ -7,7 +7,7 @@ use super::looks::{is_opaque, is_place, is_placeholder};
 use super::programs::{Operand, Program};
 use super::scan::Found;
 use super::{after, before, in_list};
-use crate::shell::syntax::bash::tokens;
+use crate::syntax::bash::tokens;
 use crate::text::pieces;
 
 const LONGEST_LINE: usize = 2048;

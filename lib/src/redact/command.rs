@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::shell::syntax::bash::tokens;
+use crate::syntax::bash::tokens;
 
 /// `echo 'text' > file` becomes `echo … > file`.
 pub fn without_echoed_text(line: &str) -> Cow<'_, str> {
@@ -20,8 +20,7 @@ fn without_echoes(line: &str, depth: usize) -> String {
         let text = &line[token.clone()];
         let sends = text == ">" || (text == "|" && !line[token.end..].starts_with('|'));
         // An open quote means that the text goes on, to wherever the later lines send it.
-        let is_open =
-            token.end == line.len() && crate::shell::syntax::bash::parse(text, 0).malformed;
+        let is_open = token.end == line.len() && crate::syntax::bash::parse(text, 0).malformed;
         match (text, echoed) {
             (_, Some(start)) if sends || is_open => {
                 kept.extend([&line[copied..start], " … "]);

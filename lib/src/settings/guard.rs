@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
 
 use super::paths::{Bases, PathMatcher, PathPatterns, Purpose};
 use super::{Origin, Section};
-use crate::guard::{Rule, Strength};
+use crate::rule_catalog::{Rule, Strength};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

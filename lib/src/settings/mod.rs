@@ -27,7 +27,7 @@ use self::skills::SkillSettings;
 use self::undo::UndoSettings;
 use self::user_hooks::{Entries, NotifySettings};
 use self::workflow::WorkflowSettings;
-use crate::skills::Version;
+use crate::version::Version;
 
 /// One field per table of the file.
 #[derive(Debug, Default, Deserialize)]

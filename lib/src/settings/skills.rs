@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::Section;
-use crate::skills::Version;
+use crate::journal::NAME_LIMIT;
+use crate::version::Version;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -49,7 +50,7 @@ impl TryFrom<Vec<Stage>> for Stages {
 
     fn try_from(stages: Vec<Stage>) -> Result<Self, String> {
         for (index, Stage { name, .. }) in stages.iter().enumerate() {
-            if !crate::skills::is_name(name) {
+            if !is_name(name) {
                 return Err(format!(
                     "the stage name `{name}` must be one word, as a skill's is"
                 ));
@@ -96,4 +97,13 @@ impl Section for SkillSettings {
         self.requires.extend(project.requires);
         self
     }
+}
+
+/// Whether this can be a skill's name, which must be safe to repeat in a message and in a command.
+pub fn is_name(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_.:".contains(c);
+    text.len() <= NAME_LIMIT
+        && text.contains(char::is_alphanumeric)
+        && !text.starts_with('-')
+        && text.chars().all(is_allowed)
 }

@@ -9,8 +9,8 @@ pub mod stages;
 mod version;
 
 use self::name::Sighting;
-pub use self::name::{is_name, normal_name};
-pub use self::version::{Version, installed_version};
+pub use self::name::normal_name;
+pub use self::version::installed_version;
 use crate::consent::pause;
 use crate::context::{Rank, Section};
 use crate::effects::Analysis;

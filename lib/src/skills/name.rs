@@ -6,7 +6,7 @@ use std::path::Path;
 use super::shell;
 use crate::effects::Analysis;
 use crate::event::Event;
-use crate::journal::NAME_LIMIT;
+use crate::settings::skills::is_name;
 use crate::tool::Action;
 use crate::world::World;
 
@@ -23,15 +23,6 @@ impl Sighting {
     fn of(spelled: &str) -> Self {
         normal_name(spelled).map_or(Self::Unknown, Self::Named)
     }
-}
-
-/// A name is safe to repeat in a message and in a command.
-pub fn is_name(text: &str) -> bool {
-    let is_allowed = |c: char| c.is_alphanumeric() || "-_.:".contains(c);
-    text.len() <= NAME_LIMIT
-        && text.contains(char::is_alphanumeric)
-        && !text.starts_with('-')
-        && text.chars().all(is_allowed)
 }
 
 /// `/Deploy`, `$deploy` and `/skill:deploy` are all `deploy`. A plugin's prefix stays.

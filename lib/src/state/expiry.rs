@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
-use super::SESSIONS;
-use crate::world::World;
+use super::{SESSIONS, Seen, Store};
 
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
 const INTERVAL: Duration = Duration::from_hours(24);
@@ -12,14 +11,14 @@ const INTERVAL: Duration = Duration::from_hours(24);
 pub const SWEEP_BUDGET: Duration = Duration::from_millis(200);
 
 /// Removes the state of sessions unused for 30 days. Looks at most once a day.
-pub fn expire_sessions(world: &World) -> io::Result<()> {
-    if !world.seen()?.first_time(&["expire sessions"], INTERVAL)? {
+pub fn expire_sessions(state: &Store, seen: &Seen, now: Duration) -> io::Result<()> {
+    if !seen.first_time(&["expire sessions"], INTERVAL)? {
         return Ok(());
     }
-    let Ok(sessions) = fs::read_dir(world.state()?.path(SESSIONS)) else {
+    let Ok(sessions) = fs::read_dir(state.path(SESSIONS)) else {
         return Ok(());
     };
-    let oldest = SystemTime::UNIX_EPOCH + world.env.now().saturating_sub(LIFETIME);
+    let oldest = SystemTime::UNIX_EPOCH + now.saturating_sub(LIFETIME);
     let is_old = |entry: &fs::DirEntry| {
         entry
             .metadata()

@@ -10,8 +10,8 @@ use crate::effects::{Effect, FileRef, Machine, Origin, Source};
 use crate::host;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::user_hooks::{Entry, Moment, Verb};
-use crate::shell::syntax::bash;
-use crate::shell::syntax::tree::{self, Kind, Part, Redirect, Word};
+use crate::syntax::bash;
+use crate::syntax::tree::{self, Kind, Part, Redirect, Word};
 use crate::tool::{Action, Dialect};
 
 const READS_KEY: &str = "allow_project_reads";

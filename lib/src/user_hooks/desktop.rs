@@ -6,8 +6,8 @@ use std::path::Path;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::command_line::Expanded;
 use crate::environment::Environment;
+use crate::process::command_line::Expanded;
 use crate::process::find_program;
 use crate::settings::user_hooks::Channel;
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::command_line::{CommandLine, Expanded, Placeholder, Shell};
+use crate::process::command_line::{CommandLine, Expanded, Placeholder, Shell};
 use crate::process::{self, Options};
 use crate::text::shorten;
 

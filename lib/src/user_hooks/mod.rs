@@ -4,7 +4,6 @@
 mod approval;
 pub mod background;
 mod checks;
-pub mod command_line;
 mod command_pattern;
 mod commands;
 mod desktop;

@@ -49,7 +49,7 @@ fn rules_shows_the_strengths_in_force() {
 fn the_rules_page_is_current() {
     let mut page = String::from(
         "# Rules\n\nThe guard's built-in rules, with their default strengths. [The guard](guard.md) tells how to change \
-         them.\nThis page is made from `lib/src/guard/catalog.rs`: `UPDATE_DOCS=1 cargo test -p tenter-tests --test guard rules_page`.\n\n\
+         them.\nThis page is made from `lib/src/rule_catalog.rs`: `UPDATE_DOCS=1 cargo test -p tenter-tests --test guard rules_page`.\n\n\
          | Rule | Strength | Stops | Safer way |\n|---|---|---|---|\n",
     );
     for info in Rule::ALL.iter().map(|rule| rule.info()) {

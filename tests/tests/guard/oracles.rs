@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use tenter_lib::shell::syntax::powershell;
+use tenter_lib::syntax::powershell;
 use tenter_lib::tool::Dialect;
 
 use crate::corpus::cases;
@@ -61,7 +61,7 @@ fn bash_agrees() {
     compare(
         &texts,
         &texts.iter().map(accepts).collect::<Vec<_>>(),
-        |text| !tenter_lib::shell::syntax::bash::parse(text, 0).malformed,
+        |text| !tenter_lib::syntax::bash::parse(text, 0).malformed,
     );
 }
 

@@ -8,7 +8,8 @@ use tenter_lib::consent::pause;
 use tenter_lib::event::EventKind;
 use tenter_lib::host::wiring::Launch;
 use tenter_lib::journal::Journal;
-use tenter_lib::skills::{Version, installed_version};
+use tenter_lib::skills::installed_version;
+use tenter_lib::version::Version;
 use tenter_lib::world::World;
 
 use crate::cli::memory::{Target, health};

@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 use tenter_lib::event::EventKind;
-use tenter_lib::skills::Version;
+use tenter_lib::version::Version;
 use tenter_lib::world::World;
 
 use crate::cli::output::say;

@@ -6,7 +6,7 @@ use super::Case;
 use crate::effects::{Effect, FileRef, Machine};
 use crate::guard::finding::Objection;
 use crate::guard::{Rule, zones};
-use crate::shell::syntax::sql;
+use crate::syntax::sql;
 use crate::wordlist::in_list;
 
 pub fn check(case: &Case) -> Option<Objection> {

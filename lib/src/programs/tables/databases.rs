@@ -7,7 +7,7 @@ use crate::effects::{Effect, FileRef, Gap, Origin, path};
 use crate::programs::holes::{derived, is_known, readable, unknown};
 use crate::programs::table::{ANY, Program, anywhere, program};
 use crate::programs::{Call, System};
-use crate::shell::syntax::script::{self, Language, Token};
+use crate::syntax::script::{self, Language, Token};
 use crate::wordlist::in_list;
 
 pub const PROGRAMS: &[Program] = &[

@@ -3,7 +3,7 @@
 use crate::effects::path;
 use crate::programs::holes::{UNKNOWN, derived, unknown};
 use crate::programs::{Call, System};
-use crate::shell::syntax::escapes::unescape;
+use crate::syntax::escapes::unescape;
 use crate::wordlist::in_list;
 
 pub fn echo(_: &mut dyn System, call: &Call) -> Option<String> {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::values::{List, Time, words};
+use crate::process::command_line::{CommandLine, Placeholder, Shell};
 use crate::settings::user_hooks::Place;
 use crate::settings::{Origin, Section};
-use crate::user_hooks::command_line::{CommandLine, Placeholder, Shell};
 
 words!(Trigger { NeedsInput = "needs-input", Done = "done" });
 words!(Channel { Desktop = "desktop", Bell = "bell", Sound = "sound" });

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::entry::{Action, Conditions, Entry, Moment, OtherKey, Output, Place, Run, Verb};
-use crate::guard::Strength;
 use crate::process;
+use crate::process::command_line::{CommandLine, Shell};
+use crate::rule_catalog::Strength;
 use crate::settings::guard::CustomRule;
 use crate::settings::workflow::WorkflowSettings;
-use crate::user_hooks::command_line::{CommandLine, Shell};
 
 const FORMAT_TIMEOUT: Duration = Duration::from_secs(30);
 

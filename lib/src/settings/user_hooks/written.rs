@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::entry::{Action, Conditions, Entry, Moment, Output, Place, Run, Source, Verb, Worktree};
 use super::values::{List, Time, Variables, without_braces};
-use crate::user_hooks::command_line::{CommandLine, Placeholder, Shell};
+use crate::process::command_line::{CommandLine, Placeholder, Shell};
 
 /// Below the ten minutes after which hosts end the hook itself.
 const LONGEST_WAIT: Duration = Duration::from_mins(9);

@@ -1,0 +1,97 @@
+//! What a subshell may change without its parent seeing it, apart from variables.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::effects::{Machine, Roots};
+use crate::syntax::tree;
+use crate::tool::Dialect;
+
+#[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a state of its own")]
+pub struct Scope {
+    pub dialect: Dialect,
+    pub machine: Machine,
+    pub roots: Rc<Roots>,
+    /// In a new container: its path for each mounted folder, and ours.
+    pub mounts: Rc<[(String, String)]>,
+    pub cwd: Rc<str>,
+    /// Where the shell still is if a `cd` to an absent folder failed, and nothing stopped it then.
+    pub cwd_if_cd_failed: Option<Rc<str>>,
+    /// The same, while it is open whether a `&&` or `||` follows the `cd`.
+    pub cwd_before_doubtful_cd: Option<Rc<str>>,
+    pub exits_on_error: bool,
+    /// `$0`, `$1` and so on.
+    pub positional: Rc<[String]>,
+    /// `set -u`.
+    pub exits_on_unset: bool,
+    /// Variables may have been set out of sight.
+    pub nothing_unset: bool,
+    /// The files that were sourced and not read.
+    pub loaded: Rc<[String]>,
+    pub functions: Rc<BTreeMap<String, Function>>,
+    /// Functions, aliases and scripts being run, which are not entered again.
+    pub running: Vec<Rc<str>>,
+    /// Commands run side by side here, in a pipeline or the background.
+    pub is_forked: bool,
+    /// Commands run once for each of many files.
+    pub is_repeating: bool,
+    pub flow: Flow,
+    /// The script being run, as the command named it.
+    pub script: Option<Rc<str>>,
+    /// The line of its file on which the text being run starts, if it is a file's text.
+    pub first_line: Option<u32>,
+}
+
+/// What a `break`, `return` or the like has cut short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Normal,
+    Continue,
+    Break,
+    Return,
+    Exit,
+}
+
+#[derive(Clone)]
+pub enum Function {
+    Bash {
+        body: Rc<tree::Command>,
+        /// The file that defines it, and [`Scope::first_line`] there.
+        place: Option<(Rc<str>, u32)>,
+    },
+    PowerShell {
+        source: Rc<str>,
+        first_line: Option<u32>,
+    },
+}
+
+impl Scope {
+    pub fn new(cwd: &str, roots: Rc<Roots>) -> Self {
+        Self {
+            dialect: Dialect::Bash,
+            machine: Machine::Local,
+            roots,
+            mounts: Rc::default(),
+            cwd: cwd.into(),
+            cwd_if_cd_failed: None,
+            cwd_before_doubtful_cd: None,
+            exits_on_error: false,
+            positional: Rc::default(),
+            exits_on_unset: false,
+            nothing_unset: false,
+            loaded: Rc::default(),
+            functions: Rc::default(),
+            running: Vec::new(),
+            is_forked: false,
+            is_repeating: false,
+            flow: Flow::Normal,
+            script: None,
+            first_line: None,
+        }
+    }
+
+    pub fn is_running(&self, name: &str) -> bool {
+        self.running.iter().any(|running| **running == *name)
+    }
+}

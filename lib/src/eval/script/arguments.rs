@@ -1,0 +1,197 @@
+//! A program's command line, and the conditions that it decides.
+
+use std::collections::BTreeMap;
+
+use crate::programs::holes::is_known;
+use crate::syntax::script::Language;
+use crate::syntax::script::Token::{self, Name, Symbol, Text};
+
+pub struct Arguments<'a> {
+    words: &'a [String],
+    /// The index of the first word in the program's own list.
+    first: usize,
+    /// The program reads its command line, and every word of that is known.
+    are_used: bool,
+    tokens: &'a [Token<'a>],
+    /// Variables that hold a word of the command line or nothing, and those that hold a test of it.
+    values: BTreeMap<&'a str, Option<String>>,
+    flags: BTreeMap<&'a str, bool>,
+}
+
+fn is_argv(token: &Token) -> bool {
+    matches!(token, Name("argv" | "ARGV" | "$argv" | "args"))
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(
+        words: &'a [String],
+        tokens: &'a [Token<'a>],
+        language: Language,
+        is_file: bool,
+    ) -> Self {
+        let reads_them = tokens.iter().any(|token| {
+            matches!(
+                token,
+                Name("argv" | "ARGV" | "$argv" | "argparse" | "click" | "typer")
+            )
+        });
+        Self {
+            words,
+            first: if language == Language::JavaScript && is_file {
+                2
+            } else {
+                1
+            },
+            are_used: reads_them && words.iter().all(|word| is_known(word)),
+            tokens,
+            values: BTreeMap::new(),
+            flags: BTreeMap::new(),
+        }
+    }
+
+    /// The word that `argv[2]` means, where `rest` follows the `list`.
+    pub fn at(&self, list: Token, rest: &[Token]) -> Option<String> {
+        let first = if list == Name("ARGV") { 0 } else { self.first };
+        let index = match rest {
+            [Symbol(b'['), Name(index), ..] => index.parse::<usize>().ok()?.checked_sub(first)?,
+            _ => 0,
+        };
+        self.words.get(index).cloned()
+    }
+
+    /// Whether a word of the command line asks for the function, as `reset-db` does for `cmd_reset_db`.
+    pub fn names(&self, function: &str) -> bool {
+        let function = function.to_ascii_lowercase().replace('_', "");
+        let words = self
+            .words
+            .iter()
+            .map(|word| word.to_ascii_lowercase().replace(['-', '_', ':'], ""));
+        words
+            .into_iter()
+            .any(|word| word.len() > 2 && function.contains(&word))
+    }
+
+    /// Whether a function that is only mentioned, as in a table of commands, may be the one to run.
+    pub fn may_pick(&self, function: &str) -> bool {
+        !self.are_used || self.names(function) || function == "main"
+    }
+
+    /// A library for command lines then prints its help and ends the program.
+    pub fn asks_for_help(&self) -> bool {
+        self.has("--help")
+            && self
+                .tokens
+                .iter()
+                .any(|token| matches!(token, Name("argparse" | "click" | "typer")))
+    }
+
+    pub fn rules_out(&self, word: &str) -> bool {
+        self.are_used && !self.words.is_empty() && !self.has(word)
+    }
+
+    fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|given| {
+            given == word
+                || given
+                    .strip_prefix(word)
+                    .is_some_and(|rest| rest.starts_with('='))
+        })
+    }
+
+    pub fn bind(&mut self, name: &'a str, expression: &[Token]) {
+        match self.holds(expression) {
+            Some(holds) if self.value(expression).is_none() => self.flags.insert(name, holds),
+            _ => self.flags.remove(name),
+        };
+        match self
+            .value(expression)
+            .filter(|_| expression.iter().any(is_argv))
+        {
+            Some(value) => self.values.insert(name, value),
+            None => self.values.remove(name),
+        };
+    }
+
+    /// A literal, a word of the command line, or nothing where that has no such word.
+    #[expect(clippy::option_option, reason = "a word may be known to be absent")]
+    fn value(&self, expression: &[Token]) -> Option<Option<String>> {
+        match expression {
+            [Text(text, _)] => Some(Some((*text).into())),
+            [Name(name)] => self.values.get(name).cloned(),
+            [Name("sys" | "process"), Symbol(b'.'), rest @ ..] | rest if self.are_used => {
+                match rest {
+                    [
+                        list @ Name("argv" | "ARGV" | "$argv"),
+                        index @ ..,
+                        Symbol(b']'),
+                    ] if index.len() == 2 => Some(self.at(*list, index)),
+                    [
+                        list @ Name("argv"),
+                        Symbol(b'['),
+                        _,
+                        Symbol(b']'),
+                        Symbol(b'|' | b'?'),
+                        _,
+                        Text(default, _),
+                    ] => Some(self.at(*list, &rest[1..]).or(Some((*default).into()))),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    pub fn holds(&self, condition: &[Token]) -> Option<bool> {
+        if !self.are_used || condition.len() > 24 {
+            return None;
+        }
+        match condition {
+            [Name("not") | Symbol(b'!'), rest @ ..] => self.holds(rest).map(|holds| !holds),
+            [Text(word, _), Name("in"), .., list] if is_argv(list) => Some(self.has(word)),
+            [Text(word, _), Name("not"), Name("in"), .., list] if is_argv(list) => {
+                Some(!self.has(word))
+            }
+            [
+                ..,
+                list,
+                Symbol(b'.'),
+                Name("includes" | "include"),
+                Symbol(b'('),
+                Text(word, _),
+                Symbol(b')'),
+            ] if is_argv(list) && condition.len() <= 8 => Some(self.has(word)),
+            [Name(name)] => self.flags.get(name).copied(),
+            [Name(_), Symbol(b'.'), Name(name)] => self.has_switch(name),
+            _ => self.compares(condition),
+        }
+    }
+
+    /// `args.dry_run`, where the program declares `--dry-run` to argparse as a switch.
+    fn has_switch(&self, name: &str) -> Option<bool> {
+        let option = format!("--{}", name.replace('_', "-"));
+        let at = self
+            .tokens
+            .iter()
+            .position(|token| matches!(token, Text(text, _) if *text == option))?;
+        let near = &self.tokens[at.saturating_sub(2)..self.tokens.len().min(at + 8)];
+        let is_given = near
+            .iter()
+            .any(|token| matches!(token, Text(text, _) if text.starts_with('-') && self.has(text)));
+        near.iter()
+            .any(|token| matches!(token, Text("store_true", _)))
+            .then_some(is_given)
+    }
+
+    fn compares(&self, condition: &[Token]) -> Option<bool> {
+        let is_sign = |token: &Token| matches!(token, Symbol(b'=' | b'!'));
+        let (left, rest) = condition.split_at(condition.iter().position(is_sign)?);
+        let (signs, right) = rest.split_at(rest.iter().take_while(|token| is_sign(token)).count());
+        let same = match (left, right) {
+            ([Name("args"), Symbol(b'.'), Name(_)], [Text(word, _)]) if !self.words.is_empty() => {
+                self.has(word)
+            }
+            _ => self.value(left)? == self.value(right)?,
+        };
+        (signs.len() > 1).then_some(same != (signs[0] == Symbol(b'!')))
+    }
+}
