@@ -8,7 +8,7 @@ use crate::state::Store;
 
 const SEPARATOR: &str = "\n\n";
 const DEFERRED: &str = "deferred.json";
-/// A host that never injects must not make the queue grow.
+/// Bounds the queue on a host that never accepts context.
 const MOST_DEFERRED: usize = 16;
 
 /// Which section gets the room first.
@@ -104,7 +104,7 @@ pub fn take_deferred(session: &Store) -> io::Result<Vec<Section>> {
     Ok(session.take(DEFERRED)?.unwrap_or_default())
 }
 
-/// Both lists, without the older sections that a newer one replaces.
+/// Joins the lists. A newer section replaces an older one on the same topic.
 pub fn newest(mut older: Vec<Section>, newer: Vec<Section>) -> Vec<Section> {
     older.retain(|old| newer.iter().all(|new| new.topic != old.topic));
     older.extend(newer);

@@ -73,8 +73,8 @@ impl Environment {
         )
     }
 
-    /// Hands Tenter's home to `below_user_home` as a path from there, or else to `as_given`.
-    /// The guard spells the user's home as the payload does, whatever the platform.
+    /// Calls `below_user_home` with Tenter's home relative to the user's, or else `as_given` with
+    /// its full path. The guard needs this to spell the user's home as the payload does.
     pub fn place_tenter_home<T>(
         &self,
         below_user_home: impl FnOnce(&str) -> T,
@@ -83,7 +83,7 @@ impl Environment {
         let Some(chosen) = self.var("TENTER_HOME") else {
             return below_user_home(USUAL_HOME);
         };
-        // No shell expands it in a host's settings.
+        // A `~` set in a host's settings reaches us unexpanded.
         match chosen.as_bytes() {
             [b'~'] | [b'~', b'/' | b'\\', ..] => {
                 below_user_home(chosen[1..].trim_start_matches(['/', '\\']))

@@ -1,10 +1,10 @@
-//! What a host told a hook, in words that belong to no host.
+//! What a host told a hook, in a form that is the same for every host.
 
 use std::path::PathBuf;
 
 use crate::tool::ToolCall;
 
-/// One per executable.
+/// The kinds of event. Each has its own executable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EventKind {
     SessionStart,
@@ -182,7 +182,7 @@ pub enum ToolResult {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Stopping {
-    /// The host's word that a hook already blocked this stop. Not every host keeps it right.
+    /// The host says that a hook already blocked this stop. Not every host reports this correctly.
     pub blocked_before: bool,
     pub last_message: String,
     /// Subagents or other background work are still running.

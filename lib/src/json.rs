@@ -79,7 +79,7 @@ impl<'a> Json<'a> {
         self.starts_with(b't')
     }
 
-    /// `word` must need no escapes.
+    /// Whether this is the string `word`, which must need no escapes.
     pub fn is(self, word: &str) -> bool {
         self.0.get(word.len() + 1) == Some(&b'"') && self.begins(word)
     }
@@ -95,7 +95,8 @@ impl<'a> Json<'a> {
         Some(&inside[..closing_quote(inside)?])
     }
 
-    /// A string's text. Half of a cut emoji, which JavaScript writes, does not lose the rest.
+    /// A string's text. A lone surrogate, which JavaScript writes when it cuts an emoji, does not
+    /// lose the rest.
     pub fn text(self) -> Option<String> {
         let word = self.word()?;
         if !word.contains(&b'\\') {
@@ -198,7 +199,7 @@ impl<'a> Place<'a> {
     }
 }
 
-/// Where the string that `inside` begins in ends.
+/// The index of the quote that closes a string. `inside` starts after the opening quote.
 #[inline(always)]
 pub fn closing_quote(inside: &[u8]) -> Option<usize> {
     // Most strings are keys and ids, which end before a call of `memchr` would have paid off.

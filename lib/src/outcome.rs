@@ -1,4 +1,4 @@
-//! What the features made of an event, in words that belong to no host.
+//! What the features decided about an event, in a form that is the same for every host.
 
 use std::fmt::Display;
 
@@ -77,7 +77,8 @@ impl Outcome {
         self.decide_and_tell(rule, decision, String::new());
     }
 
-    /// As [`Self::decide`], with a text for the one whom the decision's own does not address.
+    /// As [`Self::decide`], with a second text: for the user on a refusal, and for the agent on a
+    /// question.
     pub fn decide_and_tell(&mut self, rule: &str, decision: Decision, second_text: String) {
         if decision.weight() > self.decision.weight() {
             self.decision = decision;
@@ -102,7 +103,7 @@ impl Outcome {
         self.notes.push(text.into());
     }
 
-    /// The job was done, but not in full.
+    /// Records that the job was done, but not in full.
     pub fn degrade(&mut self, why: impl Into<String>) {
         self.health = self.health.max(Status::Degraded);
         self.note(why);

@@ -60,7 +60,7 @@ pub fn pieces(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Each program that text passes through on Windows may add one.
+/// Removes leading byte-order marks. On Windows each program in a pipeline may add one.
 pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }

@@ -1,4 +1,4 @@
-//! A tool call in words that belong to no host.
+//! A tool call, in a form that is the same for every host.
 
 use serde_json::Value;
 
@@ -10,7 +10,8 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// On Windows, a tool that is not named after PowerShell runs whichever shell the user chose.
+    /// The same call as other shells would get it. On Windows, a tool that is not named after
+    /// PowerShell runs whichever shell the user chose.
     pub fn in_other_likely_shells(&self) -> Vec<Self> {
         let Action::Shell {
             command,

@@ -1,4 +1,4 @@
-//! What a host's transcript tells, in words that belong to no host.
+//! What a host's transcript tells, in a form that is the same for every host.
 
 use crate::event::ToolResult;
 use crate::tool::ToolCall;

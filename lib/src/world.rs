@@ -85,7 +85,7 @@ impl World {
         self.settings.get()
     }
 
-    /// For all that is stored or sent.
+    /// Removes secrets from whatever is stored or sent.
     pub fn redactor(&self) -> &Redactor {
         self.redactor.get_or_init(|| {
             let in_project = self
@@ -119,13 +119,15 @@ impl World {
         state::expire_sessions(&self.state()?, &self.seen()?, self.env.now())
     }
 
-    /// With no state to remember by, a thing is said every time rather than never.
+    /// True at most once in `quiet_for` for a key. If the state cannot be read, always true: a
+    /// message is better repeated than lost.
     pub(crate) fn is_news(&self, key: &[&str], quiet_for: Duration) -> bool {
         let first = self.seen().and_then(|seen| seen.first_time(key, quiet_for));
         first.unwrap_or(true)
     }
 
-    /// For a refusal that is meant to come once: with no state it would come for ever.
+    /// As [`Self::should_notify`], but false if the state cannot be read, so that a one-time
+    /// refusal cannot repeat for ever.
     pub(crate) fn is_surely_first(&self, key: &[&str], quiet_for: Duration) -> bool {
         let first = self.seen().and_then(|seen| seen.first_time(key, quiet_for));
         first.unwrap_or(false)

@@ -1,4 +1,4 @@
-//! Takes a snapshot: each file that the survey found is recognised, copied or left out.
+//! Takes a snapshot: each candidate file is reused from an earlier snapshot, copied or left out.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -16,14 +16,14 @@ use crate::repo::{self, FileKind, GitEnv, Repo, Stat};
 /// Larger files are not read into memory.
 const SMALL_FILE: u64 = 256 << 10;
 
-/// Where content goes.
+/// Stores file contents by their hash.
 pub trait Copier: Sync {
     fn copy_bytes(&self, bytes: &[u8]) -> io::Result<Hash>;
     /// Gives the hash and the size of what was copied.
     fn copy_file(&self, path: &Path) -> io::Result<(Hash, u64)>;
 }
 
-/// Tells versions apart, and keeps none.
+/// A copier that only hashes, to detect changes without storing anything.
 pub struct HashOnly;
 
 impl Copier for HashOnly {
@@ -81,7 +81,7 @@ impl<'a> Capture<'a> {
             ..
         } = Survey::of(self, scope);
         snapshot.taken = self.env.now().as_nanos().try_into().unwrap_or_default();
-        // Of two wishes for one file, that for a real copy wins.
+        // Of two entries for one file, the one that needs a real copy wins.
         wanted.sort_by(|one, other| {
             (&one.path, one.blob.is_some()).cmp(&(&other.path, other.blob.is_some()))
         });
@@ -108,7 +108,7 @@ impl<'a> Capture<'a> {
                 blob,
                 ..
             } = &wanted[at];
-            // A touched file is most likely git's, and then takes no room.
+            // A file that was only touched most likely still equals git's blob, and needs no copy.
             let needed = if blob.is_some() || stat.size > self.limits.file_bytes {
                 0
             } else {
@@ -199,7 +199,8 @@ impl<'a> Capture<'a> {
         serves.then_some(Some(version))
     }
 
-    /// A file that was written within the last tick of its clock could be written again unseen.
+    /// Metadata proves a file unchanged only if it is older than this time, in nanoseconds. A newer
+    /// file could be written again within the same clock tick.
     pub(super) fn settled_before(&self) -> i64 {
         let moment = self.env.now().saturating_sub(Duration::from_millis(20));
         moment.as_nanos().try_into().unwrap_or_default()
@@ -237,7 +238,7 @@ impl<'a> Capture<'a> {
         })
     }
 
-    /// The outer error is one of reading.
+    /// The outer error is a failed read; the inner one says why no copy was kept.
     fn content(&self, file: &Wanted) -> io::Result<Result<Content, Reason>> {
         let (path, size) = (file.path.to_path(), file.stat.size);
         let in_git = |id| {
@@ -279,7 +280,7 @@ impl<'a> Capture<'a> {
             }))
     }
 
-    /// A named file that is too large to copy may be committed as it is.
+    /// Git's blob for a named file that is too large to copy, if it is committed unchanged.
     fn left_to_git(&self, path: &FilePath) -> Option<Content> {
         let repo = Repo::discover(&path.to_path(), &self.git())?;
         let (index, below) = (repo.index().ok()?, repo.relative(&path.to_path())?);
@@ -294,7 +295,7 @@ impl<'a> Capture<'a> {
     }
 }
 
-/// Does not wait, should the file have become a FIFO.
+/// Opens without blocking, in case the file has become a FIFO.
 fn open(path: &Path) -> io::Result<File> {
     files::options().read(true).open(path)
 }

@@ -1,4 +1,4 @@
-//! The versions that are left to git: reading them back, from whichever repository still has them.
+//! Reads back the file versions that were not copied because git has them.
 
 use std::cell::OnceCell;
 use std::io;
@@ -10,7 +10,7 @@ use super::{Content, FilePath, Form, GitId, Hash, Version};
 use crate::files;
 use crate::repo::{Blob, Objects};
 
-/// An id names the same bytes everywhere, so a repository that a call has moved still serves.
+/// The repositories to search for a blob. Any that has the id will do, even one that a call moved.
 pub struct GitFolders(Vec<(PathBuf, OnceCell<Option<Objects>>)>);
 
 impl GitFolders {
@@ -28,7 +28,7 @@ impl GitFolders {
     fn find(&self, GitId(id): GitId) -> Option<(&Path, &Objects)> {
         self.0.iter().find_map(|(folder, objects)| {
             if objects.get().is_none() {
-                // The kind of hash is not known before an id is.
+                // Opening needs the hash kind (SHA-1 or SHA-256), which only an id tells.
                 let opened = Objects::open(folder, id.kind()).ok();
                 let _ = objects.set(Some(opened.filter(|it| it.size(id).is_some())?));
             }

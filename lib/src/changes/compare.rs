@@ -25,11 +25,11 @@ pub struct Change {
 pub struct Difference {
     /// Sorted by path.
     pub changes: Vec<Change>,
-    /// With the top of the work tree.
+    /// Each with the root of its work tree.
     pub git_changes: Vec<(FilePath, GitChange)>,
-    /// Where the versions that are left to git can be read.
+    /// The git folders that hold the versions which were not copied.
     pub git_folders: Vec<FilePath>,
-    /// Work trees that went with their repository, so that committed files are not known.
+    /// Work trees that were deleted along with their `.git`, so their committed files are unknown.
     pub lost_repositories: Vec<FilePath>,
     /// Folders that were there before, and now hold nothing but created files.
     pub earlier_folders: Vec<FilePath>,
@@ -50,15 +50,16 @@ impl Change {
 /// What a snapshot says of a path.
 #[derive(Clone, Copy, PartialEq)]
 enum Said {
-    /// It holds the path itself.
+    /// The snapshot has an entry for the path.
     Seen(Option<Version>),
     Committed(Version),
-    /// A scan would have found it.
+    /// The path's folder was scanned, and the file was not there.
     Missing,
     Unknown,
 }
 
-/// `after` has just been taken with `capture`: where it is in doubt, the disk is asked.
+/// What changed from `before` to `after`. `after` must just have been taken with `capture`, as
+/// doubtful paths are looked up on disk.
 pub fn compare(
     before: &Snapshot,
     after: &Snapshot,
@@ -150,7 +151,7 @@ fn settle(
         Said::Missing => None,
         Said::Unknown => return None,
     };
-    // A file that is committed, or no longer ignored, changes only its place in a snapshot.
+    // Committing or un-ignoring a file moves it within the snapshot, but does not change it.
     let is_untouched = || {
         let stamp = before.file(path).map(|file| file.stamp);
         stamp.is_some() && stamp == stat().as_ref().map(Stat::stamp) && path.is_direct()
@@ -288,7 +289,7 @@ fn ask(snapshot: &Snapshot, paths: &[FilePath], git: &GitFolders) -> Vec<Said> {
         .collect()
 }
 
-/// `None` for a path in a scanned folder, about which its repository knows more.
+/// Looks a path up in the snapshot alone. `None` if the answer depends on its repository's commit.
 fn ask_without_git(snapshot: &Snapshot, path: &FilePath) -> Option<Said> {
     if let Some(file) = snapshot.file(path) {
         return Some(Said::Seen(file.version));

@@ -9,8 +9,8 @@ use crate::repo::{self, Entry, State};
 /// More untracked files than this are a data set or a tool's output.
 pub(super) const MOST_UNTRACKED: usize = 20_000;
 
-/// Nothing, if there are few enough. Else the fewest folders without which there are, each as deep
-/// as can be, so that a note beside a data set is still kept.
+/// The fewest and deepest folders to skip to get under the limit; none if the count is under it
+/// already. Skipping `data/images` rather than `data` still keeps `data/notes.md`.
 pub(super) fn folders_to_leave_out(entries: &[Entry]) -> Vec<BString> {
     let is_untracked = |entry: &&Entry| matches!(entry.state, State::Untracked | State::Ignored);
     let mut paths: Vec<&[u8]> = entries

@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::{FilePath, Form, commits, parallel};
 use crate::repo::{Conversion, Index, ObjectId, Objects, Repo, Stat, mix};
 
-/// Entries tested where no setting asks for a conversion, since one may have when they were checked out.
+/// How many files are tested when no setting asks for a conversion: one may have at checkout time.
 const SAMPLE: usize = 12;
 const LARGEST_CONVERTED: u64 = 64 << 20;
 
-/// It is worked out from the index alone, and holds for as long as that does.
+/// How each tracked file differs from its blob. Valid until the index changes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Forms {
     /// 0 if the deadline came first.
@@ -26,7 +26,7 @@ pub(super) struct Forms {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Known {
-    /// Stands for the path and the blob.
+    /// A hash of the path and the blob id.
     #[serde(with = "postcard::fixint::le")]
     key: u64,
     size: u32,
@@ -40,7 +40,7 @@ impl Forms {
         known.and_then(|known| known.form).unwrap_or(Form::AsIs)
     }
 
-    /// Whether a file has been checked out anew with other line ends.
+    /// Whether some file has different line ends in the two, as after a new checkout.
     pub fn disagree(&self, other: &Self) -> bool {
         let is_converted = |known: &&Known| matches!(known.form, Some(Form::Crlf | Form::Lfs));
         let differs = |known: &Known| {
@@ -56,7 +56,7 @@ impl Forms {
         Some(self.known[found.ok()?])
     }
 
-    /// To be taken before the index is read.
+    /// A hash of the index file's metadata. Call it before reading the index.
     pub fn index_stamp(repo: &Repo) -> u64 {
         Stat::of(&repo.git_dir().join("index")).map_or(1, |stat| stat.stamp())
     }

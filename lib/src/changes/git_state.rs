@@ -1,4 +1,5 @@
-//! `HEAD`, the branches, the stash and what is staged. Undo never changes these, and says how to.
+//! `HEAD`, the branches, the stash and what is staged. Undo never changes these; it only tells the
+//! user how to.
 
 use serde::{Deserialize, Serialize};
 
@@ -114,7 +115,7 @@ impl GitState {
 }
 
 impl GitChange {
-    /// Whether it is worth a point even if no file has changed.
+    /// Whether this deserves an undo point even if no file has changed.
     pub fn is_loss(&self) -> bool {
         matches!(self, Self::BranchDeleted { .. } | Self::StashDropped { .. })
     }

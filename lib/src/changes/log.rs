@@ -13,7 +13,8 @@ use crate::world::World;
 
 const TURNS: &str = "turns.jsonl";
 const CHANGES: &str = "changes.jsonl";
-/// Of one call, so that a few checkouts do not make the log too large to read.
+/// The most files logged for one call, so that a few checkouts do not make the log too large to
+/// read.
 const MOST_FILES: usize = 5_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,14 +102,15 @@ impl SessionLog {
             .unwrap_or_default()
     }
 
-    /// `started` is when the call did.
+    /// Logs a call's changes. `started` is the call's start, in microseconds since the epoch.
     pub fn add(&self, started: u64, changes: &[Change]) -> io::Result<()> {
         let has_deletion = changes.iter().any(|change| change.after.is_none());
         let logged = |change: &Change| {
             let file = ChangedFile::from(change);
-            // JSON cannot hold every name.
+            // JSON cannot hold a name that is not UTF-8.
             file.path.to_str()?;
-            // A move may come with an edit, so any file that went in the same call counts.
+            // A moved file may also be edited, so any file created in a call that deleted one
+            // counts as moved.
             let was_moved = file.kind == ChangeKind::Created && has_deletion;
             let modified = Stat::of(&file.path).map_or(0, |stat| stat.modified);
             Some(LoggedFile {
@@ -191,7 +193,7 @@ impl MadeBySession {
         Self(made.map(|it| (it.file.path, it.modified)).collect())
     }
 
-    /// False once anybody else has changed the file.
+    /// Whether the session created the file, and nobody else has changed it since.
     pub fn contains(&self, path: &Path) -> bool {
         if self.0.is_empty() {
             return false;

@@ -37,7 +37,8 @@ pub fn git_env(env: &Environment) -> GitEnv {
     GitEnv::new(env.user_home(), |name| env.var(name))
 }
 
-/// A repository that holds the home does not count: one of dotfiles tends to ignore all else.
+/// The repository that holds `path`, unless it also holds the home folder: a dotfiles repository
+/// tends to ignore everything else.
 pub fn repo_around(path: &FilePath, env: &Environment) -> Option<Repo> {
     let repo = Repo::discover(&path.to_path(), &git_env(env))?;
     let home = env.user_home().map(|home| FilePath::resolve(&home));

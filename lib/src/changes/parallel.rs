@@ -1,10 +1,10 @@
-//! A list worked through by as many threads as pay.
+//! Works through a list on several threads, where it is long enough to be worth it.
 
 use std::ops::Range;
 
 use crate::repo;
 
-/// Calls `work` on runs of at most `run` positions below `count`. The results come in no order.
+/// Calls `work` on batches of at most `run` indexes below `count`. The results come in no order.
 pub(super) fn in_runs<R: Send>(
     count: usize,
     run: usize,

@@ -28,7 +28,8 @@ impl FilePath {
     /// As [`Self::resolve`], but a link at the end stays a link.
     pub fn resolve_folders(path: &Path) -> Self {
         match (path.parent(), path.file_name()) {
-            // Resolving the whole also mends the letter case, where that does not count.
+            // Resolving the whole path also corrects the letter case, on file systems that ignore
+            // it.
             (Some(parent), Some(name)) if path.is_symlink() => {
                 Self::resolve(parent).join(&repo::path_bytes(name.as_ref()))
             }
@@ -80,7 +81,7 @@ impl FilePath {
         slashes.map(|slash| Self(self.0[..slash].into()))
     }
 
-    /// Whether it is git's own, which is neither kept nor restored.
+    /// Whether the path is inside a `.git` folder, which is neither copied nor restored.
     pub fn is_in_git_folder(&self) -> bool {
         self.0
             .split_str("/")
@@ -98,7 +99,7 @@ impl FilePath {
         !has_dots && (self.folders().next().is_none_or(is_resolved) || !self.folders().any(is_link))
     }
 
-    /// From `folder` if it lies there, as people would name it.
+    /// The path for display: relative to `folder` if it is inside, else absolute.
     pub fn shown_from(&self, folder: &Self) -> String {
         let below = self.below(folder).filter(|rest| !rest.is_empty());
         below.unwrap_or(&self.0).as_bstr().to_string()

@@ -9,17 +9,18 @@ use crate::effects::{Analysis, Certainty, Effect, FileRef, GitOp};
 use crate::repo::{self, GitEnv, Next, Repo};
 use crate::world::World;
 
-/// Names read to expand one pattern.
+/// The most directory entries read to expand one pattern.
 const MOST_GLOB_NAMES: usize = 10_000;
 
-/// Each list is sorted.
+/// The places that a snapshot covers. Each list is sorted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scope {
     /// Projects in which any file may change.
     pub projects: Vec<FilePath>,
     /// Files and folders that the call names.
     pub named: Vec<FilePath>,
-    /// Folders whose repositories may go with them, so that git's copy of a file does not count.
+    /// Folders that may be deleted along with their `.git`, so that git's copy of a file is not
+    /// safe.
     pub removed: Vec<FilePath>,
     /// Repositories of which only branches or stashes may change.
     pub repositories: Vec<FilePath>,
@@ -72,7 +73,7 @@ impl Scope {
         is_named(path) || path.folders().any(|folder| is_named(&folder))
     }
 
-    /// The paths that a reference stands for now. Nothing, where that is not known.
+    /// The existing paths that `file` names or matches; none if it is not known well enough.
     pub fn expand(file: &FileRef) -> Vec<FilePath> {
         match file.certainty {
             Certainty::Exact => exact(file)
@@ -87,7 +88,7 @@ impl Scope {
     fn add(&mut self, effect: &Effect) {
         let paths = effect.changed_file().map(Self::expand).unwrap_or_default();
         match effect {
-            // These go through a link.
+            // These follow a symbolic link, so its target may change too.
             Effect::Write { .. } | Effect::Permissions { .. } => {
                 let links = paths
                     .iter()
@@ -136,7 +137,7 @@ impl Scope {
     fn tidy(&mut self, world: &World) {
         let is_folder = |path: &FilePath| path.to_path().is_dir();
         if !self.projects.is_empty() || self.named.iter().any(is_folder) {
-            // These hold everything, and are no project.
+            // The home and temp folders are too large to scan, and are not projects.
             let temps = super::temp_folders(&world.env);
             let home = world.env.user_home().map(|home| FilePath::resolve(&home));
             let is_vast = |path: &FilePath| {
@@ -166,7 +167,7 @@ impl Scope {
     }
 }
 
-/// A path of another platform is not absolute here.
+/// The path, if it is exact and absolute on this platform (`C:/x` is not, on Linux).
 fn exact(file: &FileRef) -> Option<&Path> {
     Some(Path::new(&file.path)).filter(|path| file.is_exact() && path.is_absolute())
 }

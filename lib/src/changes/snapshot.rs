@@ -19,9 +19,9 @@ pub struct Snapshot {
     pub(super) repos: Vec<SeenRepo>,
     /// Sorted. Of these folders only the tracked files are known.
     pub(super) unlisted: Vec<FilePath>,
-    /// Sorted. Of these only what `files` holds is known.
+    /// Sorted. Paths that were not scanned: only what `files` holds is known of them.
     pub(super) unseen: Vec<FilePath>,
-    /// Sorted. Folders that were there, though no file shows it.
+    /// Sorted. Folders that existed, though no entry of `files` is inside them.
     pub(super) bare_folders: Vec<FilePath>,
     /// Folders that a limit left out.
     pub(super) skipped: Vec<Skipped>,
@@ -32,7 +32,8 @@ pub(super) struct SeenFile {
     pub path: FilePath,
     /// `None` if there is no such file.
     pub version: Option<Version>,
-    /// Stands for the file's metadata. 0 if it could change again without a trace in that.
+    /// A hash of the file's metadata. 0 if the file is so new that it could change without the
+    /// metadata showing it.
     pub stamp: u64,
 }
 
@@ -63,7 +64,7 @@ pub struct LeftOut {
 }
 
 impl Snapshot {
-    /// Whether a later scan would learn the same from either.
+    /// Whether the two are equally good as the base of a later scan.
     pub fn is_like(&self, other: &Self) -> bool {
         (&self.files, &self.repos, &self.folders, &self.skipped)
             == (&other.files, &other.repos, &other.folders, &other.skipped)
@@ -79,7 +80,7 @@ impl Snapshot {
         versions.filter_map(|version| version.hash().zip(version.size()))
     }
 
-    /// Makes the next scan read again each file whose copy fails the test.
+    /// Forgets each file whose copy fails `is_held`, so that the next scan reads it again.
     pub fn keep_copies(&mut self, is_held: impl Fn(Hash, u64) -> bool) {
         self.files.retain(|file| {
             let copy = file.version.and_then(|it| it.hash().zip(it.size()));

@@ -15,7 +15,7 @@ use crate::repo::{
 };
 
 const CROWD_SECONDS: u64 = 24 * 60 * 60;
-/// How long a project rests after two scans in a row have run out of time.
+/// How long a project is skipped after two scans in a row have run out of time.
 const SLOW_SECONDS: u64 = 15 * 60;
 const DEEPEST_REPOSITORY: usize = 16;
 
@@ -31,7 +31,7 @@ pub(super) struct Wanted {
 pub(super) struct Survey<'a> {
     capture: &'a Capture<'a>,
     scope: &'a Scope,
-    /// With no other files than those that are absent.
+    /// So far it lists only the files that are absent.
     pub snapshot: Snapshot,
     pub wanted: Vec<Wanted>,
 }
@@ -81,7 +81,7 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    /// True for a folder, which is left to the caller.
+    /// Adds a file. A folder is not added, and gives true so that the caller can scan it.
     fn add_path(&mut self, path: &FilePath, is_named: bool) -> bool {
         match Stat::of(&path.to_path()) {
             Ok(stat) if stat.kind == FileKind::Folder => return true,
@@ -114,7 +114,7 @@ impl<'a> Survey<'a> {
         });
     }
 
-    /// Those of one repository share one reading of its index.
+    /// Folders of one repository are scanned together, so that its index is read once.
     fn add_named_folders(&mut self, folders: &[FilePath]) {
         let mut repos: Vec<(Repo, Vec<FilePath>)> = Vec::new();
         for folder in folders {
@@ -151,7 +151,8 @@ impl<'a> Survey<'a> {
         }
         let index_stamp = area.repo.map(Forms::index_stamp);
         let Ok(status) = self.status(area) else {
-            // With a broken index nothing can be left to git.
+            // With a broken index git's copies cannot be relied on, so scan as if there were no
+            // repository.
             for folder in area.folders {
                 self.add_area(&Area::whole(folder, None, area.is_named, area.depth));
             }
@@ -171,7 +172,7 @@ impl<'a> Survey<'a> {
             self.skip(folder, Reason::Unreadable, 0);
         }
         if status.is_cut_short {
-            // The first scan may have found the disk's cache cold.
+            // One slow scan is forgiven, as the disk's cache may have been cold.
             let rest = was_slow.map_or(0, |_| self.capture.now() + SLOW_SECONDS);
             for folder in area.folders {
                 self.skip(folder.clone(), Reason::NoTime, rest);
@@ -318,7 +319,8 @@ impl<'a> Survey<'a> {
             Some(stat) => {
                 let index = index.filter(|_| entry.state == State::Edited && !entry.is_staged);
                 let blob = index.and_then(|index| Some(index.blob(index.find(&entry.path)?)));
-                // The id of a file that is only meant to be added names no object.
+                // After `git add --intent-to-add` the index holds the empty id, not the file's
+                // content.
                 let blob = blob.filter(|blob| !blob.id.is_empty_blob());
                 let is_removed = |repo: &Repo| {
                     self.scope

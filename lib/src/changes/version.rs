@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::repo::{Blob, FileKind, ObjectId, Stat};
 
-/// A link's content is its target.
+/// One state of a file. A link's content is its target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
     pub content: Content,
@@ -137,7 +137,7 @@ impl Version {
 }
 
 impl Reason {
-    /// Completes "because …".
+    /// Completes the sentence "It was not kept because …".
     pub fn words(self) -> &'static str {
         match self {
             Self::TooLarge => "larger than undo.max_file_mb",
@@ -155,7 +155,7 @@ impl Hash {
         Self(Sha256::digest(bytes).into())
     }
 
-    /// With the number of bytes.
+    /// The hash of a stream, and its length in bytes.
     pub fn of_stream(mut stream: impl Read) -> io::Result<(Self, u64)> {
         let (mut hasher, mut size, mut buffer) = (Sha256::new(), 0, vec![0; 64 << 10]);
         while let count @ 1.. = stream.read(&mut buffer)? {

@@ -17,7 +17,7 @@ use crate::world::World;
 
 const FILE: &str = "allowed.json";
 const CODE_LENGTH: usize = 8;
-/// How long after a stop its code is taken: the user may not have been watching.
+/// How long a code stays valid after the stop. The user may not have been watching.
 const CODE_LIFETIME: Duration = Duration::from_hours(1);
 const GRANT_LIFETIME: Duration = Duration::from_mins(5);
 
@@ -31,7 +31,7 @@ struct Grant {
     /// The sessions in which the call was stopped, each as `HOST/SESSION`. With none, any.
     #[serde(default)]
     sessions: Vec<String>,
-    /// The call failed, and the grant was handed back.
+    /// The call failed, and the grant was made usable again.
     #[serde(default)]
     is_renewed: bool,
 }
@@ -64,7 +64,7 @@ impl From<io::Error> for Refusal {
     }
 }
 
-/// Names exactly this call in exactly this folder.
+/// A hash that identifies exactly this call in exactly this folder.
 pub fn fingerprint(call: &ToolCall, cwd: &str) -> String {
     let mut text = String::new();
     let mut add = |part: &str| text.extend([&part.len().to_string(), ":", part]);
@@ -173,7 +173,7 @@ fn session_key(host: &str, session: &str) -> String {
     [host, "/", session].concat()
 }
 
-/// As the journal has it.
+/// The session's name as the journal writes it.
 fn session_of(world: &World, event: &Event) -> String {
     session_key(
         world.host.unwrap_or_default(),
@@ -181,7 +181,7 @@ fn session_of(world: &World, event: &Event) -> String {
     )
 }
 
-/// Hands a grant back, once, after the call that used it has failed.
+/// Makes a grant usable again, once, after the call that used it has failed.
 pub fn renew(world: &World, event: &Event) -> io::Result<()> {
     let (Some(call), now) = (event.tool(), world.env.now().as_secs()) else {
         return Ok(());
@@ -228,7 +228,8 @@ pub fn admits(world: &World, event: &Event, fingerprint: &str) -> io::Result<boo
         let Some(grant) = grants.iter_mut().find(|grant| covers(grant)) else {
             return false;
         };
-        // Without an id, the entry that counts could not tell that a repeat had used it for the same call.
+        // A duplicate delivery without a call id must not use the grant up: the main delivery could
+        // not tell that it was the same call.
         if event.kind == EventKind::PreToolUse && !(event.repeat && event.call_id.is_none()) {
             grant.used_by = Some(event.call_id.clone().unwrap_or_default());
         }
@@ -250,7 +251,7 @@ impl Grant {
         let same_call = self.fingerprint == fingerprint;
         match (&self.used_by, &event.call_id) {
             (None, _) => same_call,
-            // Its id alone is enough only for a step that the host derives from the call.
+            // A matching id alone is enough only for a step that the host derives from the call.
             (Some(user), Some(id)) => user == id && (same_call || event.id.as_ref() != Some(id)),
             (Some(_), None) => same_call && (event.repeat || event.kind != EventKind::PreToolUse),
         }

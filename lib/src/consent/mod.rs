@@ -1,4 +1,4 @@
-//! The user's word that something stopped may go ahead: for one call, or for a while.
+//! The user's permission for something stopped to go ahead: for one call, or for a while.
 
 pub mod allow;
 pub mod pause;

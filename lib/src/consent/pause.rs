@@ -1,4 +1,4 @@
-//! `tenter pause`: the guard and the gates stand aside until a set time.
+//! `tenter pause`: the guard and the gates stop nothing until a set time.
 
 use std::io;
 use std::time::Duration;
@@ -23,12 +23,12 @@ pub fn start(world: &World, length: Duration) -> io::Result<()> {
     save(world, FILE, length)
 }
 
-/// Only the plan gate stands aside.
+/// Pauses only the plan gate.
 pub fn start_for_gate(world: &World, length: Duration) -> io::Result<()> {
     save(world, GATE_FILE, length)
 }
 
-/// Ends both kinds.
+/// Ends both the general pause and the plan gate's.
 pub fn end(world: &World) -> io::Result<()> {
     world
         .state()?

@@ -4,7 +4,7 @@ use super::FileRef;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum GitOp {
-    /// Tracked files are overwritten or removed, whatever edits they hold.
+    /// Tracked files are overwritten or removed, and their edits are lost.
     Discard(Discard),
     /// `git clean`. With no `paths`, of the folder in which git runs.
     Clean {
@@ -42,7 +42,7 @@ pub enum GitOp {
         whole: bool,
         all: bool,
     },
-    /// Files follow another commit, and git refuses to lose edits: `switch`, `pull`, `merge`.
+    /// Another commit is checked out, and git refuses to lose edits: `switch`, `pull`, `merge`.
     Update,
     /// Files get changes that no commit holds: `apply`, `reset --soft`.
     Patch,
@@ -73,7 +73,7 @@ pub struct Discard {
     pub is_reset: bool,
 }
 
-/// What `git clean` does with ignored files.
+/// Whether `git clean` removes ignored files: by default, with `-x` and with `-X`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ignored {
     Kept,

@@ -133,7 +133,7 @@ pub enum WriteMode {
     Append,
     /// In place. Only the lines that one of the filters picks change; with none, any line may.
     Edit(Vec<LineFilter>),
-    /// By one of the host's file tools.
+    /// Written by one of the host's file tools.
     Tool(Edit),
 }
 

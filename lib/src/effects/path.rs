@@ -149,7 +149,7 @@ pub fn part_matches(pattern: &str, name: &str) -> bool {
             && matches_glob(pattern, name))
 }
 
-/// How the things that a pattern names stand to one path.
+/// How the paths that a pattern matches relate to one given path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Overlap {
     Apart,
@@ -160,7 +160,7 @@ pub enum Overlap {
     Inside,
 }
 
-/// A `**` is not followed: what a search would find below its root is judged by name.
+/// Compares `pattern` with `path`. A `**` is not followed: what it would find is judged by name.
 pub fn overlap(pattern: &str, path: &str) -> Overlap {
     let pairs = pattern.bytes().zip(path.bytes());
     let same = pairs
@@ -183,7 +183,7 @@ pub fn overlap(pattern: &str, path: &str) -> Overlap {
     }
 }
 
-/// The folder that `pattern` empties, if its last parts match any name.
+/// The folder that `pattern` empties: `/a` for `/a/*` or `/a/**/*`.
 pub fn emptied(pattern: &str) -> Option<&str> {
     let mut folder = pattern;
     while in_list("* ** *.* .* .[!.]* .[^.]* .??* ?*", name(folder)) && folder.contains('/') {
@@ -192,7 +192,7 @@ pub fn emptied(pattern: &str) -> Option<&str> {
     (folder.len() < pattern.len()).then_some(folder)
 }
 
-/// The folder in which a pattern's first wildcard stands.
+/// The folder before a pattern's first wildcard: `/a/b` for `/a/b/*.rs`.
 pub fn fixed_start(pattern: &str) -> &str {
     match pattern.find(['*', '?', '[']) {
         Some(wild) => &pattern[..pattern[..wild].rfind('/').unwrap_or(0)],

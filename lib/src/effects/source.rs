@@ -9,7 +9,8 @@ pub struct Source {
     pub steps: Vec<Step>,
     /// The innermost command, shortened. Empty for a tool other than the shell.
     pub command: Rc<str>,
-    /// Tells the simple commands in the call's own text apart. What one of them starts shares its number.
+    /// Which simple command of the call's own text this comes from. Whatever that command starts
+    /// has the same number.
     pub typed_command: usize,
     /// The innermost command is started by another, as in `sudo npm i` or `bash -c 'npm i'`.
     pub is_nested: bool,
@@ -19,9 +20,9 @@ pub struct Source {
 pub struct Step {
     /// The command that runs the file, shortened.
     pub started_by: Rc<str>,
-    /// From the call's folder, if it lies there.
+    /// The script or task file, relative to the call's folder if it is inside.
     pub file: Rc<str>,
-    /// From 1.
+    /// Counted from 1.
     pub line: u32,
 }
 

@@ -42,7 +42,7 @@ pub enum Origin {
         name: String,
         loaded: Vec<FileRef>,
     },
-    /// What this command gets from a store of secrets.
+    /// The output of this command, which reads a secret store.
     Credential(String),
     /// A diff of all uncommitted edits.
     GitDiff,
@@ -55,14 +55,14 @@ pub enum Origin {
     Everything,
 }
 
-/// Which lines of a text are left, after the programs that it went through.
+/// Which lines of a text remain after filters such as `grep` and `cut`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Lines {
     /// A line must pass them all.
     pub filters: Vec<LineFilter>,
     /// Only a field of each line is left, such as what follows the `=`.
     pub is_field: bool,
-    /// A `$(…)` has read them all, so the file is no longer open.
+    /// The lines were captured by `$(…)`, so the file is closed before any redirection opens it.
     pub is_captured: bool,
 }
 

@@ -1,11 +1,11 @@
 //! How much work one analysis may do, in bytes handled. Expansion can outgrow any input.
 
 const WHOLE: usize = 48 << 20;
-/// What is kept back for the commands that follow one too large to judge.
+/// Kept back for the commands that follow one too large to judge.
 const RESERVE: usize = 1 << 20;
 /// What all the scripts and task files of a call may take together.
 const FOR_FILES: usize = 8 << 20;
-/// What a step costs besides its text.
+/// The fixed cost of each step, added to the length of its text.
 pub const STEP: usize = 16;
 
 pub struct WorkBudget {

@@ -1,4 +1,4 @@
-//! Starts programs, shells and scripts, and keeps track of which is running.
+//! Starts programs, shells and scripts, and tracks which one is running.
 
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ use crate::syntax;
 use crate::text::stable_hash;
 use crate::tool::Dialect;
 
-/// Runs `inner` as the command `call`, for the sources of its effects.
+/// Runs `inner` with `call` recorded as the source of its effects.
 pub fn as_command<T>(
     eval: &mut Evaluator,
     word: &str,
@@ -80,7 +80,8 @@ pub fn run_program(eval: &mut Evaluator, command: &[String], stdin: &str) -> Str
     output
 }
 
-/// A value inside known code is only data. Code that starts with one is whatever that is.
+/// Reports code that cannot be read beforehand. An unknown value inside known code is only data;
+/// one at the start could be any command.
 pub fn note_unknown_code(eval: &mut Evaluator, code: &str) {
     if is_known(code) {
         return;

@@ -20,6 +20,6 @@ pub trait Disk {
 pub enum Inherited {
     Unset,
     Path(String),
-    /// Only paths are told, so that no secret can reach a message.
+    /// Set, but not to a path. Its value is withheld, so that no secret can reach a message.
     Hidden,
 }

@@ -28,7 +28,7 @@ pub struct Evaluator<'a> {
     pub holes: Holes,
     pub trace: Trace,
     pub budget: WorkBudget,
-    /// Of the last command.
+    /// The exit status of the last command.
     pub status: Status,
     /// Commands that run when the shell ends.
     pub traps: Vec<String>,
@@ -63,7 +63,8 @@ impl<'a> Evaluator<'a> {
         self.spend(words.iter().map(|word| word.len() + STEP).sum())
     }
 
-    /// A command that is past a limit is too large. A file that is, is only left unread.
+    /// Records that a limit was hit: the command is too large or, inside a script file, that file
+    /// counts as unread.
     pub fn past_limit(&mut self, reason: &'static str) {
         let unread = self
             .trace
@@ -91,7 +92,7 @@ impl<'a> Evaluator<'a> {
                 self.variables.used_unsure |= !is_sure;
                 values
             }
-            // cmd's early `%NAME%`, with no old value kept for it.
+            // cmd expands `%NAME%` early; with no earlier value saved, use the current one.
             (None, Some(name)) => return self.get(name.trim_end_matches('%')),
             (None, None) => vec![inherited::variable(self, name)],
         };
@@ -102,15 +103,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `text` reaches the transcript.
+    /// Records that `text` is printed into the transcript.
     pub fn show(&mut self, text: &str) {
         if has_origins(text) {
             self.emit(Effect::Print(self.holes.value(&derived(text))));
         }
     }
 
-    /// Runs `inner` on half the reserve if the budget is spent, so that what is plainly never meant
-    /// is still denied. What was skipped may have set any variable, or changed the folder.
+    /// Runs `inner` even if the budget is spent, on half the reserve, so that `rm -rf /` after a
+    /// huge command is still denied. What was skipped may have set any variable, or changed the
+    /// folder.
     pub fn even_if_spent<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         let borrows = self.budget.is_spent() && !self.trace.is_in_file();
         if borrows {
@@ -129,7 +131,7 @@ impl<'a> Evaluator<'a> {
     pub fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth > MAX_DEPTH {
             self.past_limit(TOO_DEEP);
-            // What was left out would have had a value, so nothing after it in a file can be trusted.
+            // The skipped part could have set anything, so give up on the rest of the file.
             if self.trace.is_in_file() {
                 self.budget.spend(usize::MAX);
             }
@@ -173,8 +175,8 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// Runs `inner` unless `condition` rules it out. Where it only may run, what it assigns is
-    /// not sure afterwards, and an `exit` in it ends nothing else.
+    /// Runs `inner` unless `condition` is known to fail. If it only may run, what it assigns is
+    /// unsure afterwards, and an `exit` in it does not end the script.
     pub fn when<T: Default>(&mut self, condition: Status, inner: impl FnOnce(&mut Self) -> T) -> T {
         match condition {
             Status::YES => inner(self),
@@ -198,7 +200,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The command at this line of the text being run is next.
+    /// Records the line of the script that runs next, for the sources of effects.
     pub fn reach_line(&mut self, line: u32) {
         if let (Some(first), Some(step), 1..) = (
             self.scope.first_line,

@@ -12,7 +12,7 @@ use crate::programs::tables::machine::is_disk;
 use crate::programs::{FileKind, System};
 use crate::wordlist::{in_list, matches_any_glob};
 
-/// By resolved path.
+/// What the command has created so far, by resolved path.
 #[derive(Default)]
 pub struct Written {
     pub files: BTreeMap<String, String>,
@@ -80,7 +80,7 @@ pub fn read(eval: &mut Evaluator, raw: &str) -> String {
         .flatten()
         .filter(|content| eval.spend(content.len()))
     {
-        // What a program put there is whatever the file's name says that it is.
+        // Content that an unknown program wrote is judged by the file's name, like content on disk.
         Some(content) if content.contains(UNKNOWN) => {
             content + &content_on_disk(eval, file).to_string()
         }
@@ -117,8 +117,9 @@ fn text_on_disk(eval: &mut Evaluator, path: &str) -> Option<String> {
     Some(sanitized(&text).into_owned())
 }
 
-/// The path that a destructive command gets. The shell expands an unset variable to nothing. Where
-/// that cannot do much harm, the variable is more likely set out of our sight.
+/// The path that a destructive command is assumed to get. An unset variable expands to nothing, so
+/// `$DIR/*` is `/*`. Where that would do little harm, the variable was more likely set where we
+/// cannot see it.
 fn target(raw: &str, recursive: bool) -> Option<String> {
     const OUTPUT: &str = "node_modules dist build target out output tmp cache .cache coverage logs .next __pycache__ .venv venv";
     if is_known(raw) {
@@ -198,7 +199,8 @@ fn write_device(eval: &mut Evaluator, device: &str, content: &str) {
 }
 
 pub fn delete(eval: &mut Evaluator, raw: &str, recursive: bool) {
-    // Only a sweep is judged where a failed `cd` would leave it: a name is unlikely to be there too.
+    // After a `cd` that may fail, `rm -rf *` would hit the old folder. A named file is unlikely to
+    // exist there too.
     if let Some(folder) = eval.scope.cwd_if_cd_failed.clone()
         && !path::is_absolute(raw)
         && path::emptied(&path::join("/in", raw)) == Some("/in")
@@ -212,7 +214,7 @@ pub fn delete(eval: &mut Evaluator, raw: &str, recursive: bool) {
         eval.gap(Gap::UnknownValue);
     }
     let mut target = paths::file(eval, &plain);
-    // A link is removed itself, unless the path goes through it.
+    // `rm link` removes the link itself, but `rm link/` goes through it.
     if (raw.ends_with('/') || raw.ends_with("/."))
         && target.is_exact()
         && paths::is_local(eval, &target.path)

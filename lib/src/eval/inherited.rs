@@ -79,7 +79,8 @@ fn loaded(eval: &Evaluator) -> Vec<FileRef> {
     eval.scope.loaded.iter().map(FileRef::exact).collect()
 }
 
-/// The shell takes variables from the files whose lines `text` stands for.
+/// Notes that the shell loads variables from the files that `text` was read from, as `source .env`
+/// does.
 pub fn load_from(eval: &mut Evaluator, text: &str) {
     const MOST: usize = 8;
     eval.scope.nothing_unset = true;

@@ -97,7 +97,7 @@ pub fn from_resolved(eval: &mut Evaluator, path: String) -> FileRef {
             certainty,
         };
     }
-    // A name such as `[id].tsx` is no pattern where it exists.
+    // A name such as `[id].tsx` is not a pattern if that file exists.
     let is_exact = !is_glob(&path)
         || (!path.contains('*')
             && kind_on_disk(eval, &path).is_some_and(|kind| kind != FileKind::Absent));
@@ -183,7 +183,7 @@ pub fn pop_folder(eval: &mut Evaluator) {
     }
 }
 
-/// The pattern for what a listing of `target` shows.
+/// The pattern that matches what `ls target` would list.
 pub fn listing(eval: &Evaluator, target: &str, recursive: bool) -> String {
     let path = resolve(eval, target);
     let name = path::name(&path);

@@ -13,33 +13,34 @@ pub struct Scope {
     pub dialect: Dialect,
     pub machine: Machine,
     pub roots: Rc<Roots>,
-    /// In a new container: its path for each mounted folder, and ours.
+    /// In a new container: each mounted folder's path inside it, and on this machine.
     pub mounts: Rc<[(String, String)]>,
     pub cwd: Rc<str>,
-    /// Where the shell still is if a `cd` to an absent folder failed, and nothing stopped it then.
+    /// The folder that the shell would still be in if a `cd` to a missing folder failed unchecked,
+    /// as in `cd gone; rm -rf *`.
     pub cwd_if_cd_failed: Option<Rc<str>>,
-    /// The same, while it is open whether a `&&` or `||` follows the `cd`.
+    /// The same, until it is known whether a `&&` or `||` follows the `cd`.
     pub cwd_before_doubtful_cd: Option<Rc<str>>,
     pub exits_on_error: bool,
     /// `$0`, `$1` and so on.
     pub positional: Rc<[String]>,
     /// `set -u`.
     pub exits_on_unset: bool,
-    /// Variables may have been set out of sight.
+    /// Variables may have been set where we cannot see, so none is assumed to be unset.
     pub nothing_unset: bool,
     /// The files that were sourced and not read.
     pub loaded: Rc<[String]>,
     pub functions: Rc<BTreeMap<String, Function>>,
     /// Functions, aliases and scripts being run, which are not entered again.
     pub running: Vec<Rc<str>>,
-    /// Commands run side by side here, in a pipeline or the background.
+    /// Commands run concurrently here, in a pipeline or the background.
     pub is_forked: bool,
     /// Commands run once for each of many files.
     pub is_repeating: bool,
     pub flow: Flow,
     /// The script being run, as the command named it.
     pub script: Option<Rc<str>>,
-    /// The line of its file on which the text being run starts, if it is a file's text.
+    /// The line of the script file on which the running text starts. `None` outside a file.
     pub first_line: Option<u32>,
 }
 

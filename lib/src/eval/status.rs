@@ -5,7 +5,7 @@ use std::ops::Not;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Sure(bool),
-    /// By the hook's own environment or the disk, which the shell may see otherwise.
+    /// Judged from the hook's environment or the disk, which may differ from what the shell sees.
     Likely(bool),
     Unknown,
 }
@@ -14,13 +14,13 @@ impl Status {
     pub const YES: Self = Self::Sure(true);
     pub const NO: Self = Self::Sure(false);
 
-    /// Whether what depends on it is left out.
+    /// Whether the code that depends on this condition is skipped.
     pub fn is_no(self) -> bool {
         matches!(self, Self::Sure(false) | Self::Likely(false))
     }
 
-    /// Whether the branches after one with this condition are reached. One that is left out on a
-    /// guess is a gap already, so they need not be in doubt as well.
+    /// Whether the `else` of a branch with this condition runs. Skipping a branch on a guess
+    /// already records a gap, so its `else` counts as sure.
     pub fn passes_on(self) -> Self {
         if self.is_no() { Self::YES } else { !self }
     }

@@ -1,4 +1,4 @@
-//! The evaluator as programs see it.
+//! The evaluator's side of [`System`], through which the program tables emit effects.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::tool::Dialect;
 
 impl System for Evaluator<'_> {
     fn emit(&mut self, effect: Effect) {
-        // Past the budget values come out empty, and a file's effects would be wrong.
+        // Once the budget is spent values come out empty, so a script's effects would be wrong.
         if !(self.budget.is_spent() && self.trace.is_in_file()) {
             self.budget.spend(STEP * 4 * self.trace.source.steps.len());
             self.trace.effect(effect, self.scope.machine);

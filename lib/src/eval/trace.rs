@@ -6,7 +6,7 @@ use crate::effects::{Analysis, Effect, Gap, Machine, Source, TracedEffect, Trace
 pub struct Trace {
     analysis: Analysis,
     pub source: Source,
-    /// How many programs have started the one that runs now, itself included.
+    /// How deeply programs are nested here: 2 for the `rm` of `sudo rm`.
     pub programs: usize,
     has_changes: bool,
 }
@@ -41,7 +41,7 @@ impl Trace {
         !self.source.steps.is_empty()
     }
 
-    /// Whether the disk is still as the hook sees it.
+    /// Whether nothing earlier in the call can have changed the disk.
     pub fn is_undisturbed(&self) -> bool {
         !self.has_changes
             && self

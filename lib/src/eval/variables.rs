@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 #[derive(Clone)]
 pub struct Variable {
     pub values: Vec<String>,
-    /// It has this value whichever way the command goes, so a test of it can be decided.
+    /// It has this value on every path through the command, so a test of it can be decided.
     pub is_sure: bool,
 }
 
@@ -59,7 +59,7 @@ impl Variables {
         }
     }
 
-    /// What was assigned since `mark` may not have been.
+    /// Marks all that was assigned since `mark` as unsure.
     pub fn doubt_since(&mut self, mark: usize) {
         for (name, _) in &self.trail[mark..] {
             if let Some(variable) = self.values.get_mut(name) {

@@ -19,7 +19,8 @@ pub fn stop(event: &Event, world: &World, outcome: &mut Outcome) {
     }
 }
 
-/// What the start after a compaction would say waits for the session's next event.
+/// On a host that sends no `session-start` after compacting, this does that event's work too. Its
+/// text waits for the session's next event.
 pub fn pre_compact(event: &Event, world: &World, outcome: &mut Outcome) {
     super::pre_compact::handle(event, world, outcome);
     if !event.starts_after_compaction && event.agent.is_none() {

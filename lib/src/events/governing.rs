@@ -1,4 +1,4 @@
-//! What the events share of the workflow.
+//! The workflow calls that several events share.
 
 use crate::changes::ChangedFile;
 use crate::event::Event;
@@ -8,7 +8,7 @@ use crate::workflow::hooks::{self, Hook};
 use crate::workflow::{Workflow, active};
 use crate::world::World;
 
-/// `None` in a project that has none, or that still runs scripts of its own for it.
+/// `None` if the project has no workflow, or still runs its own hook scripts for it.
 pub fn workflow(world: &World) -> Option<Workflow<'_>> {
     let yields =
         |it: &Workflow| !it.enforces() && it.has_old_hooks(&host::all_hook_files(&world.env));
@@ -27,7 +27,7 @@ pub fn hook<'a>(event: &'a Event, world: &'a World) -> Option<Hook<'a>> {
     })
 }
 
-/// For what calls changed whose end the host never reported.
+/// Tells the workflow about changes from calls whose end the host never reported.
 pub fn note_late_changes(
     event: &Event,
     world: &World,

@@ -1,4 +1,5 @@
-//! What the tool events share: the guard's judgement, weighed against the user's consent.
+//! What the tool events share: applies the guard's findings, unless the user has paused or allowed
+//! them.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -17,7 +18,7 @@ use crate::undo::NotKept;
 use crate::user_hooks::{self, Facts};
 use crate::world::World;
 
-/// The rule and decision once the guard has spoken, for the reply after a later panic.
+/// The guard's rule and decision, saved so that a later panic can still reply with them.
 static VERDICT: OnceLock<(String, Decision)> = OnceLock::new();
 
 /// Gives the guard its view of where the call would run.
@@ -69,7 +70,7 @@ pub fn ask_about_loss(event: &Event, world: &World, not_kept: &NotKept, outcome:
         ),
         alternative: "Move it aside instead.".into(),
     };
-    // A rule has already put the call to the user, or they have let it through.
+    // A rule has already asked the user about this call, or they have allowed it.
     let is_judged = outcome.rule.is_some() && outcome.decision != Decision::Allow;
     if let Some(call) = event.tool().filter(|_| !is_judged) {
         enforce(event, call, world, &finding, outcome);
@@ -85,7 +86,8 @@ pub fn judge(call: &ToolCall, world: &World) -> Judgement {
     Judgement { finding, analysis }
 }
 
-/// The user's counts only where it is the stronger.
+/// Both findings, strongest first. The one from the user's rules is dropped unless it is the
+/// stronger.
 fn strongest_first(
     guards: Option<Finding>,
     users: Option<Finding>,
@@ -106,7 +108,8 @@ fn may_change_something(call: &ToolCall, analysis: &Analysis) -> bool {
     }
 }
 
-/// Once in a session, so that the user learns of it before anything is lost.
+/// Denies one call a session when a protection in the settings cannot be read, so that the user
+/// learns of it before anything is lost.
 fn stop_for_lost_protection(
     event: &Event,
     world: &World,
@@ -137,7 +140,8 @@ fn stop_for_lost_protection(
 }
 
 fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Finding, outcome: &mut Outcome) {
-    // Else the agent could make a pause, or watching, last for ever.
+    // These rules hold during a pause and in watch-only mode, or the agent could make either last
+    // for ever.
     let protects_the_guard =
         stop.rule.starts_with("guard.") && stop.rule != Rule::Unjudged.info().id;
     if !protects_the_guard {
@@ -186,7 +190,7 @@ fn decide(event: &Event, stop: &Finding, outcome: &mut Outcome) {
     }
 }
 
-/// The guard does not fail silently open.
+/// Stops a call that could not be judged: the guard does not fail silently open.
 pub fn unjudged(event: &Event, why: &str, outcome: &mut Outcome) {
     outcome.fail(why);
     if event.kind.gates_a_tool() {

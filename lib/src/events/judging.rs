@@ -1,5 +1,5 @@
-//! Has the guard judge a call under all that may apply to it: in each shell that may run it, and
-//! with the settings of each package that it reaches into.
+//! Runs the guard on a call in each shell that may run it, and with the settings of each package
+//! that it touches.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::settings::{Problem, packages};
 use crate::tool::ToolCall;
 use crate::world::World;
 
-/// Adds to `problems` what was left out of the packages' settings.
+/// Judges the call. Mistakes in the packages' settings are added to `problems`.
 pub fn judge(
     call: &ToolCall,
     world: &World,
@@ -50,7 +50,8 @@ pub fn judge(
     }
 }
 
-/// The reading with the strongest finding; of equals, the first.
+/// Judges the call as each likely shell would read it, and keeps the first of the strongest
+/// findings.
 fn in_likely_shells(
     call: &ToolCall,
     world: &World,
@@ -66,7 +67,7 @@ fn in_likely_shells(
     let mut strongest = judge(call);
     for other in call.in_other_likely_shells() {
         let other = judge(&other);
-        // That a shell cannot make sense of another's command says nothing.
+        // A command that is unreadable in the wrong shell is no reason to stop it.
         let is_unjudged = other
             .finding
             .as_ref()

@@ -1,4 +1,4 @@
-//! What the events share of the user's own hooks: the facts that other features find for them.
+//! Runs the user's own hooks for each event, with the facts that other features have found.
 
 use super::{governing, guarding};
 use crate::changes;

@@ -30,7 +30,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     own_hooks::plain(event, world, outcome);
 }
 
-/// A longer message may as well say "do not", so it allows nothing.
+/// Explains that `tenter allow CODE` must be the whole message. A longer one might say "do not".
 fn hint_at_whole_message(code: &str, outcome: &mut Outcome) {
     let hint = format!("Tenter allowed nothing: `tenter allow {code}` must be the whole message.");
     let text = format!(

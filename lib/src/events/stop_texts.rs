@@ -1,4 +1,4 @@
-//! A stop has two readers: the user, who decides, and the agent, who must act.
+//! The two messages for a stopped call: one for the user, who decides, and one for the agent.
 
 use crate::guard::Finding;
 
@@ -8,8 +8,8 @@ pub struct StopTexts {
 }
 
 impl StopTexts {
-    /// `asks` is whether the host puts the question itself. Else a `code` lets the user allow the
-    /// call, and comes first, because screens cut a long message.
+    /// `asks` is whether the host shows a dialog. If not, `code` lets the user allow the call; it
+    /// comes first, because hosts cut long messages.
     pub fn of(finding: &Finding, asks: bool, code: Option<&str>) -> Self {
         let Finding {
             rule,

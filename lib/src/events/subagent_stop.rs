@@ -17,7 +17,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     {
         hooks::on_subagent_stop(&hook, outcome);
     }
-    // One that is sent back to work will stop again.
+    // A subagent that is sent back to work will stop again.
     if !outcome.is_stopped() {
         recovery::fold_subagent(event, world, outcome);
     }

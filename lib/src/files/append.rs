@@ -1,4 +1,4 @@
-//! Files of JSON lines, which many processes add to at once and any may be killed at.
+//! Appends to JSON-lines files. Many processes may write at once, and any may be killed mid-write.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{open_private, options};
 
-/// A kill can end a write early, but only where a page of the file ends.
+/// A kill can cut a write short, but only at a page boundary of the file.
 const PAGE: u64 = 4096;
 const LONGEST_LINE: u16 = u16::MAX;
 
@@ -57,7 +57,7 @@ pub fn append_line(file: &mut File, mut line: Vec<u8>) -> io::Result<u64> {
     Ok(end)
 }
 
-/// At most `most` bytes before `end`, and none from before a line break.
+/// The unfinished line before `end`, or its last `most` bytes.
 fn unended_line(mut file: &File, end: u64, most: u16) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; u16::try_from(end).map_or(most, |end| end.min(most)).into()];
     file.seek(SeekFrom::Start(end - bytes.len() as u64))?;
@@ -66,8 +66,8 @@ fn unended_line(mut file: &File, end: u64, most: u16) -> io::Result<Vec<u8>> {
     Ok(bytes.split_off(line_break.map_or(0, |at| at + 1)))
 }
 
-/// Turns what a killed process left of its line, up to `end`, into spaces before the next one.
-/// Cutting it off instead could take a parallel writer's line with it.
+/// Overwrites with spaces the half line that a killed process left before `end`. Truncating instead
+/// could remove a parallel writer's line.
 #[cfg(unix)]
 fn blank_cut_line(file: &File, end: u64) -> io::Result<()> {
     use std::os::fd::AsRawFd;

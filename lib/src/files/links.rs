@@ -12,7 +12,8 @@ pub fn link_target(path: &Path) -> PathBuf {
         .unwrap_or_default()
 }
 
-/// As `fs::canonicalize`, which asks about each folder on the way. Most paths hold no link.
+/// Like `fs::canonicalize`, but with one look-up instead of one per folder when the path has no
+/// link.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     #[cfg(target_os = "linux")]
     if is_plain(path.as_os_str().as_encoded_bytes()) {

@@ -18,7 +18,7 @@ pub use self::links::{link_target, real_path};
 pub use self::owner::adopt_owner_of_folder;
 pub(crate) use self::spare::{spare_of, write_through_spare};
 
-/// A holder that was stopped must not hold a hook up for longer.
+/// How long a hook waits for a lock, whose holder may be suspended.
 const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Who may read a file that is written.
@@ -190,7 +190,7 @@ pub fn write_atomic(
         if can_replace {
             return rename(&temporary, &target);
         }
-        // The copy beside it has shown that there is room, and outlives a crash in between.
+        // The temporary copy has proved that there is room, and survives a crash during the write.
         overwrite(&target, content)?;
         fs::remove_file(&temporary)
     });

@@ -1,9 +1,9 @@
-//! Keeps a user's file theirs, and one file under all its names, when it is replaced.
+//! Keeps a user's file's owner and hard links when it is replaced.
 
 use std::fs::File;
 use std::path::Path;
 
-/// Whether the file has a second name, which a rename would leave with the old content.
+/// Whether the file has another hard link, which a rename would leave with the old content.
 #[cfg(unix)]
 pub fn has_other_names(path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
@@ -47,7 +47,7 @@ pub fn adopt_owner_of_folder(path: &Path) -> bool {
     let Some(folder) = folder.filter(|folder| folder.uid() != 0) else {
         return false;
     };
-    // A second name could be that of any of root's files.
+    // A hard link could lead to any of root's files.
     if path
         .symlink_metadata()
         .is_ok_and(|made| made.uid() == 0 && (made.is_dir() || made.nlink() == 1))

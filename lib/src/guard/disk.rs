@@ -61,7 +61,7 @@ impl<'a> LocalDisk<'a> {
         }
     }
 
-    /// A link to a folder is none.
+    /// Whether `path` is a folder, and not a link to one.
     pub fn is_folder(&self, path: &str) -> bool {
         self.can_see(path) && fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
     }
@@ -98,7 +98,7 @@ impl<'a> LocalDisk<'a> {
             .unwrap_or(full)
     }
 
-    /// A `**` passes over git's and the packages' own folders.
+    /// The existing paths that `pattern` matches. A `**` skips `.git` and installed packages.
     pub fn matches(&self, pattern: &str, limit: usize) -> Matches {
         let start = path::fixed_start(pattern);
         let parts: Vec<_> = path::parts(&pattern[start.len()..]).collect();
@@ -161,7 +161,8 @@ pub fn spelled(path: &Path) -> String {
 
 /// Whether a pattern's parts match all of `names`, and whether they may match something below.
 fn follow(pattern: &[&str], names: &[&str]) -> (bool, bool) {
-    // The places in the pattern that the names so far can have led to.
+    // The positions in the pattern that the names so far can have reached. A `**` may match no
+    // name.
     let with_empty_runs = |mut places: Vec<bool>| {
         (0..pattern.len()).for_each(|at| places[at + 1] |= places[at] && pattern[at] == "**");
         places
@@ -171,7 +172,7 @@ fn follow(pattern: &[&str], names: &[&str]) -> (bool, bool) {
         let mut next = vec![false; places.len()];
         for (at, part) in pattern.iter().enumerate().filter(|&(at, _)| places[at]) {
             next[at] |= *part == "**";
-            // `find` and its kin also take hidden names.
+            // After `**`, as from `find`, wildcards also match hidden names.
             let takes_hidden =
                 at > 0 && pattern[at - 1] == "**" && crate::wordlist::matches_glob(part, name);
             next[at + 1] |= takes_hidden || (*part != "**" && path::part_matches(part, name));
@@ -218,7 +219,7 @@ impl Disk for LocalDisk<'_> {
 
     fn variable(&self, name: &str) -> Inherited {
         match self.env.var(name) {
-            // The shell may have one that the hook lacks.
+            // The shell may have a secret variable that the hook's environment lacks.
             _ if secret_files::is_secret_variable(name) => Inherited::Hidden,
             Some(value) if path::is_absolute(&value) => Inherited::Path(value),
             Some(_) => Inherited::Hidden,

@@ -10,7 +10,7 @@ use crate::effects::path::{self, Overlap, overlap};
 use crate::effects::{Effect, FileRef, Gap, GitOp, Machine, ServiceOp, TracedEffect, WriteMode};
 use crate::wordlist::in_list;
 
-/// More moves are not followed, which keeps the time linear.
+/// The most moves that are tracked, which keeps the time linear.
 const MOST_MOVES: usize = 256;
 
 #[derive(Default)]
@@ -24,13 +24,14 @@ pub struct Earlier {
     moved: Vec<(String, String)>,
     /// The last effect was a copy or a move, whose `Write` is next.
     pub is_transferring: bool,
-    /// Files may have been edited or made, so the disk no longer tells what a sweep would lose.
+    /// Files may have been edited or made, so the disk no longer shows what a bulk delete would
+    /// lose.
     pub has_changed_files: bool,
-    /// What was staged no longer is.
+    /// Staged changes were unstaged.
     pub has_unstaged: bool,
     /// Untracked files were added, so a reset now removes them.
     pub has_added: bool,
-    /// The list of stashes is not as the disk has it.
+    /// The stash list differs from what is on disk now.
     pub has_stashed: bool,
 
     /// A stash or a commit took all edits, and none was made since.
@@ -40,7 +41,7 @@ pub struct Earlier {
 
 #[derive(Clone, PartialEq)]
 pub struct AllEdits {
-    /// The top of their work tree.
+    /// The root of their work tree.
     pub root: String,
     pub with_untracked: bool,
 }
@@ -61,7 +62,7 @@ pub fn work_tree(facts: &Facts, machine: Machine, folder: &FileRef) -> String {
 
 impl Earlier {
     pub fn note_gap(&mut self, gap: &Gap) {
-        // These start nothing that edits files of its own accord.
+        // These unknown programs do not edit files by themselves.
         let is_quiet =
             |name: &str| name.starts_with("git ") || in_list("sudo rmdir zsh bash wsl", name);
         self.has_changed_files |= !matches!(gap, Gap::UnknownProgram(name) if is_quiet(name));
@@ -128,7 +129,7 @@ impl Earlier {
         {
             self.tested.insert(from.path.clone());
         }
-        // What is copied on is no longer the only copy.
+        // What is copied elsewhere is no longer the only copy.
         let mut origins = self.take_moved(path::emptied(&from.path).unwrap_or(&from.path));
         if matches!(traced.effect, Effect::Move { .. })
             && from.is_known()

@@ -10,10 +10,10 @@ use crate::environment::USUAL_HOME;
 use crate::settings::guard::GuardSettings;
 use crate::settings::paths::{Bases, PathMatcher};
 
-/// All the walks of one call together. A call that needs longer is asked about.
+/// The time for all of one call's directory walks. A call that needs longer is asked about.
 const TIME_FOR_WALKS: Duration = Duration::from_secs(5);
 
-/// Each is worked out when first asked for.
+/// What rules know besides the effects. Each part is worked out when first asked for.
 pub struct Facts<'a> {
     pub context: &'a CallContext<'a>,
     pub settings: &'a GuardSettings,

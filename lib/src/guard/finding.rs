@@ -25,12 +25,13 @@ impl Finding {
         }
     }
 
-    /// No pause waives such a finding.
+    /// Whether the rule guards Tenter itself. Such a finding holds even during a pause.
     pub fn protects_the_guard(&self) -> bool {
         self.rule.starts_with("guard.") && self.rule != Rule::Unjudged.info().id
     }
 
-    /// The first of the strongest. One that no pause waives is named before any other.
+    /// The stronger of two findings; `kept` if they are equal. One that protects the guard always
+    /// wins.
     pub fn stronger(kept: Option<Self>, next: Self) -> Self {
         let Some(kept) = kept else { return next };
         let rank = |finding: &Self| (finding.protects_the_guard(), finding.strength);
@@ -46,13 +47,13 @@ impl Finding {
     }
 }
 
-/// What a rule holds against one effect, before the settings give it a strength.
+/// A rule's match on one effect. It becomes a [`Finding`] once the settings give it a strength.
 pub struct Objection {
     pub rule: Rule,
     subject: String,
     /// The files that would be lost.
     files: Vec<String>,
-    /// How many lines into its file, for an effect of a whole file.
+    /// For an effect that covers a whole file, such as SQL: how many lines into it the match is.
     line_offset: u32,
 }
 

@@ -102,7 +102,7 @@ pub fn is_plain_project_read(call: &ToolCall, context: &CallContext) -> bool {
         Action::Search { path, glob, .. } => path.iter().chain(glob).collect::<Vec<_>>(),
         _ => return false,
     };
-    // `..` after a link leads elsewhere than it reads.
+    // A `..` after a symbolic link can leave the project, although the path looks inside it.
     let climbs = paths
         .iter()
         .any(|path| path.split(['/', '\\', '{', ',']).any(|part| part == ".."));

@@ -1,4 +1,5 @@
-//! Which files on the disk hold work that exists nowhere else. Git's word outranks a folder's name.
+//! Which files on the disk hold work that exists nowhere else. Git's status counts for more than a
+//! folder's name.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -80,7 +81,7 @@ pub fn within(facts: &Facts, paths: &[String]) -> Unsaved {
     search.found
 }
 
-/// What is staged stays in the index when its file is deleted.
+/// The status query for a delete. Staged content is skipped, as it stays in the index.
 fn deletion() -> Query<'static> {
     Query {
         skip_staged: true,
@@ -120,7 +121,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// A work tree that goes as a whole. With `with_history` its commits count, if they go with it.
+    /// Adds a work tree that is deleted whole. `with_history` also counts its commits, if they go
+    /// too.
     pub fn whole(&mut self, repo: &Repo, with_history: bool, depth: usize) {
         let query = Query {
             skip_staged: false,
@@ -136,7 +138,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Adds the entries that `counts` takes, and looks into nested repositories among them.
+    /// Adds the status entries that `counts` accepts, and looks into nested repositories among
+    /// them.
     pub fn status(
         &mut self,
         repo: &Repo,
@@ -262,7 +265,8 @@ impl<'a> Search<'a> {
         !is_leftover && !self.is_made(file) && (self.found.files.len() > 100 || !is_in_output())
     }
 
-    /// Takes out, from `first` on, the files in build output that nobody has told git to ignore.
+    /// Removes, from index `first` on, the files that are build output although git does not ignore
+    /// them.
     fn drop_outputs(&mut self, repo: Option<&Repo>, root: &str, first: usize) {
         let files = self.found.files.split_off(first);
         let mut is_output = |folder: &str| {
@@ -303,7 +307,8 @@ fn is_ignored_leftover(file: &str) -> bool {
             .any(is_compiled)
 }
 
-/// A folder with a name of build output, at the top of a package, in which git tracks nothing.
+/// Whether `folder` is build output that git was not told to ignore: it has such a name, is at the
+/// top of a package, and has no tracked file.
 fn is_untold_output(repo: Option<&Repo>, root: &str, folder: &str, files: &[String]) -> bool {
     const SURE: &str = "dist build _build target obj out coverage tmp temp .tmp _site venv Pods test-results TestResults \
         playwright-report storybook-static";

@@ -52,7 +52,7 @@ pub fn zone<'a>(roots: &Roots, path: &'a str) -> Zone<'a> {
     if !path::is_absolute(path) {
         return Zone::Unknown;
     }
-    // A project that is the home, or lies above it, does not make personal files its own.
+    // If the project is the home folder or above it, personal files still count as the home's.
     let in_project =
         below(path, &roots.project).filter(|_| below(&roots.home, &roots.project).is_none());
     if let Some(rest) = in_project {
@@ -74,7 +74,7 @@ fn in_temp(roots: &Roots, path: &str) -> bool {
         .map(String::as_str)
         .chain(USUAL.split(' '));
     temps.any(|temp| {
-        // The temp entry that holds the home or the project is no scratch space.
+        // A temp folder that holds the home or the project is not scratch space.
         let holds = |entry, kept: &str| {
             below(kept, temp).is_some_and(|rest| parts(rest).next().is_none_or(|top| top == entry))
         };
@@ -105,7 +105,7 @@ pub fn is_scratch(roots: &Roots, path: &str) -> bool {
     }
 }
 
-/// The start of `path` that is somebody's home folder by its shape.
+/// The start of `path` that looks like somebody's home folder, such as `/home/ann`.
 pub fn home_above(path: &str) -> Option<&str> {
     let mut length = usize::from(path::is_on_share(path));
     let mut names = parts(path).inspect(|part| length += part.len() + 1);
@@ -249,7 +249,7 @@ pub fn is_source_extension(extension: &str) -> bool {
     )
 }
 
-/// A database in a file. Git usually ignores one, yet nothing makes it again.
+/// Whether `path` names a database file. Git usually ignores these, yet nothing can rebuild them.
 pub fn is_database(path: &str) -> bool {
     let name = name(path);
     in_list("db sqlite sqlite3 duckdb tfstate", path::extension(name))

@@ -136,7 +136,8 @@ fn action(mut call: RawCall) -> Result<Action, String> {
     tools::action(TOOLS, call)
 }
 
-/// The call of an MCP tool under that tool's own name, which is what the guard goes by.
+/// Turns `call_mcp_tool` into a call under the MCP tool's own name, which is what the guard
+/// matches.
 fn unwrapped(mut call: Value) -> Value {
     if call["name"] != "call_mcp_tool" {
         return call;
@@ -186,7 +187,7 @@ fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Even
         _ => tools::decode(kind, &mut fields, &VARIANT)?,
     };
     if let Detail::Stop(stopping) = &mut event.detail {
-        // Only a turn that the model ended may be held back.
+        // Only a turn that the model itself ended may be blocked from stopping.
         let cut_short = ["CANCEL", "MAX_", "TERMINAL_"]
             .iter()
             .any(|part| ending.contains(part));
@@ -199,8 +200,8 @@ fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Even
     })
 }
 
-/// Every turn comes with the user's last words, also one that a background task starts. So a
-/// message for Tenter is the user's only in the first turn that brings it.
+/// Antigravity repeats the user's last message in every turn, even one that a background task
+/// starts. So an approval counts as typed only in the first turn that carries it.
 fn doubt_approval(event: &mut Event, payload: &Value, env: &Environment) {
     let Detail::Prompt { text, typed } = &mut event.detail else {
         return;
@@ -227,7 +228,8 @@ fn doubt_approval(event: &mut Event, payload: &Value, env: &Environment) {
     event.id = turn.map(|turn| turn.to_string() + &name);
 }
 
-/// By the turn and not by a count, since the user's entry and a project's may both deliver it.
+/// Compares turn numbers instead of counting deliveries, as both the user's entry and a project's
+/// may fire.
 fn is_first_turn(session: &Store, name: &str, turn: Option<u64>) -> io::Result<bool> {
     if let Some(first) = session.load::<u64>(name)? {
         return Ok(turn == Some(first));

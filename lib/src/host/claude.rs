@@ -23,7 +23,7 @@ use crate::tool::{Action, Dialect, Edit, FileChange, Substitution, TaskChange, T
 
 pub static HOST: Host = Host {
     name: "claude",
-    // Other hosts imitate it, so no payload is plainly its own.
+    // Other hosts imitate its payloads, so none can be recognised as its own.
     recognises: |_, _| false,
     yields: |_, _, _| false,
     decode,
@@ -115,7 +115,8 @@ static FILE: Json = Json {
     launch,
 };
 
-/// Without the last event: the host opens every session with a warning about one that it does not know.
+/// For older releases, which warn in every session about the last event because they do not know
+/// it.
 static OLDER_FILE: Json = Json {
     hooks: HOOKS.split_at(HOOKS.len() - 1).0,
     ..FILE
@@ -128,7 +129,7 @@ const VARIANT: Variant = Variant {
 };
 
 fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Event, String> {
-    // A question about a skill's command reaches nobody.
+    // An `ask` about a skill's command is never shown to the user.
     let can_ask = is_attended(&payload) && payload["hook_event_name"] != SKILL_COMMAND;
     let can_approve = kind == PermissionRequest
         && payload["tool_input"]["dangerouslyDisableSandbox"] != true
@@ -151,7 +152,7 @@ fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Even
     })
 }
 
-/// The other modes mean that nobody is there to answer.
+/// Whether the permission mode lets a user answer a question.
 pub(super) fn is_attended(payload: &Value) -> bool {
     !matches!(
         payload["permission_mode"].as_str(),
@@ -159,7 +160,7 @@ pub(super) fn is_attended(payload: &Value) -> bool {
     )
 }
 
-/// The host wraps its own prompts in a tag, or opens them with a line of its own.
+/// Whether the user typed the prompt. The host's own have a tag or a fixed first line.
 pub(super) fn is_typed(prompt: &str) -> bool {
     let tags = [
         "<task-notification>",
@@ -305,8 +306,8 @@ fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     fields
 }
 
-/// No exec form can find the user's home, or stay silent where Tenter is missing. The shell is sh,
-/// Git Bash or PowerShell, whichever the machine has.
+/// The entry for a committed file. It needs a shell (sh, Git Bash or PowerShell) to find the user's
+/// home, and to stay silent where Tenter is missing.
 fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
     vec![
         ("type", json!("command")),

@@ -27,7 +27,8 @@ use crate::tool::{Action, Dialect};
 pub static HOST: Host = Host {
     name: "codex",
     recognises,
-    // Either entry may lack the user's trust, so repeats are told by their ids.
+    // The user may have trusted only one of two entries, so neither yields, and duplicates are
+    // found by id.
     yields: |_, _, _| false,
     decode,
     encode: hook_protocol::encode,
@@ -126,7 +127,7 @@ fn is_refusal(output: &str) -> bool {
     SIGNS.split(',').any(|sign| end.contains(sign))
 }
 
-/// Only the transcript's first record tells it, ahead of its long texts.
+/// The folder that the session started in, from the start of the transcript's first record.
 fn start_dir(transcript: &Path) -> Option<String> {
     const KEY: &str = r#""cwd":"#;
     let mut head = Vec::new();

@@ -93,7 +93,8 @@ pub static WIRING: Wiring = Wiring {
     limits: &[],
 };
 
-/// The spelling of a name chooses the payload; these give the one with Claude Code's fields.
+/// Copilot chooses the payload format by how an event's name is spelled. These spellings give
+/// Claude Code's.
 const HOOKS: &[Hook] = &[
     Hook::all(SessionStart),
     Hook::all(SessionEnd),
@@ -388,7 +389,8 @@ fn disabled_one_by_one(wired: &Wired, settings: &Path) -> Option<String> {
     })
 }
 
-/// Copilot names an entry by a hash of its own name for the event, and of the entry as it holds it.
+/// The key under which Copilot lists a disabled entry: a hash of its own name for the event and of
+/// the entry.
 fn disable_key(placed: &Placed) -> String {
     let Placed { event, entry, .. } = placed;
     let own_name = match event.as_str() {

@@ -15,7 +15,7 @@ use crate::event::EventKind::{
 };
 use crate::tool::Action;
 
-/// The guard protects the lines of a config that speak of hooks.
+/// Named with `hooks`, because the guard protects the config lines that contain that word.
 const PLUGIN: &str = "tenter-hooks.mjs";
 const PATCH: &str = "cordis.patch.yml";
 

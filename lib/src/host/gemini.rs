@@ -295,7 +295,7 @@ fn portable(call: &Portable) -> Vec<(&'static str, Value)> {
     ]
 }
 
-/// Without one the host shows the command line while the hook runs.
+/// The entry's display name. Without one the host shows the command line while the hook runs.
 fn name(call: &Call) -> Value {
     format!("tenter-{}", call.kind.name()).into()
 }

@@ -14,7 +14,8 @@ const SIZE_KEY: &[u8] = br#""tokens":{"input":"#;
 /// A smaller conversation is not worth compacting, so a drop has some other cause.
 const LEAST_TOKENS: u64 = 30_000;
 
-/// A compaction keeps under a third of the history. It shows one request after it happened.
+/// Whether the last request is much smaller than the one before: a compaction keeps under a third
+/// of the history. So it is noticed one request late.
 pub fn has_just_happened(transcript: &Path) -> bool {
     let tail = tail_of(transcript).unwrap_or_default();
     let mut replies = tail.rsplit(|byte| *byte == b'\n').filter_map(id_and_size);

@@ -81,7 +81,8 @@ pub fn decode(kind: EventKind, payload: &mut Value, variant: &Variant) -> Result
     })
 }
 
-/// Stops, compactions and notifications can come many times in a turn, so they have none.
+/// An id for finding duplicate deliveries. Stops, compactions and notifications have none, as they
+/// can come many times in a turn.
 fn unique_id(
     kind: EventKind,
     detail: &Detail,
@@ -180,7 +181,8 @@ fn detail(
     })
 }
 
-/// A background shell, such as a dev server, may never end, so nothing waits for it.
+/// Whether a background task is a running agent. A background shell, such as a dev server, may
+/// never end, so it does not count.
 fn is_agent_at_work(task: &Value) -> bool {
     matches!(task["status"].as_str(), Some("running" | "pending"))
         && matches!(task["type"].as_str(), Some("subagent" | "workflow"))

@@ -21,7 +21,7 @@ use crate::state::Store;
 use crate::tool::Action;
 
 const HOOK_FILE: &str = ".kiro/hooks/tenter.json";
-/// Apart, so that a release without these triggers cannot refuse the guard's file over them.
+/// A separate file, so that a release without these triggers cannot reject the guard's entries too.
 const COMPACTION_FILE: &str = ".kiro/hooks/tenter-compaction.json";
 const AGENT_FILE: &str = ".kiro/agents/tenter.json";
 const SETTINGS: &str = ".kiro/settings/cli.json";
@@ -205,7 +205,8 @@ fn action(mut call: RawCall) -> Result<Action, String> {
     tools::action(TOOLS, call)
 }
 
-/// The newer engine has no flag for it, and ends a command's output with its exit code.
+/// A failed call's error. The newer engine has no flag for it, and ends the output with the exit
+/// code.
 fn failure(payload: &Value) -> Option<String> {
     let response = &payload["tool_response"];
     if response["success"] == false {
@@ -274,7 +275,7 @@ fn can_ask(event: &Event, env: &Environment) -> io::Result<bool> {
     match event.kind {
         PreToolUse => return Ok(session.path(PROOF).exists()),
         PermissionRequest => session.save(PROOF, &true, Durability::Cached)?,
-        // Another release may have resumed it.
+        // The session may have been resumed by an older release.
         SessionStart => session.remove(PROOF)?,
         _ => {}
     }

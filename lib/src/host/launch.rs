@@ -9,7 +9,7 @@ use super::payload::is_windows_path;
 use crate::event::EventKind;
 use crate::text::{powershell_quoted, shell_quoted};
 
-/// What an entry is to run.
+/// The hook command that a config entry runs.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub host: &'static str,
@@ -92,7 +92,7 @@ impl Call<'_> {
         self.with_program(&format!("& {}", powershell_quoted(self.executable)))
     }
 
-    /// For a host that may use either. Both join `Some" "User` into one word, and run it.
+    /// For a host that may use either shell. Both read `Some" "User` as one word.
     pub(super) fn for_powershell_or_cmd(&self) -> String {
         let expands = |c| "$`%!\"\u{201c}\u{201d}\u{201e}".contains(c);
         if self.executable.contains(expands) {

@@ -46,7 +46,8 @@ pub struct Host {
     pub name: &'static str,
     /// Whether a payload plainly comes from this host, whatever entry it came through.
     pub recognises: fn(&Value, &Environment) -> bool,
-    /// Whether a project's entry, or an imported one, leaves this event to one of a higher rank.
+    /// Whether a project's or an imported entry should skip this event, because a higher-ranking
+    /// entry delivers it.
     pub yields: fn(Entry, &Value, &Environment) -> bool,
     /// The event may be of a narrower kind than the hook's: a failure that the host reports as
     /// a success. One that the host also reports in another way is marked as a repeat.
@@ -56,15 +57,15 @@ pub struct Host {
     pub injects: &'static [EventKind],
     /// The events whose reply can carry text to the user.
     pub notifies: &'static [EventKind],
-    /// Whether two entries may both deliver an event with neither of them yielding.
+    /// Whether two entries may both deliver an event without either skipping it.
     pub fires_twice: bool,
-    /// Bytes of injected text that pass whole.
+    /// The most bytes of injected text that the host passes on uncut.
     pub context_limit: usize,
     /// The files that hold its hook entries or switch them off, for the guard to protect.
     pub hook_files: fn(&Environment) -> Vec<String>,
 }
 
-/// An outcome cut to what the host can carry on this event.
+/// The parts of an outcome that the host can carry on this event.
 pub struct Answer<'a> {
     pub decision: &'a Decision,
     /// For a host that takes a refusal's text for the user apart from notices. It may be empty.
@@ -152,7 +153,8 @@ pub fn asks_without_notifying(name: &str) -> bool {
     name == codex::HOST.name
 }
 
-/// Claude Code gives its hooks no terminal, and writes to its own for them.
+/// Whether the bell must go in the reply. Claude Code gives hooks no terminal, and rings it for
+/// them.
 pub(crate) fn rings_through_reply(name: &str) -> bool {
     name == claude::HOST.name
 }
@@ -163,7 +165,8 @@ pub fn sender(wired_for: &'static Host, payload: &Value, env: &Environment) -> &
     candidates
         .find(|host| (host.recognises)(payload, env))
         .unwrap_or_else(|| {
-            // Claude Code sends no time. Of the two that do and run its entries, one names no transcript.
+            // Claude Code sends no `timestamp`. Two hosts that run its entries do, and only one of
+            // them names a transcript.
             match (
                 wired_for.name,
                 payload.get("timestamp"),
@@ -176,7 +179,7 @@ pub fn sender(wired_for: &'static Host, payload: &Value, env: &Environment) -> &
         })
 }
 
-/// Whether another entry delivers this event too, and is the one that counts.
+/// Whether to skip this event, because a higher-ranking entry delivers it too.
 pub fn yields(
     sender: &Host,
     wired_for: &Host,

@@ -23,8 +23,8 @@ pub trait Fields {
         }
     }
 
-    /// Of a list of workspace folders: the one that holds `file` or else `cwd`, the first with
-    /// Tenter's settings, or the first. It also stands in for a `cwd` that is missing.
+    /// Picks the project from a list of workspace folders: the one that holds `file` or else `cwd`,
+    /// the first with Tenter's settings, or the first. It also fills in a missing `cwd`.
     fn root_among(&mut self, key: &str, file: Option<String>) -> Option<String> {
         let cwd = self.text("cwd");
         let listed = self.list(key);

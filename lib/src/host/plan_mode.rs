@@ -26,7 +26,7 @@ pub fn is_seen_in(host: &str) -> bool {
 }
 
 pub(super) fn accepted(kind: EventKind, payload: &Value) -> Option<AcceptedPlan> {
-    // A subagent's plan is accepted by nobody.
+    // No user accepts a subagent's plan.
     match kind {
         EventKind::PostToolUse => after_tool(payload),
         EventKind::PromptSubmit => in_prompt(payload),
@@ -88,7 +88,8 @@ fn in_prompt(payload: &Value) -> Option<AcceptedPlan> {
     })
 }
 
-/// The plan of the turn before. Anyone may type Codex's three words, and mean another plan.
+/// The plan from the turn before. The user may also type "Implement the plan." by hand, and mean
+/// another.
 fn proposed_by_codex(transcript: &Path) -> Option<String> {
     let (mut file, length) = files::open_regular(transcript).ok()??;
     file.seek(SeekFrom::Start(length.saturating_sub(REACH)))

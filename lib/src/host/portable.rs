@@ -15,7 +15,7 @@ use crate::text::powershell_quoted;
 /// Goes through three shells, so it holds no character that one of them acts on.
 pub const HINT: &str = "This project uses Tenter to stop destructive commands, but Tenter is not \
     installed, so nothing is checked. To install it, run this in a terminal: npx tenter install";
-/// Starts a hook by name. Alone it tells whether it can, which an older `tenter` cannot.
+/// Runs a hook by name. With no arguments it only succeeds, which tells it from an older `tenter`.
 pub const RUN_HOOK: &str = "tenter run-hook";
 /// How a payload says that the session only goes on after a compaction.
 const AFTER_COMPACTION: &str = "source.: *.compact";
@@ -53,7 +53,7 @@ impl<'a> Portable<'a> {
         Self { entry, ..*self }
     }
 
-    /// For a host that reports a start after each compaction, when the user has had the hint.
+    /// Leaves out the install hint when a session only restarts after a compaction.
     pub(super) fn quiet_after_compaction(&self) -> Self {
         Self {
             starts_after_compaction: true,
@@ -134,7 +134,8 @@ impl<'a> Portable<'a> {
             format!(r#"{unless_there}sh "${{{root}-}}/setup.sh" </dev/null; "#)
         });
         let unless_told = match self.hook.kind {
-            // It comes before each request, so a folder marks the host's process as told.
+            // This event comes before each request, so a temp folder records that the hint was
+            // shown.
             EventKind::PromptSubmit => {
                 r#"mkdir "${TMPDIR-/tmp}/tenter-hint-$PPID" 2>/dev/null && "#.into()
             }
@@ -202,7 +203,8 @@ impl<'a> Portable<'a> {
         )
     }
 
-    /// To PowerShell the first half is one quoted value; to sh the second is a comment.
+    /// One line for both shells: PowerShell reads the first half as a quoted value, and sh the
+    /// second as a comment.
     pub(super) fn for_posix_or_powershell(&self) -> String {
         format!(
             r"set unused \'; {} #'; {}",
@@ -222,7 +224,8 @@ impl<'a> Portable<'a> {
         )
     }
 
-    /// To sh the first half is one quoted word; to cmd the second is a remark.
+    /// One line for both shells: sh reads the first half as a quoted word, and cmd the second as a
+    /// remark.
     pub(super) fn for_posix_or_cmd(&self) -> String {
         format!(
             "echo '>nul & {} & rem ' >/dev/null; {}",
@@ -231,7 +234,8 @@ impl<'a> Portable<'a> {
         )
     }
 
-    /// To PowerShell the first half is a comment; to cmd the second is a remark.
+    /// One line for both shells: PowerShell reads the first half as a comment, and cmd the second
+    /// as a remark.
     pub(super) fn for_powershell_or_cmd(&self) -> String {
         format!(
             "echo `\" <# \" >nul & {} & rem #> >$null; {}",

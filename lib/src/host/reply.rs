@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::Reply;
 use crate::outcome::Decision;
 
-/// Opens a reason to go on, on hosts that hand it back as the next prompt.
+/// Marks our reason for blocking a stop, on hosts that send it back as the next prompt.
 const OWN_WORDS: &str = "[Tenter] ";
 
 pub fn as_follow_up(reason: &str) -> String {
@@ -57,7 +57,7 @@ impl Object {
         )
     }
 
-    /// Silence if it is empty: one host denies the tool on `{}`.
+    /// The reply. An empty object prints nothing, as one host denies the tool on `{}`.
     pub fn reply(self) -> Reply {
         if self.0.is_empty() {
             return Reply::default();

@@ -1,4 +1,5 @@
-//! Twice is once, on hosts that run several files' entries: all but the first in rank yield.
+//! On hosts that run the entries of several config files, only the highest-ranking one handles an
+//! event.
 
 use std::path::{Path, PathBuf};
 
@@ -52,7 +53,7 @@ pub fn outrank(
         || (entry == Entry::Imported && in_project())
 }
 
-/// By the text alone: a hook has no time to parse a config.
+/// Searches the text only, as a hook has no time to parse a config.
 fn is_wired(file: &Path, host: &str) -> bool {
     files::read_text(file, 1 << 20).is_ok_and(|text| names_host(&text.unwrap_or_default(), host))
 }

@@ -229,7 +229,7 @@ pub(super) fn keys_as_command(call: &mut RawCall, key: &str, shell: &'static str
     }
 }
 
-/// Moves out the first of these fields that holds text, even none.
+/// Moves out the first of these fields that is a string, even an empty one.
 fn any(input: &mut Value, keys: &[&str]) -> Option<String> {
     let key = keys.iter().find(|key| input[key].is_string())?;
     input.required(key).ok()

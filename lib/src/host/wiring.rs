@@ -28,9 +28,9 @@ pub struct Wiring {
     pub sample: fn(&Sample) -> Value,
     /// The reason that the model would get, if the host takes this output of `pre-tool-use` as a refusal.
     pub refusal: fn(&Reply) -> Option<String>,
-    /// What keeps entries that are in place from running, and what the user can do about it.
+    /// What keeps installed entries from running, and what the user can do about it.
     pub obstacles: fn(&Wired) -> Vec<String>,
-    /// What the user may still have to do, where no file tells whether they have.
+    /// A manual step that the user may still have to take, where no file tells whether they have.
     pub reminder: fn(&Place) -> Option<&'static str>,
     /// What the host cannot carry, and why.
     pub limits: &'static [&'static str],
@@ -75,7 +75,7 @@ pub enum Evidence {
     Documentation,
 }
 
-/// The user's level, or a project's.
+/// Where hooks are installed: for the user, or in one project.
 pub struct Place<'a> {
     pub env: &'a Environment,
     pub project: Option<&'a Path>,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Line, Segment};
 
-/// A place in every file, not only the newest: a hook that opened the journal before a
-/// rotation writes to the renamed file.
+/// An offset in every file, not only the newest: a hook that opened the journal before a rotation
+/// writes to the renamed file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cursor {
     files: Vec<Mark>,
@@ -22,7 +22,7 @@ struct Mark {
 }
 
 impl Cursor {
-    /// Stands after all that these files hold now.
+    /// A cursor at the present end of these files.
     pub fn after(segments: &[Segment]) -> io::Result<Self> {
         let files = segments.iter().map(|segment| {
             Ok(Mark {

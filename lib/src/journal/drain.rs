@@ -10,7 +10,7 @@ use crate::state::Store;
 
 const FOLDER: &str = "drain";
 
-/// One collector's place in the journal. Only one process holds it at a time.
+/// One collector's position in the journal. Only one process holds it at a time.
 pub struct Drain<'a> {
     journal: &'a Journal,
     file: String,

@@ -17,7 +17,7 @@ use crate::files;
 const CURRENT: &str = "events.jsonl";
 const ROTATE_AT: u64 = 16 << 20;
 const ROTATED_KEPT: usize = 15;
-/// With the current file, 1 GiB.
+/// The most rotated files kept for a collector that is behind. With the current file, 1 GiB.
 const UNDRAINED_KEPT: usize = 63;
 
 pub struct Journal {

@@ -33,7 +33,7 @@ impl<'a> Line<'a> {
     }
 }
 
-/// One file of the journal, as long as it was when opened. A rename does not disturb it.
+/// One file of the journal, up to its length when opened. A rename does not affect it.
 pub struct Segment {
     /// For the current file, the number that rotation will give it.
     pub(super) number: u64,
@@ -143,7 +143,7 @@ impl Segment {
     }
 }
 
-/// A power cut can leave half a line, to which the next one is joined. That one is still good.
+/// A power cut can leave half a line with the next one joined to it. That next one is still read.
 fn visit_line(text: &[u8], visit: &mut impl FnMut(Line) -> ControlFlow<()>) -> ControlFlow<()> {
     let line = Line::of(text);
     if line.record.is_none()

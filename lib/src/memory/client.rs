@@ -50,7 +50,7 @@ impl<'a> Client<'a> {
         if config.server.secure {
             agent = agent.tls_config(tls::config(config.authorities.as_deref())?);
         }
-        // A proxy could read plain HTTP, and its loopback is not ours.
+        // A proxy could read plain HTTP, and would reach its own loopback instead of ours.
         if !config.server.secure || config.server.is_loopback() {
             agent = agent.proxy(None);
         }
@@ -63,7 +63,7 @@ impl<'a> Client<'a> {
         })
     }
 
-    /// With the limits of what a prompt waits for.
+    /// A client with the short timeouts that apply while a prompt waits.
     pub(super) fn hurried(config: &'a Config) -> Result<Self, Fault> {
         Ok(Self {
             request_timeout: config.request_timeout,
@@ -144,7 +144,8 @@ impl<'a> Client<'a> {
         })
     }
 
-    /// A 503 without `Retry-After` is no passing state: the server has no model.
+    /// How long to wait before a retry. A 503 without `Retry-After` is not retried: the server has
+    /// no model.
     fn pause_after(&self, response: &Response<Body>) -> Option<Duration> {
         let is_busy = response.status() == StatusCode::SERVICE_UNAVAILABLE;
         let asked = response.headers().get(RETRY_AFTER);

@@ -1,4 +1,4 @@
-//! The settings and the plugins' variables, joined and checked.
+//! The memory server's configuration: the settings and the plugins' variables, joined and checked.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -28,7 +28,7 @@ pub struct Config {
     pub capture_bytes: usize,
     pub flush: bool,
     pub flush_calls: usize,
-    /// For all that a prompt waits for.
+    /// The longest that a prompt waits for memory, in all.
     pub deadline: Duration,
     /// For each request that a prompt waits for.
     pub request_timeout: Option<Duration>,
@@ -47,7 +47,8 @@ impl Config {
             return Ok(None);
         }
         let server = named_server(world, label)?;
-        // What was left out may be what keeps this project's prompts at home.
+        // A setting that could not be read may be the one that keeps this project's prompts from
+        // being sent.
         if let (Some(_), Some(problem)) = (&server, world.load_settings().problem_with("memory")) {
             return Err(Fault::Misconfigured(problem.to_string()));
         }
@@ -56,7 +57,8 @@ impl Config {
             .transpose()
     }
 
-    /// For this server, whichever one is configured, and with this token if one is given.
+    /// The configuration for the server at `url`, instead of the configured one, with `token` if
+    /// given.
     pub fn at(
         url: &str,
         token: Option<Token>,
@@ -115,7 +117,7 @@ impl Config {
     }
 }
 
-/// A misspelt `TENTER_MEMORY` sends nothing.
+/// Any value of `TENTER_MEMORY` but a true one switches memory off, so a typo sends nothing.
 pub fn is_switched_off(world: &World) -> bool {
     let switch = world.env.var("TENTER_MEMORY");
     switch.is_some_and(|value| plugins::truth(&value) != Some(true))

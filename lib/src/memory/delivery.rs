@@ -1,5 +1,5 @@
-//! The detached child's work: bind, capture and flush. Nobody waits for it, so its faults go to
-//! the journal and to the server's standing, from which the next prompt tells the user.
+//! The detached child's work: bind, capture and flush. Nobody waits for it, so its faults go to the
+//! journal and the circuit breaker, and the next prompt tells the user.
 
 use std::io::{self, Read};
 use std::num::NonZeroU64;
@@ -38,7 +38,7 @@ pub fn run(env: Environment) -> Result<(), Fault> {
         .map_err(|_| Fault::Misconfigured("only Tenter's hooks run this command".into()))?;
     let world = World::at(env, Some(job.project.clone()));
     let config = Config::of(&world, job.caller.label.as_deref());
-    // Also with memory off by now, or the hooks would start this child for ever.
+    // Use up a retry even if memory is now off, or the hooks would start this child for ever.
     let due = if job.retry {
         pending::spend_retries(&world.state()?, &job.project)?
     } else {
@@ -104,7 +104,8 @@ impl Delivery<'_> {
         }
     }
 
-    /// The id covers the text, so a turn id that a host uses twice is no conflict.
+    /// Sends a prompt. Its id is a hash that includes the text, so a turn id that a host reuses is
+    /// no conflict.
     fn capture(&self, scope: &str, Capture { prompt, turn }: &Capture) -> Result<(), Fault> {
         let session = self.job.caller.session.as_str();
         let identity = sha256_hex([scope, session, turn, prompt].join("\0"));
@@ -141,7 +142,8 @@ impl Delivery<'_> {
         }
     }
 
-    /// With the state or the journal unwritable there is nowhere left to say so.
+    /// Records how a step went. A failure to record is ignored, as there is nowhere left to report
+    /// it.
     fn report<T>(&self, step: Step, result: Result<T, Fault>) -> Option<T> {
         let _ = self.standing().record(step, result.as_ref().err());
         if let Err(fault) = &result {

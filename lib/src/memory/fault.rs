@@ -22,9 +22,9 @@ pub enum Fault {
         status: u16,
         reason: &'static str,
     },
-    /// The server has not got as far as the last captured prompt.
+    /// The server has not yet processed the last captured prompt.
     Lagging,
-    /// The server's write gate passed over captured prompts, for good.
+    /// The server's write gate rejected captured prompts, and will not retry them.
     Held,
     /// Tenter's own state could not be read or written.
     State(String),

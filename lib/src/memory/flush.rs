@@ -1,4 +1,4 @@
-//! Has the server make memories of captured prompts, and tells whether it got through them.
+//! Asks the server to turn captured prompts into memories, and tells whether it processed them all.
 
 use serde::Deserialize;
 use serde_json::json;

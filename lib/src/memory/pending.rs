@@ -1,4 +1,4 @@
-//! Captured prompts that the server has not yet been seen to work through.
+//! Captured prompts that the server is not yet known to have processed.
 
 use std::io;
 
@@ -22,7 +22,7 @@ struct Entry {
     server: String,
     scope: String,
     project: String,
-    /// Of the last capture, in the server's list of the scope's sources.
+    /// The last capture's position in the server's list of the scope's sources.
     position: u64,
     retries_left: u32,
 }

@@ -21,7 +21,7 @@ pub struct Plugin {
     pub(super) pins_sessions: bool,
 }
 
-/// How a set of variables begins.
+/// The prefix of one plugin's environment variables.
 #[derive(Clone, Copy)]
 struct Prefix {
     text: &'static str,
@@ -139,7 +139,7 @@ impl<'a> Variables<'a> {
         self.find(suffix).map(|(_, value)| value)
     }
 
-    /// `expected` completes "it must be".
+    /// Parses a variable. `expected` completes the error "it must be …".
     pub fn parsed<T>(
         &self,
         suffix: &str,
@@ -157,7 +157,8 @@ impl<'a> Variables<'a> {
         self.parsed(suffix, "true or false", truth)
     }
 
-    /// Another host's plugin that names no server here may hold a token for one in its own file.
+    /// The token. Another host's plugin that names no server is skipped: its token may be for one
+    /// in its own file.
     pub(super) fn token(&self) -> Option<String> {
         let may_give = |prefix: &&Prefix| {
             self.own

@@ -35,7 +35,7 @@ pub fn on_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
     }
 }
 
-/// An approval typed as a whole prompt is no question, and its code is no memory.
+/// Whether the prompt is an approval, which is neither searched for nor captured.
 fn is_for_tenter(prompt: &str) -> bool {
     allow::code_in_prompt(prompt).is_some() || approval::request_in(prompt).is_some()
 }

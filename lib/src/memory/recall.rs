@@ -1,4 +1,4 @@
-//! Asks the server what bears on a prompt, and checks the answer before a model sees it.
+//! Asks the server for memories relevant to a prompt, and checks the answer before a model sees it.
 
 use serde_json::{Map, Value};
 
@@ -22,7 +22,7 @@ pub fn recall(client: &Client, scope: &str, prompt: &str) -> Result<Option<Strin
     Ok(content(&reply, limit)?.map(|content| format!("{HEADING}\n{content}")))
 }
 
-/// Captured again, recalled text would pass for the user's own word.
+/// Such a prompt is not captured: the recalled text would be stored as the user's own words.
 pub fn quotes_recalled_text(prompt: &str) -> bool {
     prompt.contains(HEADING)
         || prompt.contains(super::local::HEADING)

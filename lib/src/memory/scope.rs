@@ -31,7 +31,7 @@ pub struct Caller {
 
 pub struct Scope {
     pub id: String,
-    /// It was just made, and [`Scopes::bind`] has yet to tell the plugins.
+    /// It was just created, and [`Scopes::bind`] has yet to bind the plugins' keys to it.
     pub unbound: bool,
 }
 
@@ -44,7 +44,7 @@ pub struct Scopes<'a> {
 
 #[derive(Serialize, Deserialize)]
 struct Cached {
-    /// Of the server, project and agent.
+    /// A hash of the server, project and agent.
     key: u64,
     scope: String,
     at: u64,
@@ -171,7 +171,8 @@ impl<'a> Scopes<'a> {
         request(&scope.id)
     }
 
-    /// The same request gives the same scope, so racing hooks and all worktrees agree.
+    /// Creates the scope. The request is idempotent, so parallel hooks and all worktrees get the
+    /// same one.
     fn create(&self) -> Result<String, Fault> {
         let repository = self.repository();
         let folder = main_checkout(&repository).unwrap_or(&repository);

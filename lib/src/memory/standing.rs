@@ -1,4 +1,5 @@
-//! How a server has behaved lately: whether prompts skip it, and what the user was told.
+//! Tracks a server's recent faults: whether prompts skip it for a while, and what the user was
+//! told.
 
 use std::io;
 
@@ -10,7 +11,8 @@ use crate::state::{Store, file_name};
 use crate::world::World;
 
 const TIMEOUTS_BEFORE_REST: u32 = 2;
-/// Seconds. Each rest that ends in another failure doubles the next.
+/// How long prompts skip a failing server, in seconds. It doubles each time that the next try
+/// fails.
 const FIRST_REST: u64 = 30;
 const LONGEST_REST: u64 = 300;
 /// Seconds until a fault that lasts is mentioned again.
@@ -108,10 +110,11 @@ impl Standing {
         troubles.map(|trouble| (trouble.step, trouble.text.as_str()))
     }
 
-    /// What the user has not been told yet. Of parallel hooks, one gets it.
+    /// The faults that the user has not been told of yet. Only one of several parallel hooks gets
+    /// them.
     pub(super) fn take_news(&mut self) -> Vec<String> {
         let mut news = Vec::new();
-        // With no state to remember by, it is said every time rather than never.
+        // If the state cannot be written, tell the user every time rather than never.
         let _ = self.change(|history| {
             let untold = history.troubles.iter_mut().filter(|trouble| !trouble.told);
             news = untold.map(Trouble::tell).collect();
@@ -119,7 +122,8 @@ impl Standing {
         news
     }
 
-    /// A healthy server changes nothing, and then nothing is locked or written.
+    /// Applies a change. If it changes nothing, as with a healthy server, nothing is locked or
+    /// written.
     fn change(&mut self, mut apply: impl FnMut(&mut History)) -> io::Result<()> {
         let before = self.history.clone();
         apply(&mut self.history);
@@ -155,7 +159,7 @@ impl History {
                 code: fault.code().into(),
                 text: format!("{}: {fault}.", step.loss()),
                 since: now,
-                // A wrong token fails every step, and is one piece of news.
+                // A wrong token fails every step, but is reported once.
                 told: step != Step::Recall && self.troubles.iter().any(lasts),
             });
         }

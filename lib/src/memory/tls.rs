@@ -1,4 +1,4 @@
-//! HTTPS without C.
+//! TLS settings for the client, in pure Rust.
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The server's token, from the environment or from a file of the owner's alone.
+//! The server's token, from the environment or from a file that only its owner can read.
 
 use std::io;
 use std::path::PathBuf;

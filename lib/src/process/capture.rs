@@ -1,4 +1,4 @@
-//! What a command prints, read as it comes so that the command never waits for its pipe.
+//! Collects a command's output as it comes, so that the command never blocks on a full pipe.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeWriter, Read};
@@ -6,7 +6,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-/// Of each end: compilers put the first error at the start, and test runners sum up at the end.
+/// Bytes kept of each end: compilers put the first error at the start, and test runners sum up at
+/// the end.
 const KEPT: usize = 256 << 10;
 /// A daemon that the command left behind may hold the pipe for ever.
 const END_TIMEOUT: Duration = Duration::from_millis(200);

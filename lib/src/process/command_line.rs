@@ -1,5 +1,5 @@
-//! The text of a `run`, made into a command. A file's name is an argument, or the value of a
-//! variable that the shell's text names: never that text itself.
+//! Turns the text of a `run` setting into a command. A file's name is passed as an argument or in a
+//! variable, never pasted into shell text, so it cannot run as code.
 
 use std::fmt::Write;
 
@@ -120,12 +120,13 @@ impl<'a> CommandLine<'a> {
         }
     }
 
-    /// A line that [`Self::parse`] has taken.
+    /// Splits a line that [`Self::parse`] has already accepted.
     pub fn of(text: &'a str, shell: Shell) -> Self {
         let text = text.trim();
         let (mut words, mut word) = (Vec::new(), None::<Word>);
         let (mut quote, mut is_plain, mut starts_command) = (None, true, true);
-        // Quotes start afresh in `"$(…)"`: the quotes around each open bracket.
+        // Quoting starts afresh inside `"$(…)"`, so save the quote that is open around each
+        // bracket.
         let mut outer = Vec::new();
         let mut characters = text.char_indices();
         while let Some((at, character)) = characters.next() {
@@ -274,7 +275,7 @@ impl<'a> CommandLine<'a> {
                 Placeholder::Project => vec!["TENTER_PROJECT".into()],
                 _ => (0..files).map(file_variable).collect(),
             };
-            // `"{files}"` is still a word for each.
+            // `"{files}"` in quotes still gives one word for each file.
             let between = match slot.quote {
                 Some(quote) if word.text.is_empty() => format!("{quote} {quote}"),
                 _ => " ".into(),

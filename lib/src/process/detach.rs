@@ -37,7 +37,8 @@ fn feed(mut pipe: ChildStdin, input: Vec<u8>) -> io::Result<()> {
     written.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
 }
 
-/// Hosts signal a hook's whole group when they end, and so does a terminal.
+/// Puts the child in its own process group: hosts and terminals signal the hook's whole group when
+/// they end.
 #[cfg(unix)]
 fn set_apart(command: &mut Command) {
     std::os::unix::process::CommandExt::process_group(command, 0);

@@ -1,4 +1,4 @@
-//! Runs a command that the user configured, under a deadline that ends all it started.
+//! Runs a command that the user configured. At the deadline it is killed, with all that it started.
 
 mod capture;
 pub mod command_line;
@@ -21,7 +21,7 @@ pub use self::platform::shell;
 
 /// Every platform's pipe takes this much with no reader.
 const PIPE_CAPACITY: usize = 4096;
-/// From the request to end until the kill, and from the kill until the wait is given up.
+/// How long to wait after asking the command to end, and again after killing it.
 const GRACE: Duration = Duration::from_millis(300);
 const SLOW: Duration = Duration::from_millis(100);
 
@@ -57,7 +57,8 @@ impl Ran {
     }
 }
 
-/// How a command line names a variable as one word, so that its value is never read as code.
+/// Shell text that expands the variable `name` as one word, so that its value is never read as
+/// code.
 pub fn variable(name: &str) -> String {
     if cfg!(windows) {
         format!("\"%{name}%\"")
@@ -135,7 +136,7 @@ fn feed(input: &[u8]) -> io::Result<Stdio> {
     Ok(reader.into())
 }
 
-/// A quick command is spared what only a slow one needs.
+/// Waits for the exit. The watcher process and `on_slow` are started only if the command is slow.
 fn wait<T>(exit: &Receiver<T>, tree: &platform::Tree, options: &Options) -> Option<T> {
     exit.recv_timeout(options.timeout.min(SLOW))
         .ok()

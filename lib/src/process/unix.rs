@@ -62,7 +62,7 @@ impl Tree {
         }
     }
 
-    /// Lets programs remove their lock files.
+    /// Sends `SIGTERM`, which lets programs remove their lock files.
     pub fn ask_to_end(&self) {
         self.signal(libc::SIGTERM);
     }
@@ -78,7 +78,7 @@ impl Tree {
         }
     }
 
-    /// Empty on systems without `/proc`.
+    /// The processes that have the mark in their environment. Empty on systems without `/proc`.
     fn marked(&self) -> impl Iterator<Item = libc::pid_t> {
         let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
         processes.filter_map(|process| {
@@ -89,7 +89,7 @@ impl Tree {
     }
 }
 
-/// Holds until it is dropped.
+/// Keeps the watcher process alive until it is dropped.
 pub struct Tie {
     watcher: libc::pid_t,
     _pipe: io::PipeWriter,

@@ -19,8 +19,8 @@ unsafe extern "system" {
     fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
 }
 
-/// A child here gets every inheritable handle, whatever its own streams are set to, and a
-/// host waits for as long as anything holds the hook's pipes.
+/// Keeps children from inheriting the hook's standard streams. On Windows a child gets every
+/// inheritable handle, and a host waits for as long as anything holds the hook's pipes.
 pub fn keep_own_streams() {
     const HANDLE_FLAG_INHERIT: u32 = 1;
     for handle in [
@@ -112,7 +112,7 @@ impl Tree {
     }
 }
 
-/// Holds until it is dropped.
+/// Until it is dropped, the job ends when this process does.
 pub struct Tie<'a>(&'a Tree);
 
 impl Drop for Tie<'_> {

@@ -30,7 +30,7 @@ impl<'a> Call<'a> {
         readable(&line)
     }
 
-    /// Reads `-abc` as three options. Those named in `valued` take a value.
+    /// Parses the arguments, with `-abc` as three options. Those named in `valued` take a value.
     pub fn parse(&self, valued: &str) -> Args<'a> {
         Args::read(self.args, valued, Style::Clusters)
     }
@@ -66,7 +66,7 @@ impl<'a> Call<'a> {
         options.any(|arg| arg.trim_start_matches('-').starts_with(is_hole))
     }
 
-    /// Whether the call only prints help or rehearses.
+    /// Whether the call only prints help or is a dry run.
     pub fn is_help_or_dry_run(&self) -> bool {
         const OPTIONS: &str = "--help -help --dry-run --dryrun -dry-run --dry-run=client --dry-run=server \
             --dry-run=true --what-if -whatif --pretend --preview-only --generate-cli-skeleton";

@@ -1,4 +1,4 @@
-//! Text with holes, for what only running the command would tell.
+//! Text with holes: placeholders for what only running the command would tell.
 //!
 //! A shell parses text again after it has expanded it, as in `bash -c "rm $x"`, so a hole has to
 //! pass through a parser. It is one character of Unicode's last private plane, whose number leads
@@ -45,7 +45,7 @@ fn hole(first: char, number: usize) -> char {
     code.ok().and_then(char::from_u32).unwrap_or(first)
 }
 
-/// The same hole, for a variable that may be empty.
+/// The same hole, marked as a variable that may be unset.
 pub fn unset(of: char) -> char {
     hole(UNSET, number(of))
 }
@@ -62,7 +62,7 @@ pub fn assuming_set(text: &str) -> String {
     text.chars().map(set).collect()
 }
 
-/// Unknown text made from `source`, which keeps where that came from.
+/// Unknown text that is computed from `source`, and keeps the origins of its holes.
 pub fn derived(source: &str) -> String {
     if is_known(source) {
         return unknown();
@@ -161,7 +161,7 @@ impl Holes {
         Value(pieces)
     }
 
-    /// `text` with each hole that `keep` refuses made a plain unknown.
+    /// `text` with the origin dropped from each hole that `keep` rejects.
     pub fn keeping(&self, text: &str, keep: impl Fn(&Origin) -> bool) -> String {
         let kept = |c| {
             if is_hole(c) && !keep(&self.origin(c)) {

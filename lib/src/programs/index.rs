@@ -27,8 +27,8 @@ pub static GROUPS: [&[Program]; 15] = [
 const SLOTS: usize = 2048;
 const EMPTY: (u8, u8) = (u8::MAX, 0);
 
-/// A hash table with linear probing. Each slot has a group, and a row in it. The rows with a
-/// wildcard in a name are also under the name `*`.
+/// A hash table with linear probing. Each slot holds a group's index and a row's. Rows with a
+/// wildcard in a name are also filed under `*`.
 static INDEX: [(u8, u8); SLOTS] = build();
 
 const fn slot(name: &[u8]) -> usize {

@@ -40,7 +40,8 @@ pub fn run(system: &mut dyn System, word: &str, call: &Call) -> String {
     let tables = index::find(call.program);
     let is_script = matches_any_glob("*.bat *.cmd *.ps1", word) && tables.is_empty();
     if is_script || (word.contains(['/', '\\']) && !is_installed(system, word)) {
-        // A table's name may be the project's launcher for that tool, as `./gradlew` is.
+        // A path with a known program's name may be the project's launcher for it, as `./gradlew`
+        // is.
         let is_launcher = !tables.is_empty() && is_tools_own(word);
         if !is_launcher && let Some(output) = launchers::run_file(system, word, call) {
             for table in tables {
@@ -98,7 +99,8 @@ fn is_tools_own(word: &str) -> bool {
     })
 }
 
-/// A known command among the arguments is judged too, as in `rtk git reset --hard`.
+/// Records a gap for an unknown program. A known command among its arguments is followed too, as in
+/// `rtk git reset --hard`.
 fn run_unknown(system: &mut dyn System, call: &Call) -> String {
     /// Programs whose names are just as often another program's subcommands.
     const COMMON_WORDS: &str = "install test make just task env time at script watch sort migrate format init pass \
@@ -131,7 +133,7 @@ fn run_unknown(system: &mut dyn System, call: &Call) -> String {
     }
 }
 
-/// A program that is not followed may print its input, or a file's text that is an argument.
+/// What an unknown program may print: its input, or a file's text that is one of its arguments.
 fn passed_on(system: &mut dyn System, call: &Call) -> String {
     const TAKE_SECRETS: &str =
         "gh ssh-add docker podman kubectl helm vercel wrangler fly flyctl heroku";

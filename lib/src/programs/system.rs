@@ -1,4 +1,4 @@
-//! What a program can do, as its table or function tells it. The evaluator is the one [`System`].
+//! What a program's table or function can do to the simulated machine. The evaluator implements it.
 
 use super::holes::{Holes, derived, unknown};
 use crate::effects::{Effect, FileRef, Gap, Origin, Roots, ServiceOp, WriteMode};
@@ -11,7 +11,7 @@ pub trait System {
     /// Emits what a whole file does, such as one of SQL.
     fn emit_for_file(&mut self, file: &str, effect: Effect);
     fn gap(&mut self, gap: Gap);
-    /// Pays for a step over `bytes` of text; false once the work budget is spent.
+    /// Charges the work budget for a step over `bytes` of text; false once it is spent.
     fn spend(&mut self, bytes: usize) -> bool;
     fn holes(&mut self) -> &mut Holes;
 
@@ -36,7 +36,7 @@ pub trait System {
     fn temp_file(&mut self) -> String;
 
     fn change_folder(&mut self, path: &str);
-    /// Where git would look for its repository: the folder that a failed `cd` left, if any.
+    /// The folder in which git would run. If a `cd` may have failed, the folder before it.
     fn work_folder(&mut self) -> FileRef;
     fn variable(&mut self, name: &str) -> String;
     fn set_variable(&mut self, name: &str, value: &str);
@@ -67,7 +67,7 @@ pub enum FileKind {
 pub enum GitQuestion<'a> {
     Root,
     Alias(&'a str),
-    /// The name again, if it is a branch, a tag or another name of a commit.
+    /// Answered with the name itself, if it is a branch, a tag or another name of a commit.
     Revision(&'a str),
 }
 

@@ -16,7 +16,7 @@ pub struct Program {
     /// `-abc` is one option, not three.
     has_long_options: bool,
     pub function: Option<Function>,
-    /// The first that fits a call applies. A call that none fits is a gap.
+    /// The first row that matches a call applies. A call that no row matches is a gap.
     pub commands: &'static [Command],
 }
 
@@ -81,7 +81,7 @@ pub enum Does {
     Query,
     Service(ServiceOp),
     PrintCredential,
-    /// Not known, though a later row would fit.
+    /// A gap, even though a later row would match.
     Unknown,
 }
 
@@ -89,7 +89,7 @@ pub enum Does {
 pub struct Command {
     /// Subcommands with `|` between, which may hold wildcards. Empty for any call.
     pub phrases: &'static str,
-    /// The phrase may follow other operands, which is how the values of unknown options look.
+    /// The phrase may follow other operands, as the values of unknown options look like operands.
     is_anywhere: bool,
     /// No operand follows the phrase.
     is_bare: bool,
@@ -97,9 +97,9 @@ pub struct Command {
     without: &'static str,
     pub with_arg: &'static str,
     without_arg: &'static str,
-    /// The only options with which a command that reads is sure to do no more.
+    /// For a read-only command: the options known to be harmless. Any other is a gap.
     only: Option<&'static str>,
-    /// The options with which it may do more, where all others are known to be harmless.
+    /// For a read-only command: the options that are a gap, where all others are harmless.
     unless: &'static str,
     when: Option<fn(&Call, &Args) -> bool>,
     pub does: Does,
@@ -143,7 +143,7 @@ impl Command {
         self
     }
 
-    /// One of these options is given.
+    /// Matches only if one of these options is given.
     pub const fn with(mut self, options: &'static str) -> Self {
         self.with = options;
         self
@@ -154,7 +154,7 @@ impl Command {
         self
     }
 
-    /// An argument matches one of these patterns.
+    /// Matches only if an argument matches one of these patterns.
     pub const fn with_arg(mut self, patterns: &'static str) -> Self {
         self.with_arg = patterns;
         self
@@ -175,7 +175,7 @@ impl Command {
         self
     }
 
-    /// For what the other conditions cannot say. `example` is arguments that meet it.
+    /// Matches only if `test` passes. `example` gives arguments that pass it.
     pub const fn when(mut self, test: fn(&Call, &Args) -> bool, example: &'static str) -> Self {
         self.when = Some(test);
         self.example(example)
@@ -278,7 +278,7 @@ pub fn allow_only(system: &mut dyn System, call: &Call, args: &Args, allowed: &s
     }
 }
 
-/// These options, and whatever is short for one of them, are gaps.
+/// Records a gap for any of the `risky` options, or an abbreviation of one.
 pub fn allow_all_but(system: &mut dyn System, call: &Call, args: &Args, risky: &str) {
     let is_short_for = |given: &str| {
         let mut names = risky.split(' ');

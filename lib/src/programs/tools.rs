@@ -51,7 +51,7 @@ pub fn run(system: &mut dyn System, call: &ToolCall) -> String {
     String::new()
 }
 
-/// Only a short text can be an approval.
+/// Records text that is sent to an agent, if it is short enough to be an approval.
 pub fn note_prompt(system: &mut dyn System, text: &str) {
     if text.len() < 256
         && text
@@ -77,7 +77,7 @@ fn read(system: &mut dyn System, path: &str) -> String {
     system.read(&path)
 }
 
-/// `*.{js,ts}` as its choices.
+/// Expands braces: `*.{js,ts}` gives `*.js` and `*.ts`.
 fn globs(glob: &str) -> Vec<String> {
     let (head, rest) = glob.split_once('{').unwrap_or(("", glob));
     let (choices, tail) = rest.split_once('}').unwrap_or((rest, ""));
@@ -142,7 +142,7 @@ struct Tool<'a> {
     words: Vec<String>,
     is_database: bool,
     output: String,
-    /// A field was followed, so the name need not be judged.
+    /// A field such as `command` was followed, so the tool's name need not be judged.
     is_followed: bool,
 }
 

@@ -29,7 +29,7 @@ impl Budget {
         }
     }
 
-    /// Leaves room for another text, unless that would crowd the checkpoint out.
+    /// Reserves `bytes` for another text, unless too little would be left for the checkpoint.
     pub fn beside(mut self, bytes: usize) -> Self {
         if bytes + LEAST_BYTES <= self.bytes {
             self.bytes -= bytes;

@@ -12,7 +12,8 @@ const FAILURE_BYTES: usize = 1_500;
 /// A failure is looked for in this much of an output.
 const OUTPUT_BYTES: usize = 200_000;
 const LINE_BYTES: usize = 400;
-/// Redaction sees this much more than is kept, so that a cut never hides what makes a secret one.
+/// Redaction sees this much more than is kept, so that a cut cannot hide the context that marks a
+/// secret.
 const MARGIN: usize = 8 << 10;
 const GAP: &str = " […] ";
 

@@ -1,4 +1,4 @@
-//! Hands a session another's work when the user types "continue where Claude left off".
+//! Gives a session another's work when the user types "continue where Claude left off".
 
 use std::io;
 
@@ -48,7 +48,8 @@ const FILLERS: [&str; 14] = [
     "请",
     "帮我",
 ];
-/// In bytes: "resume the last session, please" is a request, and with more after it a feature.
+/// The most bytes after the phrase. "Resume the last session, please" is a request; a longer
+/// sentence more likely describes a feature.
 const MOST_AFTER_PHRASE: usize = 12;
 const HOSTS: [&str; 12] = [
     "claude",

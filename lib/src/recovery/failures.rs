@@ -5,7 +5,7 @@ use super::output::{diagnosed_files, reports_failed_tests};
 use super::step::Error;
 
 const MOST_FAILURES: usize = 6;
-/// After this many calls a failure is history, unless it is a check's and nothing has changed.
+/// A failure is dropped after this many calls, unless it is a check's and nothing has changed.
 const OLD: usize = 20;
 /// The same for a missed edit or a search that found nothing, which the agent gets past at once.
 const OLD_IF_MINOR: usize = 3;
@@ -17,7 +17,7 @@ struct Failure {
     error: Error,
     /// The commands of its line that may have been the one to fail. None for a minor failure.
     suspects: Vec<Job>,
-    /// The files that it finds fault with, less those edited since.
+    /// The files that its errors point to, except those edited since.
     faulty_files: Vec<String>,
     /// The user has asked for something else since.
     is_of_earlier_request: bool,
@@ -59,7 +59,7 @@ impl Failures {
         });
     }
 
-    /// Gives the commands whose failures this has mended.
+    /// Notes a success, and gives the commands whose failures it shows to be fixed.
     pub fn command_passed(&mut self, command: &str, jobs: &[Job]) -> Vec<String> {
         let is_mended =
             |known: &mut Failure| known.error.source == command || known.is_covered_by(jobs);

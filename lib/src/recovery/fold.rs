@@ -94,11 +94,11 @@ impl Fold {
         completes
     }
 
-    /// Keeps only the commands that may belong to a task that is still in progress.
+    /// Drops the commands from before the oldest task that is still in progress.
     fn forget_completed_work(&mut self) {
         let from = self.tasks.oldest_start().unwrap_or(self.now);
         let work = &mut self.work;
-        // What the list lost to its limit is older than its first entry.
+        // Commands that the limit dropped are older than the first one in the list.
         if work
             .commands
             .first()
@@ -245,7 +245,7 @@ impl Fold {
     }
 }
 
-/// Spares most commands the parser.
+/// A quick test, so that most commands need not be parsed.
 fn may_touch_files(command: &str) -> bool {
     let is_telling = |word: &str| {
         matches!(
@@ -284,7 +284,7 @@ fn is_plan_file(path: &str) -> bool {
     path.strip_suffix(".md").is_some_and(is_named)
 }
 
-/// An approval is good once; told again after a compaction it would read as a new one.
+/// Whether the prompt is an approval. Repeated after a compaction, it would read as a new one.
 fn is_for_tenter(prompt: &str) -> bool {
     let prompt = prompt.trim().trim_matches('`');
     !prompt.contains('\n')

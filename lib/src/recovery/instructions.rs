@@ -1,4 +1,4 @@
-//! Picks out of the user's messages what holds beyond one request, such as "never push".
+//! Finds the standing instructions in the user's messages, such as "never push".
 
 use super::lines::with_code_marked;
 
@@ -177,7 +177,7 @@ const FILLERS: &[&str] = &[
     "但",
     "另外",
 ];
-/// A sentence that opens so needs its first clause.
+/// A sentence that starts with one of these keeps its first clause, which is the rule's condition.
 const CONDITIONS: &[&str] = &[
     "if ", "when ", "before ", "after ", "for ", "in ", "on ", "until ", "unless ", "while ",
     "如果", "在",
@@ -215,7 +215,7 @@ const PERMISSIONS: &[&str] = &[
     "可以",
 ];
 
-/// The rules in a message, and what in it lifts one of the `earlier` ones.
+/// The rules in a message, and the sentences that lift one of the `earlier` rules.
 pub fn instructions_in(message: &str, earlier: &[String]) -> Vec<String> {
     // The questions in it are the agent's words.
     if message.starts_with("(answering the agent)") {
@@ -260,10 +260,10 @@ pub fn is_emphatic(rule: &str) -> bool {
         || contains_any(&rule, PERMISSIONS)
 }
 
-/// From the clause that makes it a rule: "Delete the logs, but never touch src" must not come
-/// back as an order to delete.
+/// The rule in a sentence, from the clause that makes it one: "Delete the logs, but never touch
+/// src" must not come back as an order to delete.
 fn rule_in<'a>(sentence: &'a str, earlier: &[String]) -> Option<&'a str> {
-    // Of the same length, so that places in one hold in the other.
+    // ASCII lower case keeps the length, so offsets in one string hold in the other.
     let lower = sentence.to_ascii_lowercase();
     let is_question = lower.ends_with(['?', '？']);
     let start = clause_starts(&lower).find(|&start| {
@@ -295,7 +295,7 @@ fn rule_in<'a>(sentence: &'a str, earlier: &[String]) -> Option<&'a str> {
         (!is_question || is_aside) && (is_rule || contains_any(clause, LASTING) || lifts_rule())
             || clause.contains(LASTING[0])
     })?;
-    // "Use tabs, from now on" has its point before the cue.
+    // In "Use tabs, from now on" the rule comes before the cue.
     let is_cue_alone = LASTING.contains(&lower[start..].trim_end_matches(['.', '!', '。']));
     let has_condition =
         starts_with_any(&lower, CONDITIONS) && clause_starts(&lower).nth(1) == Some(start);
@@ -365,7 +365,7 @@ pub fn is_overruled(rule: &str, message: &str) -> bool {
     let opening = message[..message.floor_char_boundary(80)].to_ascii_lowercase();
     let mut asked =
         without_fillers(opening.trim_start_matches("now ")).split(|c: char| !c.is_alphabetic());
-    // "Don't change the schema" outlasts "change the title".
+    // "Change the title" does not overrule "don't change the schema".
     let has_no_object = || {
         rule.split_whitespace().last().is_some_and(|last| {
             let last = last.trim_end_matches(['.', '!']);

@@ -1,4 +1,5 @@
-//! What a command line is for, so that `go test ./...` is known to mend `go test -run One | tail`.
+//! What a command line is for, so that a passing `go test ./...` clears a failed
+//! `go test -run One | tail`.
 
 use std::path::Path;
 
@@ -46,7 +47,7 @@ const POWERSHELL_LOOKUPS: [&str; 7] = [
 ];
 const GIT_LOOKUPS: &str = "diff log show status grep blame branch remote config rev-parse rev-list ls-files ls-tree \
     cat-file check-ignore merge-base show-ref describe view list api";
-/// Programs whose operands name the job, with their language. Those without one run anything.
+/// Programs whose operands name the job, by language. Those with no language can run anything.
 const RUNNERS: [(&str, &str); 7] = [
     ("", "make just mise task nx turbo bazel cmake ninja rake"),
     ("js", "npm pnpm yarn bun deno ng next vite"),
@@ -87,7 +88,7 @@ pub enum Check {
 pub struct Job {
     pub program: String,
     pub check: Option<Check>,
-    /// Of a check, what narrows it: files, packages and test names. Else all the operands.
+    /// For a check, what narrows it: files, packages and test names. Otherwise all the operands.
     pub operands: Vec<String>,
     /// A later command's exit code stands in for its own, as in `npm test | tail`.
     pub is_masked: bool,
@@ -322,7 +323,7 @@ fn unwrapped(mut words: &[String]) -> &[String] {
     }
 }
 
-/// Without options, counts and the ways to say "everything".
+/// The arguments without options, counts, and words such as `./...` that mean "everything".
 fn operands(arguments: &[String]) -> Vec<String> {
     let is_value = |place: usize| {
         place > 0

@@ -1,4 +1,4 @@
-//! Shortens a text by whole lines, keeping those that say most.
+//! Shortens a text by whole lines, keeping the most informative.
 
 use super::clean::ends;
 

@@ -1,8 +1,8 @@
 //! Carries a session's work across a compaction, a crash and a change of host.
 //!
-//! Transcripts and hook events become [`step`]s, which fold into [`work`]; a [`session`] stores
-//! that as a checkpoint, and a project's [`index`] finds it again. Each public function here is
-//! one event's part.
+//! Transcripts and hook events become [`step`]s, which are folded into [`work`]. A [`session`]
+//! stores that as a checkpoint, and a project's [`index`] finds it again. Each public function here
+//! does recovery's share of one event.
 
 mod budget;
 mod clean;
@@ -53,7 +53,7 @@ use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::world::World;
 
-/// Runs one event's part on its session, unless recovery is off. An error is journalled.
+/// Runs a function on the event's session, unless recovery is off. An error is journalled.
 fn with_session(
     event: &Event,
     world: &World,

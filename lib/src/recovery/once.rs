@@ -1,4 +1,4 @@
-//! What a session is told once. A compaction makes it forget, so each may then be told again.
+//! The messages that a session gets only once. After a compaction each may be sent again.
 
 use std::io;
 

@@ -1,4 +1,4 @@
-//! The lines that a checkpoint could show, each with its claim to the room.
+//! The lines that a checkpoint could show, each with its priority.
 
 use std::path::Path;
 
@@ -83,7 +83,7 @@ impl Parts<'_> {
         lines
     }
 
-    /// A subagent gets what it must keep to, and what the work is about.
+    /// The lines for a subagent: the rules that it must follow, and what the work is about.
     pub fn for_subagent(&self) -> Vec<Line> {
         let mut lines = self.all();
         lines.retain(|line| match line.part {

@@ -1,4 +1,5 @@
-//! Puts recorded text on a checkpoint's lines, so that none can pass for the checkpoint's own.
+//! Quotes recorded text for a checkpoint, so that it cannot be mistaken for the checkpoint's own
+//! words.
 
 use std::path::Path;
 

@@ -12,7 +12,7 @@ const RECENT: usize = 10;
 const MOST_PLANS: usize = 4;
 /// A message shorter than this, in bytes, says little without what the agent said before it.
 const SHORT: usize = 400;
-/// And one shorter than this is a "yes", an "A" or a "go on" more often than not.
+/// A message shorter than this is usually just "yes", "A" or "go on".
 const BARE: usize = 24;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

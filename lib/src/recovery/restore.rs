@@ -38,7 +38,8 @@ pub fn restore(event: &Event, world: &World, outcome: &mut Outcome) {
     );
 }
 
-/// A new session gets another's work only if the user hands it over. Else it hears that there is some.
+/// A new session gets another's work only if the user has handed it over. Otherwise it is only told
+/// that there is some.
 fn begin(
     session: &Session,
     index: &SessionIndex,
@@ -105,7 +106,8 @@ fn resume(session: &Session, world: &World, outcome: &mut Outcome) {
     }
 }
 
-/// The stored checkpoint may be behind: its hook may have failed, or the session been killed.
+/// An up-to-date checkpoint. The stored one may be stale: its hook may have failed, or the session
+/// been killed.
 fn current(
     session: &Session,
     trigger: Trigger,

@@ -84,7 +84,8 @@ pub fn remove_expired(world: &World, outcome: &mut Outcome) {
     );
 }
 
-/// The user may close a session only after its work was handed over.
+/// Whether the work was handed over and has had no prompt since, as when the user closes the old
+/// session later.
 fn lives_on_elsewhere(session: &Session, now: &Checkpoint, index: &SessionIndex) -> bool {
     matches!(index.origin_of(&now.session), Ok(Some(origin)) if origin.taken_by.is_some())
         && matches!(session.saved(), Ok(Some(saved)) if saved.work.has_same_prompts(&now.work))

@@ -260,7 +260,7 @@ impl Session {
     }
 
     pub fn saved(&self) -> io::Result<Option<Checkpoint>> {
-        // The file that was opened may have become the spare since.
+        // Try twice: a parallel write may have swapped the file with its spare.
         self.store
             .load(CHECKPOINT)
             .or_else(|_| self.store.load(CHECKPOINT))

@@ -10,7 +10,7 @@ use crate::redact::Redactor;
 use crate::tool::{Action, Edit, TaskChange, TaskState, ToolCall};
 use crate::transcript::{Item, may_hide_failure};
 
-/// How many steps had been folded when something happened. It is never stored.
+/// A logical clock: how many steps had been folded when something happened. It is never stored.
 pub type Moment = usize;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -199,7 +199,7 @@ impl Step {
         }
     }
 
-    /// Makes it fit to be stored: short, and without secrets.
+    /// Prepares it for storing: shortens it and removes secrets.
     pub fn clean(&mut self, redactor: &Redactor) {
         let line = |text: &mut String| clean::line(text, redactor);
         match self {
@@ -216,7 +216,8 @@ impl Step {
     }
 }
 
-/// For a line such as `npm test | tail`, which exits with 0 either way. `None` if it cannot be told.
+/// Whether a line such as `npm test | tail`, which always exits with 0, really failed. `None` if
+/// unknown.
 fn has_hidden_failure(command: &str, output: Option<&str>) -> Option<bool> {
     let masked: Vec<_> = jobs_in(command)
         .into_iter()

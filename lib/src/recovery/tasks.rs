@@ -27,7 +27,7 @@ impl TaskList {
         subject: Option<String>,
         state: Option<TaskState>,
     ) -> bool {
-        // A task whose host gave no id is known again by its subject.
+        // A task without an id is matched by its subject.
         let is_it = |task: &Task| match task.id.as_str() {
             "" => Some(&task.subject) == subject.as_ref(),
             known => known == id,
@@ -95,8 +95,8 @@ impl TaskList {
     }
 }
 
-/// What a task of the new list was in the old: the one with its subject, or else, if it was
-/// reworded, the one in its place.
+/// The old list's task that corresponds to `new[place]`: the one with its subject or, if it was
+/// reworded, the one in its position.
 fn earlier_self<'a>(old: &'a [Task], new: &[Task], place: usize) -> Option<&'a Task> {
     let is_same = |task: &&Task| task.subject == new[place].subject;
     let is_gone = |task: &&Task| new.iter().all(|other| other.subject != task.subject);

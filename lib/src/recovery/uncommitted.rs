@@ -17,10 +17,11 @@ use crate::world::World;
 
 /// Of the files that the hooks saw change, git is asked about the newest this many.
 const MOST_ASKED: usize = 1_000;
-/// Git's answer is worth this much of a hook's time.
+/// The longest that reading git's status may take.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// Asks git where it can, and else goes by the `git commit` and `rm` commands in the record.
+/// Drops the committed files from `work`: by git's status where that can be read, and else by the
+/// recorded `git commit` and `rm` commands.
 pub fn keep_only(work: &mut Work, session: &Session, world: &World) {
     let (recorded, suspected) = (take(&mut work.files), take(&mut work.written_by_commands));
     let file = |path| File {

@@ -89,7 +89,7 @@ impl Work {
             .map(|request| request.text.as_str())
     }
 
-    /// Makes it fit to be stored. Only what outlived the fold is worth redacting.
+    /// Prepares it for storing. Redacting only now skips all that the fold has dropped.
     pub fn clean(&mut self, redactor: &Redactor) {
         self.requests.clean(redactor);
         let subjects = self.tasks.iter_mut().map(|task| &mut task.subject);
@@ -122,7 +122,7 @@ impl Work {
         self.commands.iter_mut().for_each(|command| command.at = 0);
     }
 
-    /// As the start of another session, whose host gives out task ids of its own.
+    /// The work as another session inherits it: without task ids, since its host assigns its own.
     pub fn handed_over(mut self) -> Self {
         self.tasks.iter_mut().for_each(|task| task.id.clear());
         self.tasks_inherited = true;

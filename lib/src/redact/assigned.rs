@@ -8,7 +8,7 @@ use super::names::Secrecy;
 use super::scan::is_word_byte;
 use super::{after, before, in_list, past};
 
-/// Their values hold spaces, and go on to the end of the line.
+/// Headers whose values contain spaces, and run to the end of the line.
 const HEADERS: &str = "authorization proxy-authorization cookie set-cookie";
 const QUOTES: [(&str, &str); 9] = [
     ("\\\"", "\\\""),

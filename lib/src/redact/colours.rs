@@ -42,7 +42,7 @@ impl<'a> Plain<'a> {
         Self { text, dropped }
     }
 
-    /// The codes around the place stay outside it.
+    /// The same range in the text with its colour codes, leaving out the codes at its edges.
     pub fn in_original(&self, place: &Range<usize>) -> Range<usize> {
         let dropped_before = |limit: usize| {
             let count = self.dropped.partition_point(|&(at, _)| at < limit);

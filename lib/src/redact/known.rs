@@ -109,8 +109,8 @@ fn list_secret_files(folder: &Path, is_top: bool, paths: &mut Vec<PathBuf>) {
     }
 }
 
-/// Whether a stretch between blanks and slashes is long, or more than a lower-case word. What is
-/// true of a value is so true of any text that holds it.
+/// Whether the text has a run between blanks and slashes that is long, or more than a lower-case
+/// word. If a value passes this test, so does any text that contains it.
 fn is_distinctive(text: &str) -> bool {
     let (mut length, mut is_mixed) = (0, false);
     text.bytes().any(|byte| {

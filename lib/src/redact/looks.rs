@@ -2,7 +2,7 @@
 
 use super::in_list;
 
-/// What stands where a value would, and is none.
+/// Words that stand in a value's place and are not secrets.
 const NO_VALUES: &str = "true false null nil none undefined yes no on off string str text int bool any \
     required optional empty unset missing redacted hidden masked password secret token value name \
     env stdin prompt include omit same-origin write read bearer basic await new self this the a an not \
@@ -149,7 +149,7 @@ fn is_time(word: &str) -> bool {
             .all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte))
 }
 
-/// Made to pass a rule for passwords, which nothing else is: `Admin@2024`, `Tr0ub4dor&3`.
+/// Whether the word looks made to satisfy a password policy: `Admin@2024`, `Tr0ub4dor&3`.
 pub fn is_strong_password(word: &str) -> bool {
     let mix = Mix::of(word);
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"!@#$%^&*_-".contains(&byte);
@@ -162,7 +162,7 @@ pub fn is_strong_password(word: &str) -> bool {
         && word.bytes().all(is_allowed)
 }
 
-/// As a service issues it: random, hexadecimal or a UUID.
+/// Whether the word looks issued by a service: random, hexadecimal or a UUID.
 pub fn is_issued(word: &str) -> bool {
     let mix = Mix::of(word);
     let is_scrambled = |part: &str| {
@@ -189,8 +189,8 @@ pub fn is_hex(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// In mixed case, with little of it in runs that could be syllables. Of random letters and digits
-/// about a quarter are in such runs, and of `AbstractProxyFactoryV22` nearly all.
+/// Whether the word has mixed case and few runs that could be syllables. About a quarter of random
+/// letters and digits are in such runs, and nearly all of `AbstractProxyFactoryV22`.
 pub fn is_random(word: &str) -> bool {
     let mix = Mix::of(word);
     let mut in_words = 0;

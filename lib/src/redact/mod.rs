@@ -72,13 +72,13 @@ impl Redactor {
         shorten(line.trim_end(), limit.saturating_sub(more.len())).into_owned() + more
     }
 
-    /// At least `limit` bytes, unless masks have made it shorter.
+    /// The redacted start of `text`: at least `limit` bytes, unless masks have made it shorter.
     fn start_of<'a>(&self, text: &'a str, limit: usize) -> Cow<'a, str> {
         let seen = &text[..text.floor_char_boundary(limit.saturating_add(MARGIN))];
         if seen.len() == text.len() {
             return self.text(text);
         }
-        // Masks may bring the cut into view, and the word that it splits cannot be judged.
+        // Masks shorten the text, so a word that the cut has split could come into view. Drop it.
         let whole_words = seen.trim_end_matches(|letter: char| letter.is_ascii_graphic());
         let seen = &seen[..whole_words
             .len()
@@ -86,7 +86,7 @@ impl Redactor {
         (self.text(seen).into_owned() + "…").into()
     }
 
-    /// In order, and apart from each other.
+    /// The ranges of the secrets in `text`, sorted and not overlapping.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
         let plain = colours::Plain::of(text);
         let mut found = scan::secrets(&plain.text);
@@ -127,8 +127,8 @@ pub fn is_secret_assignment(name: &str, value: &str) -> bool {
     holds_secret(&format!("{name}={value}"))
 }
 
-/// The offset past the bytes from `from` on that pass the test. Each test gives one answer for
-/// all bytes past ASCII, so this ends on a character boundary.
+/// The offset of the first byte from `from` on that fails the test. Each test treats all non-ASCII
+/// bytes alike, so this is a character boundary.
 fn past(text: &str, mut from: usize, passes: fn(u8) -> bool) -> usize {
     while text.as_bytes().get(from).is_some_and(|&byte| passes(byte)) {
         from += 1;

@@ -15,7 +15,7 @@ pub enum Secrecy {
     Password,
 }
 
-/// After these, the name is about a secret and is none: `TOKEN_FILE`, `password_length`.
+/// Name endings that describe a secret without being one: `TOKEN_FILE`, `password_length`.
 const ABOUT_ONE: &str = "file files path dir url uri name names id ids type kind length len count limit size \
     max min env var ttl expiry expires expiration timeout lifetime policy stdin field header endpoint prefix \
     usage budget required enabled disabled method mode provider sock format algorithm alg version arn ref \
@@ -38,7 +38,7 @@ pub fn is_secret_name(name: &str) -> bool {
     secrecy(name, "") >= Some(Secrecy::Token)
 }
 
-/// Of a word in a text, where the word before it may belong to the name: `API key`.
+/// The secrecy of a word in a text. The word before it may be part of the name, as in `API key`.
 pub fn secrecy_in(text: &str, word: Range<usize>) -> Option<Secrecy> {
     let name = &text[word.clone()];
     if !name.eq_ignore_ascii_case("key") {
@@ -67,7 +67,7 @@ pub fn secrecy(name: &str, qualifier: &str) -> Option<Secrecy> {
             (None, None) => None,
             (None, Some(_)) if lower == b"id" && previous.eq_ignore_ascii_case("secret") => found,
             (None, Some(_)) if in_list(ABOUT_ONE, part) => None,
-            // `SECRET_KEY_BASE` is one, and `tokenParser` hardly.
+            // `SECRET_KEY_BASE` names a secret; `tokenParser` most likely does not.
             (None, Some(_))
                 if is_variable || in_list("value string data text plain hash", part) =>
             {

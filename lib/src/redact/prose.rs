@@ -1,4 +1,4 @@
-//! Secrets in sentences, where a word such as "password" or "密码" is near and not next to them.
+//! Finds secrets in sentences, where a cue such as "password" or "密码" is nearby but not adjacent.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use super::{after, before, in_list, past, stated};
 const AHEAD: usize = 240;
 const BEHIND: usize = 100;
 
-/// What a word announces.
+/// The kind of secret that a word announces.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cue {
     Password,
@@ -126,7 +126,8 @@ impl Reader {
         }
         while let Some(token) = next_token(text, &mut at).filter(|token| token.start < end) {
             *searched = at;
-            // Further off, as in the next lines of a script or a log, it takes a plainer case.
+            // Farther from the cue, as in the next lines of a log, only a clearly password-like
+            // word counts.
             let is_near = (near_start..near_end).contains(&token.start);
             let is_plain = |secret: &Range<usize>| is_near || is_mixed(&text[secret.clone()]);
             found.extend(secret_in(text, token, cue).filter(is_plain));
@@ -146,7 +147,7 @@ pub fn read_chinese(text: &str, found: &mut Found) {
     }
 }
 
-/// Passwords that need no cue, being so plainly made to pass a rule.
+/// Finds passwords that need no cue, because they are clearly made to satisfy a policy.
 pub fn read_unnamed(text: &str, found: &mut Found) {
     let mut at = 0;
     while let Some(token) = next_token(text, &mut at) {
@@ -163,8 +164,8 @@ pub fn read_unnamed(text: &str, found: &mut Found) {
     }
 }
 
-/// The rest of the line, and the lines after it if it only leads up to them: a label, a fence,
-/// the head of a table.
+/// The rest of the line, plus the next lines if it only introduces them: a label, a code fence or a
+/// table header.
 fn sentence(ahead: &str) -> &str {
     let mut length = 0;
     for line in ahead.split_inclusive('\n') {
@@ -204,7 +205,7 @@ fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> 
     if word.len() < 6 || word.starts_with('-') || word.contains("://") || word.ends_with("@tcp") {
         return None;
     }
-    // Another name's value is for that name to judge.
+    // In `name=value` the name decides, and that is checked elsewhere.
     if word.trim_end_matches('=').contains('=') && !is_strong_password(&word.replace('=', "")) {
         return None;
     }

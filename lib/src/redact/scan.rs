@@ -1,16 +1,16 @@
-//! One pass over a text's words, each of which is shown to every way of finding a secret.
+//! One pass over a text's words, which tries every detector on each.
 
 use std::ops::Range;
 
 use super::looks::is_opaque;
 use super::{arguments, assigned, names, past, programs, prose, shapes};
 
-/// Each costs a search of the text.
+/// The most secrets whose repeats are looked for. Each costs a search of the text.
 const MOST_REPEATED: usize = 16;
 
 pub type Found = Vec<Range<usize>>;
 
-/// In no order. They may overlap.
+/// The ranges of the secrets, unsorted. They may overlap.
 pub fn secrets(text: &str) -> Found {
     let mut found = Found::new();
     // How far each kind of reading ahead has come, which keeps the time linear.
@@ -52,7 +52,8 @@ pub fn secrets(text: &str) -> Found {
     found
 }
 
-/// An error often shows a secret twice, and only once with its name.
+/// Adds the other occurrences of each secret: an error often shows one twice, and only once with
+/// its name.
 fn add_repeats(text: &str, found: &mut Found) {
     let secrets = found
         .iter()

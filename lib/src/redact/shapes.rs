@@ -1,4 +1,4 @@
-//! Secrets that show what they are: by a service's prefix, their place in a URL, or sheer randomness.
+//! Finds secrets by their shape: a service's prefix, their place in a URL, or sheer randomness.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ const TOKEN_PREFIXES: &str = "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ gh
     secret_ sntrys_ sntryu_ squ_ sqp_ sqa_ sq0atp- sq0csp- PMAK- NRAK- ATATT ATBB AGE-SECRET-KEY- tskey- figd_ \
     nfp_ rnd_ pscale_ HRKU- rubygems_ fm2_ phx_ pat- ops_ EAA";
 
-/// How ids begin that are as random as a token, and no secret.
+/// Prefixes of ids that look as random as a token but are not secret.
 const ID_PREFIXES: &str = "toolu_ call_ msg_ req_ chatcmpl- session_ sha256- sha384- sha512- PR_ PRRT_ PRRC_ PRR_ IC_ I_ \
     PVT_ PVTI_ PVTF_ PVTSSF_ price_ prod_ cus_ sub_ pi_ evt_ pk_ dpl_ prj_ team_ AAAAB3Nza AAAAC3Nza";
 
@@ -94,14 +94,16 @@ fn token(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     is_token.then_some(start..end)
 }
 
-/// After a prefix: not a name such as the `package_version` of `npm_package_version`.
+/// Whether what follows a token prefix looks like a token, unlike `package_version` in
+/// `npm_package_version`.
 fn is_code_word(rest: &str) -> bool {
     let is_name =
         |part: &str| !is_opaque(part) && (part.len() < 12 || !part.contains(char::is_uppercase));
     !rest.split(['_', '-', '.']).all(is_name)
 }
 
-/// A path has names between its slashes.
+/// Whether a run of base64 characters is a secret. A path, which has names between its slashes, is
+/// not.
 fn is_base64_secret(run: &str) -> bool {
     let is_name =
         |part: &&str| part.len() >= 3 && part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());

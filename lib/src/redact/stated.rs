@@ -7,10 +7,10 @@ use super::assigned::{Value, value_at};
 use super::looks::{is_code, is_opaque, is_place, is_placeholder};
 use super::{after, before, in_list, is_secret_name};
 
-/// These tie a value to the word for it.
+/// Words that link a cue to its value, as "is" does in "the password is sunshine".
 const LINKS: &str =
     "is was it's 's ( to be as now still just type enter use try = : - 是 为 為 成 用 填 入 ：";
-/// What a sentence says of a password, other than what it is.
+/// Words that describe a password without being one, as in "the password is wrong".
 const REMARKS: &str = "wrong incorrect invalid correct valid weak strong short long blank visible plaintext \
     different broken reset unknown secure insecure sent shown mandatory there here right login work \
     continue authenticate prompt field manager policy length before should cannot without mismatch \

@@ -9,7 +9,7 @@ use gix_glob::pattern::Case;
 
 use super::{Repo, read};
 
-/// Three that make a filter, and three for line ends.
+/// The attributes that matter: three that imply a filter, and three for line ends.
 const NAMES: [&str; 6] = [
     "filter",
     "ident",

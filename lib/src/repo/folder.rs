@@ -38,14 +38,14 @@ impl Stat {
         fs::symlink_metadata(path).map(|metadata| Self::from(&metadata))
     }
 
-    /// One number for all of it, never 0.
+    /// A hash of all the fields, never 0.
     pub fn stamp(&self) -> u64 {
         let [modified, changed] = [self.modified, self.changed].map(i64::cast_unsigned);
         let parts = [self.size, modified, changed, self.inode, self.mode.into()];
         parts.into_iter().fold(1, mix).max(1)
     }
 
-    /// Whether the next write is sure to change the metadata, given that it comes well after `moment`.
+    /// Whether any write well after `moment` is sure to change the metadata.
     pub fn is_settled(&self, moment: i64) -> bool {
         // A program can set the time of modification to anything, but not that of the last change.
         let written = if cfg!(unix) {

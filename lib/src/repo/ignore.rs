@@ -45,8 +45,8 @@ impl IgnoreRules {
         add(Some(private), repo.root.join(".gitignore"), true)
     }
 
-    /// The rules in force in `folder`, which lies directly in the folder of these rules or in one
-    /// that has none of its own.
+    /// The rules in force in `folder`. No folder between it and that of these rules may have a
+    /// `.gitignore`.
     pub fn enter(self: &Arc<Self>, root: &Path, folder: &[u8]) -> Arc<Self> {
         Arc::new(Self {
             outer: Some(Arc::clone(self)),
@@ -72,7 +72,7 @@ impl IgnoreRules {
         last_match.is_some_and(|pattern| !pattern.is_negative())
     }
 
-    /// From the rules at the top: whether any path is ignored, itself or by a folder above it.
+    /// Whether a path is ignored, itself or through a folder above it. Call it on the root's rules.
     pub fn ignores_path(mut self: Arc<Self>, path: &[u8], is_dir: bool) -> bool {
         let root = self.file.with_file_name("");
         for slash in path.find_iter("/") {

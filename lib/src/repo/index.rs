@@ -19,7 +19,8 @@ use crate::files;
 #[expect(clippy::struct_excessive_bools, reason = "they are git's settings")]
 pub struct Index {
     state: State,
-    /// An entry that is not older than this may have changed again within one tick of the clock.
+    /// When the index was written. A file that is not older may have changed again within the same
+    /// clock tick.
     written: i64,
     ignores_case: bool,
     trusts_ctime: bool,
@@ -117,7 +118,8 @@ impl Index {
         self.entry(at).flags.contains(Flags::SKIP_WORKTREE)
     }
 
-    /// In a sparse checkout git stops skipping a file once it is on disk.
+    /// Whether `git status` would hide edits of this entry. In a sparse checkout git stops skipping
+    /// a file once it is on disk.
     pub(super) fn hides_edits(&self, at: usize) -> bool {
         self.entry(at).flags.contains(Flags::ASSUME_VALID)
             || self.skips_worktree(at) && !self.is_sparse_checkout
@@ -169,7 +171,7 @@ impl Index {
         positions.map(|at| self.path(at).into()).collect()
     }
 
-    /// Where letter case does not count, a tracked file or folder in the index's own letters.
+    /// On a case-insensitive file system, a tracked path with the letter case that the index has.
     pub(super) fn respell(&self, path: BString) -> BString {
         if !self.ignores_case || self.find(&path).is_some() || !self.below(&path).is_empty() {
             return path;
@@ -181,7 +183,7 @@ impl Index {
         same.map_or(path, BString::from)
     }
 
-    /// Whether a file is tracked in other letters, where those do not count.
+    /// On a case-insensitive file system, whether the file is tracked in a different letter case.
     pub(super) fn has_in_other_case(&self, path: &[u8]) -> bool {
         let lowercase = || {
             let paths = (0..self.len()).map(|at| self.path(at).to_ascii_lowercase());

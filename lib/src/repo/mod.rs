@@ -1,7 +1,7 @@
 //! What git knows about a work tree, read without git: which files hold unsaved work.
 //!
-//! Nothing here writes, takes a lock or starts a process. A path that comes out is below the
-//! root, with `/`. A path that goes in is taken as spelled: the caller resolves links.
+//! Nothing here writes, takes a lock or starts a process. Returned paths are relative to the root,
+//! with `/`. Paths passed in are used as they are: the caller resolves links.
 
 mod attributes;
 mod config;

@@ -64,7 +64,7 @@ pub(super) struct Commit {
     pub seconds: i64,
 }
 
-/// For one thread; a clone serves another.
+/// The object database. Not shared between threads: give each a clone.
 #[derive(Clone)]
 pub struct Objects {
     store: gix_odb::Handle,

@@ -63,7 +63,8 @@ pub(super) fn is_tools_file(name: &[u8]) -> bool {
     in_list(TOOLS_FILES, name)
 }
 
-/// Not `pyvenv.cfg`: people make an environment in the folder that holds their sources.
+/// Whether a file of this name marks its whole folder as a tool's. `pyvenv.cfg` does not: people
+/// make an environment in the folder that holds their sources.
 pub(super) fn marks_whole_folder(name: &[u8]) -> bool {
     name != b"pyvenv.cfg" && MARKERS.iter().any(|marker| marker.as_bytes() == name)
 }
@@ -84,7 +85,7 @@ fn name_of(path: &Path) -> &[u8] {
 
 fn in_list(globs: &str, name: &[u8]) -> bool {
     globs.as_bytes().split(|&byte| byte == b' ').any(|glob| {
-        // Most globs fail on an end that is no wildcard, which is far cheaper to see.
+        // Most globs fail on their first or last letter, which is far cheaper to test.
         let may_fit = |glob: Option<&u8>, name: Option<&u8>| {
             matches!(glob, Some(b'*' | b']')) || glob == name
         };

@@ -74,7 +74,8 @@ pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) 
     reply.exit
 }
 
-/// It belongs to this call, so it goes out with it or not at all.
+/// Routes the decision's second text to the user or the model. It goes out with this reply or not
+/// at all.
 fn address_second_text(host: &Host, event: &Event, outcome: &mut Outcome) {
     let text = outcome.second_text.clone();
     match outcome.decision {
@@ -91,7 +92,7 @@ fn address_second_text(host: &Host, event: &Event, outcome: &mut Outcome) {
 fn fitted_context(host: &Host, event: &Event, world: &World, outcome: &mut Outcome) -> Fitted {
     let injects = host.injects.contains(&event.kind);
     let mut sections = take(&mut outcome.context);
-    // What waits is for the main agent, and a subagent's text is of no use later.
+    // Deferred text is for the main agent; a subagent's text is of no use later.
     let has_queue = !event.session.is_empty()
         && (event.agent.is_none() || event.kind == EventKind::SubagentStop);
     let queue = world

@@ -10,7 +10,7 @@ use crate::environment::Environment;
 use crate::search;
 
 const SIZE_LIMIT: usize = 64 << 20;
-/// Parsed, an object takes the memory of 20 plain values, and this many take some 64 MB.
+/// The most JSON values in a payload, about 64 MB once parsed. An object counts as 20 values.
 const VALUE_LIMIT: usize = 2_000_000;
 const OBJECT_WEIGHT: usize = 20;
 const DEADLINE: Duration = Duration::from_secs(3);

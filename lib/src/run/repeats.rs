@@ -1,4 +1,4 @@
-//! Twice is once: tells an event that two config entries both delivered.
+//! Detects an event that two config entries both delivered, so that it counts once.
 
 use std::io;
 use std::time::Duration;
@@ -32,7 +32,8 @@ pub fn is_repeat(world: &World, event: &Event, arguments: &Arguments) -> io::Res
     }
 }
 
-/// A number that no two entries share which both deliver an event. `None` if there is only one.
+/// A number that differs between any two entries which may both deliver an event. `None` if only
+/// one can.
 fn source(sender: &str, arguments: &Arguments) -> Option<u8> {
     let fires_twice = host::named(sender).is_none_or(|host| host.fires_twice);
     match arguments.entry {

@@ -27,7 +27,7 @@ pub fn know_event(host: &'static Host, event: Event) -> &'static Event {
     &DECODED.get_or_init(|| (host, event)).1
 }
 
-/// The message is left out: it may quote the payload.
+/// The outcome of a panic. Its message is left out, as it may quote the payload.
 fn outcome_of(event: &Event, panic: &PanicHookInfo) -> Outcome {
     let mut outcome = Outcome::default();
     outcome.fail(

@@ -84,7 +84,7 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
     }
 }
 
-/// The first few, a line each, and those that cost a protection before the others.
+/// The first few problems, one to a line. Those that lose a protection come first.
 fn listed(problems: &[Problem], show: fn(&Problem) -> String) -> String {
     let mut problems: Vec<_> = problems.iter().collect();
     problems.sort_by_key(|problem| !problem.loses_protection);
@@ -98,7 +98,8 @@ fn listed(problems: &[Problem], show: fn(&Problem) -> String) -> String {
     text
 }
 
-/// Each is said so rarely that the relay's limits must not take it.
+/// Tells the user directly or through the model. Warnings are rare, so they skip the relay's
+/// limits.
 fn warn(text: &str, host: &Host, event: &Event, world: &World, outcome: &mut Outcome) {
     if relay::is_needed(host, event) {
         relay::pass_on(text, host, event, world, outcome);

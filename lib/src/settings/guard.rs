@@ -202,7 +202,7 @@ impl<'de> Visitor<'de> for LevelsAt<'_> {
             rest.is_some_and(|rest| matches!(rest.as_bytes(), [] | [b'.', ..]))
         };
         if !Rule::ALL.iter().any(names_it) {
-            // A slip is the user's mistake. Any other name may be a newer release's.
+            // A near miss is the user's typo. Any other name may be a newer release's rule.
             let mut ids = Rule::ALL.iter().map(|rule| rule.info().id);
             return Err(match ids.find(|id| super::document::is_near(&name, id)) {
                 Some(id) => E::custom(format!("unknown rule `{name}`; did you mean `{id}`?")),

@@ -29,9 +29,10 @@ pub struct Problem {
     pub cause: String,
     /// Something that the user meant to be stopped may now pass.
     pub loses_protection: bool,
-    /// No mistake, if the file was written for a newer release.
+    /// This is no mistake if the file was written for a newer release.
     pub may_be_newer: bool,
-    /// A cloned repository must not speak to the model through Tenter.
+    /// The cause quotes the file, so it is kept from the model: a cloned repository must not speak
+    /// through Tenter.
     quotes_text: bool,
 }
 

@@ -39,7 +39,8 @@ fn number(chosen: Option<NonZeroU32>, default: u64) -> u64 {
 }
 
 impl Section for UndoSettings {
-    /// Less would cost copies, also those of other projects, and more would take the user's disk.
+    /// Any change needs trust: a lower limit would drop copies, even other projects', and a higher
+    /// one would use the user's disk.
     fn needing_trust(&self, user: &Self) -> Vec<String> {
         let enabled = self.enabled.filter(|&enabled| enabled != user.enabled());
         let numbers = [

@@ -19,7 +19,7 @@ use crate::outcome::{Decision, Outcome};
 use crate::tool::Action;
 use crate::world::World;
 
-/// Why a gate is shut.
+/// Why a skill or a write is held back.
 struct Refusal {
     rule: &'static str,
     /// What is missing, for the journal too.
@@ -63,8 +63,8 @@ pub fn before_tool(event: &Event, world: &World, analysis: &Analysis, outcome: &
     }
 }
 
-/// Records a skill that the user calls by name. A prompt is never rejected, so a shut gate is
-/// only reported.
+/// Records a skill that the user calls by name. A prompt is never rejected, so a refusal is only
+/// reported.
 pub fn on_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
     let Some(skill) = event
         .typed_prompt()

@@ -35,8 +35,8 @@ pub fn normal_name(spelled: &str) -> Option<String> {
     is_name(&name).then_some(name)
 }
 
-/// Whether a name or `*` pattern means this skill. A path shows no plugin, so the plugin counts
-/// only when both sides name one.
+/// Whether a name or `*` pattern matches this skill. A path shows no plugin, so the plugin prefix
+/// counts only when both sides have one.
 pub fn means(pattern: &str, skill: &str) -> bool {
     let pattern = pattern
         .trim()

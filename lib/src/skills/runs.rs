@@ -47,7 +47,8 @@ enum State {
     TurnOver,
     /// A resumed session may still end it.
     Aborted,
-    /// By the hook, at these seconds since the epoch; the command itself has yet to run.
+    /// The hook ended it at this time, in seconds since the epoch, before `tenter skill end` itself
+    /// ran.
     Ended {
         at: u64,
         receipt: Receipt,
@@ -87,7 +88,7 @@ impl Run {
         !matches!(self.state, State::Ended { .. })
     }
 
-    /// The agent's shell may be anywhere inside the project.
+    /// Whether `choice` selects this run. The agent's shell may be anywhere inside the project.
     fn fits(&self, world: &World, choice: Choice) -> bool {
         let is_here = || {
             let cwd = real_path(Path::new(world.cwd().unwrap_or_default()));
@@ -125,7 +126,7 @@ fn change<R>(world: &World, edit: impl FnOnce(&mut Vec<Run>) -> io::Result<R>) -
     })?
 }
 
-/// False if this was only more of a run that is under way.
+/// Records a start. False if it only continues a run that is under way.
 pub(super) fn start(
     world: &World,
     session: &str,
@@ -198,8 +199,9 @@ pub(super) fn end_with_turn(world: &World, session: &str) -> io::Result<()> {
     })
 }
 
-/// The hook knows the session, and can write where a sandboxed shell cannot. So it ends the run
-/// itself if the command is sure to, and else puts the session's run first in line.
+/// Handles `tenter skill end` from the hook, which knows the session and can write where a
+/// sandboxed shell cannot. It ends the run if the command is sure to, and else makes the session's
+/// run the one that the command will pick.
 #[inline(never)]
 pub(super) fn end_from_hook(world: &World, session: &str, ending: &Ending) -> io::Result<()> {
     let skill = ending.skill.as_deref();

@@ -69,8 +69,8 @@ pub(super) fn complete(world: &World, skill: &str) -> io::Result<Option<String>>
     Ok(Some(stage.name.clone()))
 }
 
-/// The stage of that name, else the earliest that lists the skill: what a stage needs is never
-/// held by a later one.
+/// The stage of that name, else the earliest that lists the skill, so that a later stage never
+/// holds back what an earlier one needs.
 pub(super) fn of_skill<'a>(world: &'a World, skill: &str) -> Option<(usize, &'a Stage)> {
     let stages = || world.settings().skills.stages().iter().enumerate();
     stages()

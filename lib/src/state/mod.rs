@@ -76,10 +76,10 @@ impl Store {
         )
     }
 
-    /// A save of a few bytes with one write and no rename, which some file systems make slow.
+    /// Saves a small document in place with one write, as a rename is slow on some file systems.
     pub(crate) fn overwrite<T: Serialize>(&self, name: &str, data: &T) -> io::Result<()> {
         let mut text = versioned(data)?;
-        // Spaces cover what a longer document left.
+        // Pad with spaces to overwrite what a longer document left.
         text.resize(text.len().max(1024), b' ');
         let mut options = files::options();
         let mut file = files::open_private(&self.path(name), options.write(true).create(true))?;

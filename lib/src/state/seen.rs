@@ -1,4 +1,4 @@
-//! A table of fixed size that tells whether something happened a moment ago.
+//! A fixed-size table of recent keys, for doing something only once in a time window.
 //!
 //! One read and one write of a few bytes, however long the history. A full bucket forgets
 //! its oldest key, so this is for things that do no harm if they are repeated.
@@ -51,8 +51,8 @@ impl Seen {
         Ok(first)
     }
 
-    /// True if another source has sent this key, within `window`, more often than this one. So
-    /// an event that each of up to four sources delivers is new once, in whatever order they come.
+    /// Whether this delivery is a duplicate: another source has sent the key, within `window`, more
+    /// often than this one. An event from up to four sources then counts once, in any order.
     pub fn follows_another(self, key: &[&str], source: u8, window: Duration) -> io::Result<bool> {
         let mut follows = false;
         self.change(key, window, |earlier, new| {

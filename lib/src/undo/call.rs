@@ -1,4 +1,4 @@
-//! A call that has been announced, with the snapshot from before it.
+//! An open call: one that has started but not ended, with the snapshot from before it.
 
 use std::path::PathBuf;
 
@@ -70,7 +70,8 @@ impl Intent {
     }
 }
 
-/// Whether an `&` ends a command. A wrong yes only keeps the call open until the turn ends.
+/// Whether a command has a trailing `&`. A false positive only keeps the call open until the turn
+/// ends.
 fn starts_a_job(command: &str) -> bool {
     let bytes = command.as_bytes();
     command.match_indices('&').any(|(at, _)| {
@@ -93,7 +94,8 @@ pub(super) fn agent_prefix(event: &Event) -> String {
     format!("{}{:016x}-", session_prefix(event), stable_hash(&[agent]))
 }
 
-/// The same before and after a call. Some hosts give a call no id, and then its content serves.
+/// The open call's file name, the same before and after the call. It comes from the call's id or,
+/// where the host gives none, its content.
 pub(super) fn file_name(event: &Event, call: &ToolCall) -> String {
     let mut parts = vec![];
     let input;

@@ -15,12 +15,13 @@ use crate::world::World;
 
 /// For finding and copying, in one hook.
 const DEADLINE: Duration = Duration::from_secs(3);
-/// The file `usage` has one byte for each block that the store takes, so that hooks can add to the
-/// count at once by appending.
+/// The file `usage` has one byte for each block that the store takes, so that parallel hooks can
+/// add to the count by appending.
 pub(super) const USAGE: &str = "usage";
 pub(super) const BLOCK: u64 = 4096;
 
-/// No sweep runs while this lives, so a copy stays until a record refers to it.
+/// Write access to the store. No sweep runs while it lives, so a new copy stays until a record
+/// refers to it.
 pub(super) struct Copies {
     pub store: Store,
     lock: File,

@@ -20,9 +20,11 @@ use crate::outcome::{Decision, Outcome};
 use crate::repo::{self, Stat};
 use crate::world::World;
 
-/// For each agent. More are left by a host that reports no ends, and the oldest are ended.
+/// The most open calls for each agent. A host that reports no ends leaves more, and the oldest are
+/// closed.
 const MOST_OPEN: usize = 32;
-/// After such a pause the machine may have lost power, and with it the content of new copies.
+/// After this long without a call, the machine may have lost power, and with it the content of new
+/// copies.
 const CHECK_COPIES_AFTER: Duration = Duration::from_mins(2);
 const PROMPT_WORDS: usize = 60;
 
@@ -99,7 +101,7 @@ fn keep(
     open.snapshot = capture.snapshot(&open.scope);
     record::create(&store.path(OPEN).join(name), open)?;
     if let Some(latest) = latest.filter(|_| is_stale || !known.is_like(&open.snapshot)) {
-        // It only saves time.
+        // It is only a cache, so a failure is ignored.
         let _ = record::replace(&latest, &open.snapshot);
     }
     if let Some(error) = capture.failure() {
@@ -140,7 +142,7 @@ pub fn after_call(event: &Event, world: &World, outcome: &mut Outcome) -> CallCh
                 let _ = fs::remove_file(path);
             }
         }
-        // The call stays open, so it can still be taken back.
+        // The call stays open, so it can still be undone.
         Err(error) => report_failure(error, event, world, outcome),
     }
     tell_of_lost_work(&open, &ended, world, outcome);
@@ -153,7 +155,7 @@ pub fn after_call(event: &Event, world: &World, outcome: &mut Outcome) -> CallCh
 }
 
 impl CallChanges {
-    /// Counts as the call's what the user's own formatters have since done to its files.
+    /// Adds to the call's point what the user's own formatters have since done to its files.
     pub fn refresh(&self, world: &World, outcome: &mut Outcome) {
         let Some((point, keeps_copies)) = self.point.as_ref().filter(|_| !self.files.is_empty())
         else {
@@ -253,7 +255,7 @@ fn end_late(
     forget_overdue(&call::agent_prefix(event), world);
     let mut recorder = Recorder::new(world);
     let mut paths = paths;
-    // The newest first: what a later call found in place is not that call's doing.
+    // Close the newest first, so that what an earlier call did is not blamed on a later one.
     paths.sort_by_cached_key(|path| {
         std::cmp::Reverse(record::read::<OpenCall>(path).map(|it| it.call.started))
     });
@@ -343,7 +345,7 @@ fn tell_of_lost_work(
     else {
         return;
     };
-    // A call in the background is looked at twice.
+    // A background call is examined twice, but reported once.
     if world.is_news(&["lost work", &text], Duration::from_hours(24)) {
         let text = if ended.point.is_late {
             text.replacen("This call", "An earlier call", 1)

@@ -13,7 +13,7 @@ use crate::repo::Repo;
 use crate::tool::Edit;
 use crate::world::World;
 
-/// As many are looked into, which is enough to ask.
+/// The most files examined, which is enough to decide whether to ask.
 const MOST_EXAMINED: usize = 50;
 const QUIET_FOR: Duration = Duration::from_hours(7 * 24);
 

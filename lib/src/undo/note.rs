@@ -1,5 +1,5 @@
-//! The one line after a call that destroyed unsaved work: people who had copies still lost work,
-//! because nobody thought of them.
+//! The one-line note after a call that destroyed unsaved work. Copies only help if someone knows to
+//! use them.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -15,7 +15,7 @@ use crate::changes::{self, Change, Content, FilePath, GitFolders, GitId, Version
 use crate::repo::Repo;
 use crate::world::World;
 
-/// As many are looked into. The note names three.
+/// The most files examined. The note names three.
 const MOST_EXAMINED: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -104,7 +104,7 @@ fn work_before_turn(change: &Change, this_turn: &[Point]) -> Option<Version> {
         .rev()
         .filter_map(|point| point.change(&change.path))
     {
-        // Else somebody changed it between two calls.
+        // If the versions differ, somebody else changed the file between two calls.
         if earlier.after.and_then(|it| it.hash()) != work?.hash() {
             break;
         }

@@ -1,9 +1,11 @@
-//! Whose change is it? A scan cannot tell, so a file stays with the call that named it.
+//! Attributes changes when calls overlap. A scan cannot tell who changed a file, so it goes to the
+//! call that named it.
 
 use super::point::Point;
 use crate::changes::{Change, GitFolders};
 
-/// `points` are in the order of their start. Those with nothing left go.
+/// Gives each change to one point, and drops the points left empty. `points` are in the order of
+/// their start.
 pub(super) fn share_out(mut points: Vec<Point>) -> Vec<Point> {
     let mut neighbours = vec![Vec::new(); points.len()];
     for (first, point) in points.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! What taking back some points would do to each file. Making a plan changes nothing.
+//! What undoing some points would do to each file. Making a plan changes nothing.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -29,7 +29,7 @@ pub struct Step {
     pub to: Option<Version>,
     /// Why the file is left as it is.
     pub obstacle: Option<Obstacle>,
-    /// Tells whether the file changes while the user is asked.
+    /// The file's metadata, to detect a change while the user is being asked.
     pub(super) stat: Option<Stat>,
 }
 
@@ -47,7 +47,7 @@ pub enum Obstacle {
 struct Span {
     before: Option<Version>,
     after: Option<Version>,
-    /// Somebody changed it between two of them.
+    /// Somebody else changed it between two of the points.
     is_broken: bool,
 }
 
@@ -159,7 +159,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The user is waiting for this and nothing else, so there is no hurry.
+/// The limits for a restore. There is no deadline, as the user waits for nothing else.
 pub(super) fn limits(world: &World, is_any_size: bool) -> Limits {
     let usual = copies::limits(world);
     Limits {

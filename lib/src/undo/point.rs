@@ -46,7 +46,7 @@ pub struct Point {
     pub git_folders: Vec<FilePath>,
     /// Work trees that went with their repository.
     pub lost_repositories: Vec<FilePath>,
-    /// They stay when the files that the call put in them are removed.
+    /// Folders that existed before the call, and so stay when its files are removed.
     pub earlier_folders: Vec<FilePath>,
     /// The first of the files and folders of which no copy was taken.
     pub left_out: Vec<LeftOut>,
@@ -135,8 +135,8 @@ pub fn recorded_points(store: &Store) -> Vec<Point> {
     overlap::share_out(stored_since(store, 0))
 }
 
-/// With those of calls that are still open, as far as they have come. `is_wanted` picks the open
-/// calls that are worth a scan.
+/// The points, including those of calls that are still open, as far as they have come. `is_wanted`
+/// picks the open calls that are worth a scan.
 pub fn all_points(
     world: &World,
     is_wanted: impl Fn(&Call, &Scope) -> bool,

@@ -12,7 +12,7 @@ use crate::changes::{
 use crate::repo::Repo;
 use crate::world::World;
 
-/// As many are recorded with a point.
+/// The most left-out files recorded with a point.
 const MOST_LEFT_OUT: usize = 20;
 
 /// Ends any number of calls. Those with the same scope share one scan.
@@ -70,7 +70,7 @@ impl<'a> Recorder<'a> {
             && !before.is_like(after)
             && let Some(path) = call::latest_path(&copies.store, &open.scope, open.keeps_copies)
         {
-            // It only saves time.
+            // It is only a cache, so a failure is ignored.
             let _ = record::replace(&path, after);
         }
         let mut point = Point {

@@ -16,13 +16,13 @@ use crate::files;
 use crate::repo::{self, Next, Repo, Stat};
 use crate::world::World;
 
-/// One name for all, so that the next undo takes away what a killed one left.
+/// The temporary file's fixed name, so that the next undo removes what a killed one left.
 const TEMPORARY: &str = ".tenter-undo.tmp";
 
 pub struct Restored {
-    /// The point that takes this undo back. `None` if no file was touched.
+    /// The point that reverses this undo. `None` if no file was touched.
     pub id: Option<String>,
-    /// The plan's, with what stood in the way after all.
+    /// The plan's steps, with any obstacle met while applying them.
     pub steps: Vec<Step>,
 }
 
@@ -100,7 +100,7 @@ fn keep_present(
         });
     }
     if let Some(last) = plan.points.last() {
-        // It is listed wherever what it takes back is.
+        // List the undo under the same project as the call that it reverses.
         (point.call.project, point.call.cwd) = (last.call.project.clone(), last.call.cwd.clone());
     }
     // The plan was made before the user was asked.
@@ -234,7 +234,7 @@ fn remove_empty_tree(root: &Path) -> io::Result<()> {
     folders.iter().rev().try_for_each(fs::remove_dir)
 }
 
-/// Those that the calls made for their files.
+/// Removes the folders that the undone calls made, where they are now empty.
 fn remove_emptied_folders(plan: &Plan, steps: &[Step]) {
     let was_there = |folder: &FilePath| {
         let first = plan

@@ -1,4 +1,4 @@
-//! The store's folders, and the lock that keeps a sweep away from those who write.
+//! The store's folders, and the lock that keeps a sweep from running while a hook writes.
 
 use std::fs::{self, DirEntry, File, TryLockError};
 use std::io;
@@ -17,7 +17,7 @@ pub(super) const COPIES: &str = "copies";
 pub(super) const POINTS: &str = "points";
 /// Calls whose end has not been reported.
 pub(super) const OPEN: &str = "open";
-/// Calls that were given up on, in case their end is reported after all.
+/// Calls that were closed without a reported end, kept in case the report comes after all.
 pub(super) const OVERDUE: &str = "overdue";
 /// Each project's last snapshot, which spares the next one from reading the same files.
 pub(super) const LATEST: &str = "latest";
@@ -91,7 +91,7 @@ impl Store {
                 Ok(None) => Err(io::Error::other("its copy is missing from the store")),
                 Err(error) if error.raw_os_error().is_some() => Err(error),
                 _ => {
-                    // The next scan must not count on it.
+                    // Drop the cached snapshots, so that the next scan does not rely on this copy.
                     let _ = fs::remove_dir_all(self.path(LATEST));
                     Err(io::Error::other(
                         "its copy is damaged: the hash does not match",

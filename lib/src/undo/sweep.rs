@@ -17,9 +17,10 @@ use crate::files;
 use crate::repo::Stat;
 use crate::world::World;
 
-/// Hooks wait for the lock only so long. The next sweep takes what is left.
+/// The longest that a sweep holds the lock, as hooks wait for it. The next sweep takes what is
+/// left.
 const LOCKED_AT_MOST: Duration = Duration::from_millis(300);
-/// A call that was announced less long ago may be running.
+/// An open call younger than this may still be running.
 const RUNNING: Duration = Duration::from_hours(1);
 
 /// A record, and the copies that it refers to.
@@ -36,7 +37,7 @@ pub(super) fn sweep(store: &Store, world: &World) -> io::Result<()> {
     // Reading takes longest, and needs no lock.
     let unlocked = read_holders(store, HashMap::new());
     let _lock = match store.lock(File::try_lock) {
-        // The hook that holds it will come here too.
+        // The hook that holds the lock will sweep too.
         Err(error) if error.kind() == io::ErrorKind::TimedOut => return Ok(()),
         lock => lock?,
     };
@@ -50,7 +51,7 @@ pub(super) fn sweep(store: &Store, world: &World) -> io::Result<()> {
         .sort_by_key(|(_, holder)| (!is_running(holder), std::cmp::Reverse(holder.stat.modified)));
 
     let settings = &world.settings().undo;
-    // What is freed now lasts for a while.
+    // Shrink to three quarters of the limit, so that the next sweep is not due at once.
     let room = settings.max_store_bytes() / BLOCK * 3 / 4;
     let (mut needed, mut blocks) = (HashSet::new(), 0);
     let (mut is_full, mut has_point) = (false, false);
@@ -82,7 +83,7 @@ pub(super) fn sweep(store: &Store, world: &World) -> io::Result<()> {
     }
 
     let mut parts: Vec<_> = store.list(COPIES).collect();
-    // Sweeps that run out of time must not all begin with the same part.
+    // Start at a random folder, so that sweeps which run out of time do not all skip the same ones.
     let first = world.env.now().subsec_micros() as usize % parts.len().max(1);
     parts.rotate_left(first);
     let deadline = deadline.max(Instant::now() + LOCKED_AT_MOST / 3);
@@ -107,7 +108,7 @@ pub(super) fn sweep(store: &Store, world: &World) -> io::Result<()> {
     .set_len(counted)
 }
 
-/// Takes from `earlier` those that have not changed.
+/// Reads each record's list of copies, reusing from `earlier` those that have not changed.
 fn read_holders(store: &Store, mut earlier: HashMap<PathBuf, Holder>) -> HashMap<PathBuf, Holder> {
     let points = store.list_below(POINTS).map(|file| (POINTS, file));
     let others =

@@ -21,12 +21,12 @@ const SHELL_STATE: [&str; 19] = [
     "let", "local", "pushd", "read", "set", "shopt", "source", "trap", "typeset",
 ];
 
-/// Whether an action only reads inside the project, and no secret. The guard knows.
+/// Whether an action only reads inside the project, and reads no secret. The guard provides it.
 pub type IsProjectRead<'a> = &'a dyn Fn(&Action) -> bool;
 
 pub fn approve(facts: &Facts, is_project_read: IsProjectRead, outcome: &mut Outcome) {
     let Facts { event, world, .. } = facts;
-    // Any rule that has spoken is named there, also one that was waived or left to the user.
+    // Any rule that matched blocks approval, even one that was waived or left to the user.
     if !event.can_approve || outcome.rule.is_some() {
         return;
     }
@@ -92,7 +92,8 @@ pub fn approval(found: &[&Match], facts: &Facts, is_project_read: IsProjectRead)
     is_approved.then(|| first.unwrap_or_else(|| READS_KEY.into()))
 }
 
-/// A link could lead a listed name to any file.
+/// Whether the file is reached through a symbolic link, which could point a listed name at any
+/// file.
 fn is_behind_link(file: &super::File, facts: &Facts) -> bool {
     let root = facts.world.project().map(|project| &*project.root);
     let home = facts.world.env.user_home();
@@ -103,7 +104,7 @@ fn is_behind_link(file: &super::File, facts: &Facts) -> bool {
     places.any(std::path::Path::is_symlink)
 }
 
-/// Each typed command is listed by a rule, or proved to only read in the project.
+/// Whether each typed command is listed by a rule, or proved to only read in the project.
 fn lists_or_reads(found: &[&Match], facts: &Facts, is_project_read: IsProjectRead) -> bool {
     let of_commands = found.iter().filter(|it| it.moment == Moment::Command);
     let listed: BTreeSet<_> = of_commands
@@ -166,8 +167,8 @@ fn with_matches(file: &FileRef) -> Option<Vec<String>> {
     (paths.len() <= MOST_MATCHES).then_some(paths)
 }
 
-/// Only literal words in pipes and lists. `X=1 cargo test` and `cargo test > src/main.rs` do more
-/// than the `cargo test *` that was listed.
+/// Whether the line has only literal words, in pipes and lists. `X=1 cargo test` and
+/// `cargo test > src/main.rs` do more than an allowed `cargo test *`.
 fn is_plain_line(line: &str, dialect: Dialect, is_project_read: IsProjectRead) -> bool {
     // Without the other characters, all three shells split a line alike.
     let is_common = |letter: char| letter.is_alphanumeric() || " -_./:=|'\"*".contains(letter);
@@ -207,7 +208,7 @@ fn is_plain_line(line: &str, dialect: Dialect, is_project_read: IsProjectRead) -
             [program, ..] => program != "cd" && !SHELL_STATE.contains(&program.as_str()),
             [] => false,
         };
-        // After a link, `..` leads elsewhere than it reads.
+        // A `..` after a symbolic link can leave the project, although the path looks inside it.
         let climbs = |word: &String| {
             word.split(['/', '=', '{', ','])
                 .skip(1)

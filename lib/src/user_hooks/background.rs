@@ -1,5 +1,5 @@
-//! Runs that nobody waits for. A detached `tenter` keeps their deadline, and leaves what they
-//! have to say for the session's next event.
+//! Background runs. A detached `tenter` enforces their deadline, and leaves their output for the
+//! session's next event.
 
 use std::fs::File;
 use std::io;
@@ -19,7 +19,7 @@ use crate::world::World;
 pub struct Task {
     pub job: Job,
     pub id: String,
-    /// Of its entry in the history.
+    /// Its entry's key in the history.
     pub key: String,
     pub say: Option<String>,
     pub output: Output,
@@ -32,7 +32,7 @@ pub struct Task {
 pub enum Overlap {
     RunBeside,
     Wait,
-    /// It checks the whole project, so one that waits is enough.
+    /// The run checks the whole project, so one waiting run is enough.
     WaitUnlessAnotherDoes,
 }
 
@@ -46,7 +46,7 @@ impl Task {
         detach::close_inherited();
         let task: Self = serde_json::from_reader(io::BufReader::new(input))?;
         let world = World::at(env, Some(task.job.project.to_string_lossy().into()));
-        // With no state to take turns by, it still runs.
+        // If the lock cannot be taken for another reason, run anyway.
         let _turn = match task.wait_for_turn(&world) {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(()),
             turn => turn.ok(),
@@ -62,7 +62,7 @@ impl Task {
                 Some(format!("Tenter ran this in the background: {failures}"))
             }
             (None, Output::Context) => messages::context(&report, id, say, &world),
-            // Takes the place of a failure that the model has not been given yet.
+            // This replaces a failure that the model has not been given yet.
             (None, Output::Errors) => had_failed.then(|| format!("Tenter: {id} passes now.")),
         };
         if let Some(text) = text.filter(|_| !task.session.is_empty()) {

@@ -9,7 +9,7 @@ use super::regexes::{Haystack, Regexes};
 use crate::effects::{Analysis, Effect};
 use crate::settings::guard::CustomRule;
 
-/// What these start is still what was typed: they change how it runs, and not which it is.
+/// Wrappers that change how a command runs and not which it is, so it still counts as typed.
 const NEUTRAL_WRAPPERS: [&str; 10] = [
     "command", "doas", "env", "exec", "nice", "nohup", "stdbuf", "sudo", "time", "timeout",
 ];
@@ -32,10 +32,10 @@ pub struct Command {
     joined: OnceCell<Haystack>,
 }
 
-/// How far a pattern reaches.
+/// Which of a call's commands a pattern is tried on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// The very words, and nothing that only amounts to them.
+    /// Only the command exactly as typed, without wrappers.
     Exact,
     AsTyped,
     /// Also inside wrappers and scripts.
@@ -83,7 +83,7 @@ pub fn of_analysis(analysis: &Analysis) -> Vec<Command> {
 }
 
 impl Command {
-    /// A pattern that names a program by its path gives it from `folder`.
+    /// Whether the pattern matches. A program's path in the pattern is relative to `folder`.
     pub fn matches(&self, pattern: &str, reach: Reach, folder: &Path) -> bool {
         let is_reached = match reach {
             Reach::Exact => !self.is_nested,

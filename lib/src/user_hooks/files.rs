@@ -54,7 +54,7 @@ impl File {
 pub fn edited_by_call(event: &Event, world: &World, changed: &[ChangedFile]) -> Vec<File> {
     let mut files: Vec<_> = changed.iter().map(File::from).collect();
     match event.tool().map(|call| &call.action) {
-        // A file tool is believed even where no snapshot was taken before it.
+        // A file tool's own report is trusted even where no snapshot was taken before it.
         Some(Action::Write { changes }) if event.kind == EventKind::PostToolUse => {
             let cwd = Path::new(world.cwd().unwrap_or_default());
             let as_told = |change: &FileChange| {
@@ -73,7 +73,7 @@ pub fn edited_by_call(event: &Event, world: &World, changed: &[ChangedFile]) -> 
             };
             return changes.iter().map(as_told).collect();
         }
-        // A checkout or a pull is no edit, and formatting its files would make one.
+        // A checkout or a pull is not an edit, and formatting its files would create one.
         Some(_) if !files.is_empty() => {
             let project = world
                 .project()
@@ -228,7 +228,7 @@ fn tracked_in(target: &FileRef, git: &GitEnv) -> Vec<PathBuf> {
         .collect()
 }
 
-/// An edit repeats the lines around its change, and those are not written.
+/// The text that an edit adds, without the unchanged lines that it repeats around the change.
 fn added_text(edit: &Edit) -> String {
     match edit {
         Edit::Content(text) => text.clone(),

@@ -23,7 +23,7 @@ const VENV: [&str; 2] = if cfg!(windows) {
 } else {
     [".venv/bin", "venv/bin"]
 };
-/// What the shell has in place of a program.
+/// The shell's built-in commands, which are not on `PATH`.
 const BUILTINS: &[&str] = if cfg!(windows) {
     &[
         "call", "cd", "copy", "del", "dir", "echo", "exit", "for", "if", "md", "mkdir", "move",
@@ -39,7 +39,7 @@ const BUILTINS: &[&str] = if cfg!(windows) {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     pub lines: Vec<String>,
-    /// A command of Tenter's own, which the one line then only names.
+    /// A ready-made command of Tenter's own. The one line is then only its label.
     pub prepared: Option<Expanded>,
     pub groups: Vec<Group>,
     pub project: PathBuf,
@@ -74,7 +74,7 @@ pub struct Failure {
     pub command: String,
     /// Such as `failed with exit code 1`.
     pub ending: String,
-    /// It could not start, or did not end in time: the user has something to mend.
+    /// It could not start, or did not end in time: the user has something to fix.
     pub is_of_setup: bool,
     pub output: String,
 }

@@ -1,7 +1,7 @@
-//! The literal texts that every match of a regular expression holds. Looking for those first
-//! spares compiling it, which costs more than the whole hook.
+//! The literal texts that every match of a regex must contain. Searching for those first avoids
+//! compiling it, which costs more than the whole hook.
 
-/// For each alternative, all that it needs. With no alternative listed, nothing is known.
+/// For each alternative of the regex, the texts that it needs. Empty if nothing is known.
 #[derive(Default)]
 pub struct Literals(Vec<Vec<Need>>);
 
@@ -23,7 +23,8 @@ impl Literals {
 
     /// False only if the pattern cannot match a text whose ASCII lower case is `lower`.
     pub fn may_match(&self, lower: &str) -> bool {
-        // The Kelvin sign and the long s are the only others that match a letter of ASCII.
+        // The Kelvin sign and the long s are the only non-ASCII characters that match an ASCII
+        // letter.
         let has_twin = || !lower.is_ascii() && lower.contains(['\u{212a}', '\u{17f}']);
         self.0.is_empty() || self.are_in(lower.as_bytes()) || has_twin()
     }

@@ -132,7 +132,8 @@ impl<'a> Matcher<'a, '_> {
         })
     }
 
-    /// What a moment means where the entry does not narrow it.
+    /// Whether the event is one that this moment covers by default, when the entry does not narrow
+    /// it.
     fn is_for_this_event(&self) -> bool {
         let when = &self.entry.when;
         match self.moment {
@@ -231,7 +232,7 @@ impl<'a> Matcher<'a, '_> {
 
     /// A file outside the project counts only for a pattern that starts with `~/`.
     fn is_file(&self, conditions: &Conditions, file: &File) -> bool {
-        // "Run the generator instead" must let the generator run.
+        // A `steer` that says "run the generator instead" must not stop the generator's own writes.
         let is_out_of_reach = file.is_in_script && self.entry.verb() == Some(Verb::Steer);
         if is_out_of_reach || conditions.new.is_some_and(|wanted| wanted != file.is_new) {
             return false;

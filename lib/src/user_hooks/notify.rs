@@ -69,7 +69,7 @@ pub fn on_event(event: &Event, world: &World, outcome: &mut Outcome) {
     let now = (world.env.now() + world.env.elapsed()).as_millis();
     let is_wanted = |trigger| settings.triggers().contains(&trigger);
     let is_idle = matches!(&event.detail, Detail::Notification { kind } if kind == "idle_prompt");
-    // Hosts call for attention again a while after the stop.
+    // Hosts send an idle notification a while after the stop, which was already notified.
     let is_old_news = is_idle && turn.ended.is_some() && is_wanted(Trigger::Done);
     let end = turn.ended.filter(|_| is_idle).unwrap_or(now);
     let is_quick = (turn.started)
@@ -151,7 +151,8 @@ fn send(trigger: Trigger, news: &str, event: &Event, world: &World, outcome: &mu
     }
 }
 
-/// Those of the settings that start a program. The text names the project, and nothing said in it.
+/// The configured channels that start a program. Their text names the project, but quotes nothing
+/// from the session.
 pub fn deliveries(trigger: Trigger, news: &str, session: &str, world: &World) -> Vec<Delivery> {
     let settings = &world.settings().notify;
     let project = world
@@ -199,7 +200,7 @@ pub fn deliveries(trigger: Trigger, news: &str, session: &str, world: &World) ->
     all
 }
 
-/// Of a channel, or of `run`, in the history.
+/// The history key of a channel, or of `run`.
 pub fn key(settings: &NotifySettings, name: &str) -> String {
     history::key_at(&settings.place, &format!("notify.{name}"))
 }

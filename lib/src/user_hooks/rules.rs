@@ -13,7 +13,7 @@ use crate::outcome::{Decision, Outcome};
 use crate::settings::user_hooks::{Action, Entry, Moment, OtherKey, Source, Verb};
 use crate::text::{printable, shorten};
 
-/// The rules that have been told in a session, each with the agent that was.
+/// The session's list of rules whose message was given, each with the agent that got it.
 const TOLD: &str = "hooks-told.jsonl";
 const LONGEST_MESSAGE: usize = 8000;
 
@@ -122,7 +122,7 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) {
     }
 }
 
-/// With every message at once, so that the next try can be right.
+/// Refuses the call with every `steer` message at once, so that the next try can be right.
 fn steer(found: &[Match], facts: &Facts, outcome: &mut Outcome) {
     let Some(first) = found.first() else { return };
     let (id, world) = (first.entry.id(), facts.world);
@@ -145,7 +145,7 @@ fn steer(found: &[Match], facts: &Facts, outcome: &mut Outcome) {
     }
 }
 
-/// With no state to remember by, a thing is said every time rather than never.
+/// Whether this agent has yet to get the rule's message. If the state cannot be read, always yes.
 fn is_first_time(entry: &Entry, facts: &Facts) -> bool {
     let Facts { event, world, .. } = facts;
     let Ok(session) = world.session_state(&event.session) else {
@@ -177,7 +177,8 @@ pub fn record(entry: &Entry, result: &str, facts: &Facts, outcome: &mut Outcome)
     outcome.attempt("recording a match", recorded);
 }
 
-/// Once a session for each entry. It is named by its place: a repository's text is not repeated.
+/// Tells the user of an entry's problem, once a session. The entry is named by its place, so that a
+/// repository's text is not repeated.
 pub fn tell_user_of(entry: &Entry, trouble: &str, facts: &Facts, outcome: &mut Outcome) {
     let key = [&facts.event.session, &history::key(entry), trouble];
     if facts.world.is_news(&key, Duration::from_hours(24)) {

@@ -113,7 +113,8 @@ pub fn matches<'a>(facts: &'a Facts, outcome: &mut Outcome) -> Vec<Match<'a>> {
     all
 }
 
-/// Of the keys of `[workflow.format]` that fit a file, the first in sorted order has it.
+/// Where several keys of `[workflow.format]` match a file, only the first in sorted order formats
+/// it.
 fn leave_each_file_to_one_format_key(all: &mut Vec<Match>) {
     let key = |found: &Match| match &found.entry.read_from {
         Some(OtherKey::WorkflowFormat(key)) => Some(key.clone()),

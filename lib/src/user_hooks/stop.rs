@@ -11,9 +11,9 @@ use crate::event::Detail;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::user_hooks::{Action, Entry, OtherKey, Verb};
 
-/// The agent of each stop that was objected to in this turn, and each `steer` that was given.
+/// The session's list of this turn's blocked stops, by agent, and of the `steer` messages given.
 const BLOCKS: &str = "hooks-blocks.jsonl";
-/// Whatever `max_blocks` says: a repository may set that, and a `deny`, with no trust.
+/// A hard limit above `max_blocks`, which an untrusted repository may set along with a `deny`.
 const MOST_BLOCKS: usize = 8;
 
 /// Who runs the commands of `workflow.check`.
@@ -76,7 +76,7 @@ pub fn at_stop(facts: &Facts, checks: &dyn Fn() -> WorkflowChecks, outcome: &mut
     for (entry, report) in &failed {
         objections.push((entry, runs::failures_of(entry, report, share, world)));
     }
-    // The agent can seldom mend a missing program, and each hang costs its whole deadline.
+    // The agent can seldom fix a missing program, and each hang costs its whole deadline.
     let is_of_setup = |(_, report): &(_, Report)| report.failures.iter().any(|it| it.is_of_setup);
     let is_all_setup = failed.len() == objections.len() && failed.iter().all(is_of_setup);
     let most = world.settings().workflow.max_blocks();

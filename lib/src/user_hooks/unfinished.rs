@@ -1,4 +1,5 @@
-//! Tells the user of a run that no hook saw to its end: the host ended the hook, or nobody waited.
+//! Tells the user of a run whose end no hook saw: the host killed the hook, or it ran in the
+//! background.
 
 use std::cell::OnceCell;
 use std::fs::{self, File};

@@ -1,5 +1,5 @@
 //! The plan that is being worked on. Finding it reads every plan, so the answer is cached in the
-//! Tenter home, and is good for as long as the files that it came from keep their stamps.
+//! Tenter home until one of the files that it came from changes.
 
 use std::fs;
 
@@ -17,7 +17,8 @@ use crate::files::Durability;
 use crate::state::{Store, file_name};
 use crate::text::shorten;
 
-/// Bounds how long a plan that is put by hand into an old folder goes unnoticed.
+/// How long the cache lasts, which bounds how long a plan put by hand into an old folder goes
+/// unnoticed.
 const LIFETIME_SECONDS: u64 = 120;
 const NEXT_TASKS_KEPT: usize = 5;
 
@@ -77,7 +78,7 @@ impl Active {
         approval::command(&self.files.name, &self.code)
     }
 
-    /// A plan that lists no files, or only some, rules none out.
+    /// Whether the plan allows this file. A plan that lists no files, or only some, allows all.
     pub fn expects(&self, path: &str) -> bool {
         self.planned.is_empty()
             || self.files.layout().conventions().scope == Scope::Partial
@@ -166,7 +167,7 @@ pub fn refresh(workflow: &Workflow) -> Overview {
     overview
 }
 
-/// Makes every session of the project read the plans again. Without this they are only late.
+/// Clears the cache, so that every session of the project reads the plans again at once.
 pub fn forget(workflow: &Workflow) {
     workflow.overview.take();
     let _ = workflow
@@ -180,7 +181,7 @@ pub fn forget(workflow: &Workflow) {
     }
 }
 
-/// Sessions share one until they have had to do with a plan.
+/// The cached overview. Sessions share one until they have touched a plan.
 struct Cache<'a> {
     workflow: &'a Workflow<'a>,
     store: Store,
@@ -238,7 +239,7 @@ impl<'a> Cache<'a> {
             stamp,
             overview,
         });
-        // Without it the next run is only slower.
+        // It is only a cache, so a failure is ignored.
         let _ = match cached {
             Some(cached) => self.store.save(&self.name, &cached, Durability::Cached),
             None => self.store.remove(&self.name),

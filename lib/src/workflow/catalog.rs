@@ -13,9 +13,9 @@ use crate::settings::workflow::LayoutName;
 pub enum State {
     Open,
     Accepted,
-    /// By hand, without being accepted.
+    /// Closed by hand, without being accepted.
     Closed,
-    /// By its own boxes, or its tool's archive.
+    /// Finished according to its own boxes, or because its tool archived it.
     Finished,
 }
 
@@ -24,7 +24,7 @@ pub struct Catalog<'a> {
     /// Oldest first within a layout. The project's own layout comes last.
     pub plans: Vec<Files>,
     pub(super) pointers: Vec<Pointer>,
-    /// What shows that a plan was added, or that another is the current one.
+    /// The paths whose change would mean that a plan was added, or that another is the current one.
     pub(super) watched: Vec<String>,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Catalog<'a> {
         Self::with_unwritten(workflow, None)
     }
 
-    /// As it will be once this document is written.
+    /// The catalog as it will be once `document` is written.
     pub(super) fn with_unwritten(workflow: &'a Workflow<'a>, document: Option<&str>) -> Self {
         let workspace = workflow.workspace;
         let (mut plans, mut pointers, mut watched) = (Vec::new(), Vec::new(), Vec::new());
@@ -78,7 +78,7 @@ impl<'a> Catalog<'a> {
         found.filter(|files| !files.is_hosts())
     }
 
-    /// Of the plans that share a name, the one that reads as this code says.
+    /// Among the plans with this name, the one whose approval code is `code`.
     pub fn named_with_code(&self, name: &str, code: Option<&str>) -> Option<&Files> {
         let found = self.named(name)?;
         let has_code = |files: &&Files| {
@@ -152,7 +152,8 @@ impl<'a> Catalog<'a> {
         let tells_nothing = if plan.conventions().is_native {
             !plan.tasks.iter().any(|task| task.is_box)
         } else {
-            // A folder without tasks is a plan in the making; a lone file may be any note.
+            // A folder without tasks is a plan being drafted; a lone file without tasks may be any
+            // note.
             plan.tasks.is_empty() && files.folders.is_empty()
         };
         if tells_nothing {

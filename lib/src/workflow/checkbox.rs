@@ -8,7 +8,7 @@ const AUDIT: [&str; 2] = ["audit", "审计"];
 /// These start ordinary sentences too, so like [`AUDIT`] they count only after a separator.
 const VERIFIED: [&str; 1] = ["verified"];
 const CRITERION: [&str; 2] = ["verify", "验证"];
-/// These end a note, where the other separators may also stand inside one.
+/// Separators that end a note. The others may also stand inside one.
 const BREAKS: &str = "—–-|";
 const SEPARATORS: &str = "—–-|;,.(。";
 const NOT_FILLED_IN: &str =
@@ -28,7 +28,7 @@ pub struct Checkbox {
 enum Label {
     Evidence,
     Audit,
-    /// How the box is to be shown, which is part of what is approved.
+    /// How the box is to be verified, which is part of what is approved.
     Criterion,
 }
 
@@ -64,7 +64,7 @@ impl Checkbox {
         checkbox
     }
 
-    /// Takes those of the first line.
+    /// Takes the notes of the first line.
     fn take_notes(&mut self, lines: &[Line]) {
         for (label, value) in notes(&lines[0], Asides::Criteria) {
             let field = match label {

@@ -1,4 +1,4 @@
-//! The tasks that a session has taken on, and that a stop holds it to.
+//! The tasks that a session has taken on, which it must finish before it stops.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ pub struct Due<'a> {
 /// `sources` are the session's changes to source since its last stop that passed.
 pub fn due<'a>(plan: &'a Plan, session: &Session, sources: &[&Change]) -> Due<'a> {
     if plan.files.is_hosts() {
-        // Steps that nobody keeps track of cannot be told to be done.
+        // Untracked steps cannot be known to be done.
         let is_tracked = plan
             .tasks
             .iter()
@@ -100,8 +100,9 @@ impl<'a> Claims<'a> {
             .is_some_and(|start| start.is_newly_done(task))
     }
 
-    /// What the session marked as in progress, and the rest of what it has ticked a step or the
-    /// head of. A head that is marked together with one of its parts stands for that part.
+    /// Adds the tasks that the session marked as in progress, and the rest of each task of which it
+    /// ticked a step or the heading. A heading marked together with one of its parts stands for
+    /// that part.
     fn add_begun(&mut self) {
         let is_started = |task| {
             self.start
@@ -133,8 +134,8 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// A changed file that none of those tasks accounts for shows work on the first open task that
-    /// names it. One that an earlier task named too may only have been mended.
+    /// For a changed file that no claimed task names, claims the first open task that does. A file
+    /// that an earlier task named too may only have been fixed.
     fn add_by_files(&mut self, sources: &[&Change], next: Option<&Task>) {
         let taken = || {
             self.tasks

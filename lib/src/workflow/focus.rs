@@ -1,4 +1,4 @@
-//! Which of the open plans counts: the one that the session works on, else the one that its tool
+//! Which open plan is the active one: the one that the session works on, else the one that its tool
 //! points to or that was approved last.
 
 use std::io;
@@ -16,7 +16,7 @@ use crate::files::Durability;
 /// In the project's state. It is saved anew whenever a session's focus may have moved.
 pub(super) const LAST_SESSION: &str = "session.json";
 
-/// How strongly something says that a plan is being worked on, the weakest first.
+/// The evidence that a plan is being worked on, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Sign {
@@ -62,7 +62,7 @@ pub(super) fn first_mention(session: &Session, files: &Files) -> Option<Mention>
         .find(|it| it.plan == files.records)
 }
 
-/// Notes that the session has to do with a plan.
+/// Records that the session has read, written or chosen a plan.
 pub(super) fn mention(workflow: &Workflow, files: &Files, sign: Sign) -> io::Result<()> {
     let Some(session) = &workflow.session else {
         return Ok(());
@@ -138,7 +138,7 @@ impl<'a> Focus<'a> {
         let session = catalog.workflow.session.as_ref();
         let mentions = session.map(|it| it.mentions().all()).unwrap_or_default();
         let mut chosen = by_signs(catalog, &open, &mentions);
-        // What the user accepted in plan mode may well be to work on a plan that has no approval.
+        // A plan accepted in plan mode may itself be "work on plan X", where X has no approval.
         if chosen.is_none_or(|plan| !plan.is_approved()) {
             chosen = open.iter().find(|plan| plan.files.is_hosts()).or(chosen);
         }
@@ -182,7 +182,7 @@ fn by_signs<'p, 'a>(
         let sign = if is_new { Sign::Chosen } else { Sign::Pointed };
         signs.extend(find(&pointer.plan).map(|plan| (sign, &*pointer.at, plan)));
     }
-    // Short of a choice, drafting a follow-up halts no work.
+    // Unless the user chose it, a draft for a follow-up does not displace an approved plan.
     let strongest = signs
         .into_iter()
         .max_by_key(|&(sign, at, plan)| (sign, sign == Sign::Chosen || plan.is_approved(), at));

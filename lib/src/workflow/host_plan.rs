@@ -48,7 +48,7 @@ pub fn accept(
         .text(text.as_deref().unwrap_or_default())
         .into_owned();
     let name = name_of(accepted.file.as_deref(), &text);
-    // What the list holds as begun or done was the making of this plan, or belongs to the one before.
+    // Tasks already begun or done belong to the making of this plan, or to the plan before.
     let mut tasks = task_list::read(&session.host_tasks().path());
     tasks.retain(|task| task.state == Some(TaskState::Pending));
     task_list::replace(session, &tasks)?;
@@ -63,7 +63,7 @@ pub fn accept(
     Ok(plan)
 }
 
-/// That of the host's file, or else the words of the plan's title.
+/// The plan's name: that of the host's file, or else the words of its title.
 fn name_of(file: Option<&Path>, text: &str) -> String {
     let stem = file
         .and_then(Path::file_stem)

@@ -49,12 +49,12 @@ pub struct Workflow<'a> {
     pub settings: &'a WorkflowSettings,
     pub workspace: Workspace<'a>,
     pub layout: &'static dyn Layout,
-    /// In a linked worktree: the checkout that it was made from.
+    /// In a linked worktree: the root of the main checkout.
     main_root: Option<&'a Path>,
-    /// The one that the event belongs to, or on the command line, that last worked on a plan.
+    /// The event's session or, on the command line, the one that last worked on a plan.
     session: Option<Session>,
     other_tools: OnceCell<Vec<&'static dyn Layout>>,
-    /// As this run last found it.
+    /// The active plan, cached for this run.
     overview: RefCell<Option<active::Overview>>,
 }
 

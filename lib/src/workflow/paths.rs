@@ -49,7 +49,7 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// A path that may be a folder, as one that a command or a plan names.
+    /// Whether a path is source. It may be a folder, as in a command or a plan.
     pub fn has(&self, path: &str) -> bool {
         self.has_entry(path, false)
     }
@@ -59,7 +59,7 @@ impl<'a> Sources<'a> {
         self.may_have(path, is_file) && !self.is_ignored(path, is_file)
     }
 
-    /// The same without asking git, whose settings take as long to read as all else in a hook.
+    /// The same without git's ignore rules, which take as long to read as the rest of a hook.
     pub fn may_have(&self, path: &str, is_file: bool) -> bool {
         let Workflow {
             settings,

@@ -61,7 +61,7 @@ impl Reference {
         })
     }
 
-    /// Task 2 takes in 2.1.
+    /// Whether the reference covers the task. "Task 2" covers 2.1.
     pub fn covers(&self, task: &Task) -> bool {
         let own = match self.kind {
             Kind::All => return true,
@@ -98,7 +98,7 @@ fn numbers(word: &str) -> Option<Vec<u32>> {
     word.split('.').map(|part| part.parse().ok()).collect()
 }
 
-/// A question about a task does not ask for it.
+/// The tasks that a text asks for or excludes. A question about a task does not ask for it.
 pub fn read(text: &str) -> Vec<Reference> {
     let mut text = fold(text);
     if !text.contains(|c: char| c.is_ascii_digit()) && !has_any(&text, "all|next|whole|entire|任务")
@@ -222,7 +222,7 @@ fn has_just_said(before: &[&str], list: &str) -> bool {
     before.iter().rev().take(3).any(|word| is_in(list, word))
 }
 
-/// "Until task 2 is done", or "task 2 is next".
+/// Whether the words ask for the task, as in "until task 2 is done" or "task 2 is next".
 fn is_wished(before: &[&str], after: &[&str]) -> bool {
     before
         .iter()

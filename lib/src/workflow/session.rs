@@ -37,7 +37,7 @@ pub struct Change {
     /// Empty without an active plan.
     pub plan: String,
     pub position: Position,
-    /// With no approved plan: the commit that was checked out, by which a reverted change is told.
+    /// Without an approved plan: the commit that was checked out, to detect a later revert.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub commit: String,
     /// The call made the file.
@@ -51,7 +51,7 @@ pub struct Change {
 /// A stop that did not pass.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Judged {
-    /// Of what was found, and of how much had been changed by then.
+    /// A hash of the findings and of how much had been changed by then.
     pub hash: u64,
     pub changes: usize,
     /// The hook stopped insisting, and does not start again until something changes.

@@ -120,7 +120,7 @@ pub fn set_to(session: &Session, change: &TaskChange, wanted: TaskState) -> Vec<
     }
 }
 
-/// The subject of a task in the host's list, ready to be held against a plan's tasks.
+/// The subject of a task in the host's list, parsed for matching against a plan's tasks.
 pub struct Subject {
     references: Vec<Reference>,
     wording: String,

@@ -38,7 +38,7 @@ fn joins_words(character: char) -> bool {
     (character.is_alphanumeric() && !is_chinese(character)) || character == '_'
 }
 
-/// Whether no word of an alphabet runs across this offset.
+/// Whether this offset is not inside a word. Chinese has a boundary between any two characters.
 pub fn is_boundary(text: &str, at: usize) -> bool {
     let (before, after) = text.split_at(at);
     !(before.ends_with(joins_words) && after.starts_with(joins_words))

@@ -62,7 +62,7 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    /// A file that is no loss if it cannot be read.
+    /// A file's text, or `None` if it cannot be read for any reason.
     pub fn text(self, relative: &str) -> Option<String> {
         self.read(relative).ok().flatten()
     }

@@ -126,7 +126,7 @@ fn source(eval: &mut Evaluator, args: &[String], stdin: &str) -> String {
 fn run_here(eval: &mut Evaluator, text: &str, stdin: &str) -> String {
     code::note_unknown_code(eval, text);
     eval.scope.nothing_unset |= !is_known(text);
-    // Lines of a file that is not read are taken to set variables.
+    // Sourcing a file that we cannot read is assumed to set variables.
     if text.chars().all(|c| is_hole(c) || c.is_whitespace()) {
         inherited::load_from(eval, text);
         eval.status = Status::Unknown;
@@ -143,7 +143,7 @@ fn cd(eval: &mut Evaluator, target: Option<&str>) {
     let target = match target {
         None => eval.variable("HOME"),
         Some("-") => eval.variable("OLDPWD"),
-        // With nothing to go to, `cd` stays or goes home. Staying is enough to judge by.
+        // With an unset variable, `cd` stays or goes home. Assume that it stays.
         Some(target) if target.chars().all(is_unset) => return eval.gap(Gap::UnknownValue),
         Some(target) => target.into(),
     };
@@ -188,7 +188,7 @@ fn set_options(eval: &mut Evaluator, call: &Call) {
     }
 }
 
-/// An unknown count is that of the options which `getopts` has taken off already.
+/// `shift N`. An unknown count is taken for `$((OPTIND - 1))`, whose options `getopts` has removed.
 fn shift(eval: &mut Evaluator, count: Option<usize>) {
     let mut positional = eval.scope.positional.to_vec();
     if eval.spend_on(&positional) && !positional.is_empty() {
@@ -197,7 +197,7 @@ fn shift(eval: &mut Evaluator, count: Option<usize>) {
     }
 }
 
-/// Takes the next option off the arguments, where the real one would count them.
+/// Removes the next option from the arguments; the real `getopts` would advance `OPTIND` instead.
 fn getopts(eval: &mut Evaluator, args: &[String]) {
     let [letters, name, ..] = args else { return };
     let next = eval.scope.positional.get(1).cloned().unwrap_or_default();
@@ -254,7 +254,7 @@ fn read_into(eval: &mut Evaluator, call: &Call) {
             for name in &names {
                 eval.set(name, vec![derived(&line)]);
             }
-            // A line such as `KEY=value` falls into a name and a value.
+            // With `IFS==`, a line such as `KEY=value` splits into a name and a value.
             if eval.get("IFS") == ["="] {
                 let name = text::names(eval, &line);
                 eval.set(first, vec![name]);

@@ -245,7 +245,7 @@ fn is_over_arguments(condition: &Script, body: &Script) -> bool {
     found
 }
 
-/// One round stands for many, so what the body assigns may differ from the start.
+/// Marks the variables that a loop's body assigns as unsure, since one round stands for many.
 fn doubt_assigned(eval: &mut Evaluator, body: &Script) {
     each_command(body, &mut |kind| {
         eval.budget.spend(0);

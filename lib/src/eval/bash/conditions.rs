@@ -83,13 +83,14 @@ pub fn matches(eval: &Evaluator, text: &str, pattern: &str) -> Status {
     if pattern == "*" {
         return Status::YES;
     }
-    // `@(a|b)` and its kin are not followed.
+    // Extended globs such as `@(a|b)` are not evaluated.
     decide(eval, [text, pattern], |[text, pattern]| {
         (!pattern.contains('(')).then(|| matches_glob_in_case(pattern, text))
     })
 }
 
-/// In a script, a variable that the hook does not have is likely to be empty.
+/// Runs a test if its operands are known. In a script, a variable that is not in the hook's
+/// environment is assumed to be empty.
 fn decide<const N: usize>(
     eval: &Evaluator,
     operands: [&str; N],

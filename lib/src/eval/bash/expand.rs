@@ -9,7 +9,7 @@ use crate::programs::holes::{self, UNKNOWN, UNSET, derived, is_known, unknown};
 use crate::syntax::tree::{Parameter, Part, Word};
 use crate::wordlist::{is_name, matches_glob_in_case};
 
-// Stand-ins for characters that were unquoted, while a word is being put together.
+// Private characters that stand for unquoted `{`, `,`, `}`, `~` and blanks while a word is built.
 const OPEN: char = '\u{fdd0}';
 const COMMA: char = '\u{fdd1}';
 const CLOSE: char = '\u{fdd2}';
@@ -18,7 +18,7 @@ const SPLIT: char = '\u{fdd4}';
 /// Keeps a quoted empty string as an argument.
 const KEEP: char = '\u{fdd5}';
 
-/// A value that is one of two, which expands as braces do.
+/// A value that may be either of two. It expands to both, like `{a,b}`.
 pub fn either(one: &str, other: &str) -> String {
     format!("{OPEN}{other}{COMMA}{one}{CLOSE}")
 }
@@ -30,7 +30,7 @@ fn is_stand_in(c: char) -> bool {
 pub fn all_fields(eval: &mut Evaluator, words: &[Word]) -> Vec<String> {
     let mut fields = Vec::with_capacity(words.len());
     for word in words {
-        // What `export` and its kin assign is not split.
+        // The value in `export A=$b` or `local A=$b` is not split into fields.
         let assigns = matches!(word.first(), Some(Part::Bare(text)) if text.contains('='))
             && matches!(
                 fields.first().map(String::as_str),
@@ -107,7 +107,7 @@ fn flatten(eval: &mut Evaluator, word: &Word, splits: bool) -> String {
             ),
             Part::Output { script, quoted } => {
                 let mut output = eval.in_subshell(|eval| super::script(eval, script, ""));
-                // It has ended before any redirection opens a file.
+                // A substitution finishes before any redirection opens a file.
                 if !is_known(&output) {
                     output = eval
                         .holes
@@ -234,7 +234,7 @@ fn parameter(eval: &mut Evaluator, parameter: &Parameter) -> Vec<String> {
         }
         "-" | "=" | "?" => values,
         "length" => vec![unknown()],
-        // So few characters tell which key it is, and do not give it away.
+        // A few characters, as in `${KEY:0:4}`, identify a key without revealing it.
         "other" if is_glimpse(&operand) => vec![unknown()],
         "+" => {
             eval.variables.used_unsure |= !is_unset && !values.iter().all(|value| is_known(value));
@@ -247,7 +247,7 @@ fn parameter(eval: &mut Evaluator, parameter: &Parameter) -> Vec<String> {
     }
 }
 
-/// `:0:4`, or `: -4`.
+/// Whether a substring expansion takes only a few characters: `:0:4` or `: -4`.
 fn is_glimpse(operand: &str) -> bool {
     let count = operand
         .strip_prefix(":0:")
@@ -271,7 +271,7 @@ pub fn note_arithmetic(eval: &mut Evaluator, expression: &str) {
     }
 }
 
-/// `${value%pattern}` and its kin.
+/// Applies `${value%pattern}` and similar operators.
 fn edited(value: &str, operator: &str, pattern: &str) -> String {
     if !is_known(value) || value.len() > 256 || pattern.len() > 32 {
         return derived(value);
@@ -292,7 +292,7 @@ fn edited(value: &str, operator: &str, pattern: &str) -> String {
             .map(|(head, _)| head),
         _ => return unknown(),
     };
-    // Of a glob's matches, each gives another name, which is not known.
+    // Each match of a glob gives a different name, so that part is unknown.
     kept.unwrap_or(value).replace('*', &unknown())
 }
 

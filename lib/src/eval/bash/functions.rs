@@ -75,7 +75,7 @@ pub fn call(eval: &mut Evaluator, command: &[String], stdin: &str) -> Option<Str
     let outer = std::mem::replace(&mut eval.scope.positional, positional);
     let was_forked = std::mem::take(&mut eval.scope.is_forked);
     let saved = [LOCALS, "@"].map(|name| (name, eval.variables.get(name).cloned()));
-    // `@` tells whether the arguments are sure.
+    // The variable `@` records whether the arguments are known for sure.
     eval.variables.set("@", Vec::new());
     eval.variables.set(LOCALS, Vec::new());
     let run = |eval: &mut Evaluator| eval.nested(|eval| super::command(eval, &body, stdin));
@@ -110,7 +110,7 @@ pub fn call(eval: &mut Evaluator, command: &[String], stdin: &str) -> Option<Str
     if eval.scope.flow != Flow::Exit {
         eval.scope.flow = Flow::Normal;
     }
-    // A `return` that only may have run gives another status.
+    // A `return` may or may not have run, so the status is unknown.
     eval.status = crate::eval::status::Status::Unknown;
     Some(if output.is_empty() {
         crate::programs::holes::unknown()

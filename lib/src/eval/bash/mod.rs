@@ -62,7 +62,8 @@ pub fn script(eval: &mut Evaluator, script: &Script, stdin: &str) -> String {
                 Link::Or => status.or(own),
             };
             doubtful_cd = eval.scope.cwd_before_doubtful_cd.take().or(doubtful_cd);
-            // What follows `||` is the fallback; later commands expect the first way to have worked.
+            // What follows `||` is a fallback: later commands assume that the command before it
+            // worked.
             if pipeline.link != Link::Or {
                 first_way_moved = eval.scope.cwd != cwd;
             } else if first_way_moved {

@@ -1,4 +1,4 @@
-//! What a test tells about a variable: that it is set, or that it stands for only some files.
+//! What a test reveals about a variable: that it is set, or that it stands for only some files.
 
 use crate::effects::path;
 use crate::eval::evaluator::Evaluator;
@@ -6,7 +6,7 @@ use crate::programs::holes::{assuming_set, is_unset, unknown};
 use crate::syntax::tree::{Kind, Part, Script, Word};
 use crate::wordlist::{in_list, is_name};
 
-/// A test that parts the files which a variable runs over.
+/// A test that splits a loop variable's files in two, as in `for f in *; do [ "$f" = keep ] || …`.
 pub struct Selection {
     name: String,
     /// What the variable stands for on this side of the test, and on the other.
@@ -27,7 +27,7 @@ fn has_any(words: &[Word], listing: &str) -> bool {
         .any(|word| matches!(&word[..], [Part::Bare(text)] if in_list(listing, text)))
 }
 
-/// The words of a `[` or a `[[`.
+/// Notes what the words of a `[` or a `[[` reveal about the variables in them.
 pub fn vouch_for(eval: &mut Evaluator, words: &[Word]) {
     let compares = has_any(words, "= == =~ !=");
     let selects = !has_any(words, "-e -d -f");
@@ -41,7 +41,8 @@ pub fn vouch_for(eval: &mut Evaluator, words: &[Word]) {
     }
 }
 
-/// A program that an `if` asks about a file picks some files, as a comparison does.
+/// A program in a condition, as in `if grep -q x "$f"`, selects some files just as a comparison
+/// does.
 pub fn note_examined(eval: &mut Evaluator, condition: &Script) {
     for stage in condition.iter().flat_map(|pipeline| &pipeline.stages) {
         if let Kind::Simple { words, .. } = &stage.kind
@@ -52,7 +53,7 @@ pub fn note_examined(eval: &mut Evaluator, condition: &Script) {
     }
 }
 
-/// A variable that the command tests is not used while it is unset.
+/// Assumes that a variable which the command tests is not then used while unset.
 pub fn note_tested(eval: &mut Evaluator, name: &str, selects: bool) {
     let value = eval.get(name).concat();
     if value.contains(is_unset) && is_name(name.trim_start_matches('$')) {
@@ -63,7 +64,7 @@ pub fn note_tested(eval: &mut Evaluator, name: &str, selects: bool) {
     }
 }
 
-/// A variable that runs over everything in a folder now stands for only some of it.
+/// Narrows a variable that stood for everything in a folder to only some of it.
 fn select(eval: &mut Evaluator, name: &str) {
     if let Some([all]) = eval.variables.values(name).map(Vec::as_slice)
         && path::name(all) == "*"
@@ -78,8 +79,8 @@ fn select(eval: &mut Evaluator, name: &str) {
     }
 }
 
-/// Runs the body of a branch. What comes after gets the files that its test did not pick,
-/// and those that it did unless they are skipped.
+/// Runs the body of a branch. Later commands get the files that its test rejected, and also those
+/// that it selected unless the body skips them.
 pub fn branch_body(eval: &mut Evaluator, body: &Script, stdin: &str, is_last: bool) -> String {
     let selection = eval.selection.take();
     let output = super::script(eval, body, stdin);

@@ -23,7 +23,8 @@ impl Arg {
     }
 }
 
-/// Arguments sorted as a cmdlet binds them. A parameter may be cut to any start of its name.
+/// Arguments sorted as a cmdlet binds them. A parameter's name may be shortened: `-Rec` is
+/// `-Recurse`.
 pub struct Bound<'a> {
     pub named: Vec<(&'a str, &'a [String])>,
     pub positional: Vec<&'a [String]>,

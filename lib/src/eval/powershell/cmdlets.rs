@@ -273,7 +273,8 @@ fn outward_cmdlet(eval: &mut Evaluator, name: &str, bound: &mut Bound) -> Option
     Some(Vec::new())
 }
 
-/// What is left of listings after a filter: the names that `test` compares with, or unknown ones.
+/// What remains of `items` after `Where-Object`: the names that `test` compares with, or unknown
+/// ones.
 fn narrowed(items: &[String], test: &str) -> Vec<String> {
     let lower = test.to_ascii_lowercase();
     let selects = ["-eq", "-like", "-in", "-match", "-contains"]

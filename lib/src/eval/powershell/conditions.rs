@@ -96,7 +96,7 @@ fn is_unbound(eval: &Evaluator, name: &str) -> bool {
     has(&blocks::unbound_slot(name), String::new()) && has(&slot(name), unknown())
 }
 
-/// Runs a node, and gives its value if that is a literal's or a variable's, and sure.
+/// Runs a node, and gives its value if it is a literal or a variable that is known for sure.
 fn sure_text(eval: &mut Evaluator, node: &Node) -> Option<String> {
     eval.variables.used_unsure = false;
     let mut values = value(eval, node);

@@ -181,7 +181,7 @@ fn remove_item(eval: &mut Evaluator, bound: &mut Bound) {
         .filter(|filters| !filters.is_empty());
     let mut paths = bound.paths().to_vec();
     paths.extend(bound.positional.concat());
-    // `rd /s /q dist` is meant for cmd. PowerShell refuses it, and takes `/s` for no drive.
+    // `rd /s /q dist` is meant for cmd. PowerShell refuses it, so `/s` is not a path.
     let has_switches =
         paths.len() > 1 && paths.iter().any(|path| matches_any_glob("/[sqfa]", path));
     let recursive = recursive || (has_switches && paths.iter().any(|path| in_list("/s", path)));

@@ -17,12 +17,13 @@ use crate::programs::holes::{derived, has_origins, unknown};
 use crate::programs::{System, text};
 use crate::syntax::powershell::{self, Node};
 
-/// Starts a value that is a script block's source.
+/// Marks a value as the source of a script block.
 const BLOCK: char = '\u{fde0}';
-/// Starts a key among a table's values.
+/// Marks a value as a key of a hash table.
 const KEY: char = '\u{fde1}';
 
-/// PowerShell's variables are kept apart from the environment's, which all shells share.
+/// The name under which a variable is stored. PowerShell's own are kept apart from `env:` ones,
+/// which all shells share.
 fn slot(name: &str) -> String {
     match name.strip_prefix("env:") {
         Some(name) => name.to_ascii_uppercase(),
@@ -169,7 +170,8 @@ fn assign_to(eval: &mut Evaluator, target: &Node, append: bool, assigned: &Node)
         Vec::new()
     };
     values.append(&mut value(eval, assigned));
-    // A list of one looks like a string here, but only a path is continued at a separator.
+    // `+=` on a list of one looks like `+=` on a string here. Join the two only where they meet at
+    // a path separator.
     if let [head, tail] = &values[..]
         && append
         && (head.ends_with(['/', '\\']) || tail.starts_with(['/', '\\']))
@@ -254,7 +256,7 @@ fn operate(
     match (operator, &mut left[..]) {
         ("+", [only]) => only.push_str(&right.join(" ")),
         ("+" | ".." | "??" | "?" | ":", _) => left.append(&mut right),
-        // A line of a secret file falls into a name and a value.
+        // `-split` turns a line of a secret file into a name and a value.
         ("split", [line]) if has_origins(line) => {
             return vec![text::names(eval, line), text::fields(eval, line)];
         }
@@ -316,7 +318,7 @@ fn powershell_command(eval: &mut Evaluator, words: &[Node], input: &[String]) ->
     output
 }
 
-/// A table's entries become named arguments, and a list's items plain ones.
+/// Expands `@args`: a table's entries become named arguments, and a list's items positional ones.
 fn splat(values: Vec<String>, args: &mut Vec<Arg>) {
     let start = args.len();
     for value in values {

@@ -1,4 +1,4 @@
-//! A program's command line, and the conditions that it decides.
+//! A script's command-line arguments, and the conditions that they decide.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,8 @@ pub struct Arguments<'a> {
     /// The program reads its command line, and every word of that is known.
     are_used: bool,
     tokens: &'a [Token<'a>],
-    /// Variables that hold a word of the command line or nothing, and those that hold a test of it.
+    /// Variables that hold an argument (`None` if it was not given). `flags` holds the results of
+    /// tests on arguments.
     values: BTreeMap<&'a str, Option<String>>,
     flags: BTreeMap<&'a str, bool>,
 }
@@ -49,7 +50,7 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// The word that `argv[2]` means, where `rest` follows the `list`.
+    /// The argument that `argv[2]` gives. `list` is the token `argv`, and `rest` what follows it.
     pub fn at(&self, list: Token, rest: &[Token]) -> Option<String> {
         let first = if list == Name("ARGV") { 0 } else { self.first };
         let index = match rest {
@@ -76,7 +77,7 @@ impl<'a> Arguments<'a> {
         !self.are_used || self.names(function) || function == "main"
     }
 
-    /// A library for command lines then prints its help and ends the program.
+    /// Whether `--help` makes an argument-parsing library print its help and exit.
     pub fn asks_for_help(&self) -> bool {
         self.has("--help")
             && self
@@ -112,7 +113,7 @@ impl<'a> Arguments<'a> {
         };
     }
 
-    /// A literal, a word of the command line, or nothing where that has no such word.
+    /// The value of a literal or an argument. The inner `None` is an argument that was not given.
     #[expect(clippy::option_option, reason = "a word may be known to be absent")]
     fn value(&self, expression: &[Token]) -> Option<Option<String>> {
         match expression {

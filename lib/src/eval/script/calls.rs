@@ -249,7 +249,8 @@ impl Program<'_, '_> {
             _ if mode.contains('+') => self.eval.as_system().edit(file),
             _ => {
                 let content = self.eval.read(file);
-                // A long program reads its settings and prints other things, so there only the same line counts.
+                // A script file often reads settings and prints other things, so there a read
+                // counts as shown only if its own line prints.
                 if !self.is_file || self.line_prints() {
                     self.read += &derived(&content);
                 }

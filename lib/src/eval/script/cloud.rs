@@ -39,7 +39,8 @@ impl Program<'_, '_> {
     }
 }
 
-/// The last name in a chain of calls, apart from those that only list what it holds.
+/// The last name in a chain of calls, skipping those that only list: `bucket` in
+/// `bucket.objects.all()`.
 fn subject<'a>(expression: &[Token<'a>]) -> Option<&'a str> {
     let (mut open, mut last) = (0, None);
     for token in extent(expression) {

@@ -2,7 +2,7 @@
 
 use crate::syntax::script::Token::{self, Name, Symbol, Text};
 
-/// More are not followed, which keeps the time linear.
+/// The most imports that are tracked, which keeps the time linear.
 const MOST: usize = 64;
 
 /// Each local name with its module, and its name there: empty for the module itself.

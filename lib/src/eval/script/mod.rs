@@ -1,4 +1,5 @@
-//! Follows a program given to an interpreter, statement by statement, and keeps what its names mean.
+//! Follows a script in an interpreted language such as Python, statement by statement, tracking
+//! what its variables hold.
 
 mod arguments;
 mod calls;
@@ -22,7 +23,7 @@ use crate::programs::{self, Code, System};
 use crate::syntax::script::{Language, Token, placed_tokens};
 use crate::wordlist::in_list;
 
-/// Gives what the program may print.
+/// Runs the script, and gives what it may print.
 pub fn run(eval: &mut Evaluator, code: &Code) -> String {
     let (language, name) = match code.language {
         programs::Language::Python => (Language::Python, "Python code"),
@@ -72,7 +73,7 @@ pub fn run(eval: &mut Evaluator, code: &Code) -> String {
             .iter()
             .any(|token| matches!(token, Token::Name(name) if in_list(names, name)))
     };
-    // A short program may give its value to the caller. Python's shows only what it is told to.
+    // A one-liner may print its last value implicitly. Python prints only when told to.
     let keeps_what_it_read = !calls("print pprint log puts echo stdout say")
         && (tokens.len() > REACH
             || language == Language::Python
@@ -160,7 +161,8 @@ impl<'a> Program<'a, '_> {
         })
     }
 
-    /// A function's body runs where it is called, or where it is handed on under a name that was asked for.
+    /// Runs a function's body where it is called, or where it is only mentioned but the arguments
+    /// name it.
     fn enter_function(&mut self, at: usize) {
         let Token::Name(name) = self.tokens[at] else {
             return;
@@ -261,7 +263,7 @@ impl<'a> Program<'a, '_> {
     }
 
     fn comprehension(&mut self, rest: &[Token<'a>]) {
-        // Only a call can do harm there.
+        // Only a comprehension that starts with a call can do harm.
         if !matches!(rest, [Token::Name(_), Token::Symbol(b'.' | b'('), ..]) {
             return;
         }
@@ -277,8 +279,8 @@ impl<'a> Program<'a, '_> {
         }
     }
 
-    /// A name that is tested stands for only some of a folder's files, unless the test leaves
-    /// those few out.
+    /// A variable that is tested stands for only some of a folder's files, unless the test only
+    /// excludes a few.
     fn condition(&mut self, rest: &[Token<'a>]) {
         let tested = rest.iter().take(4).find_map(|token| match token {
             Token::Name(name)

@@ -13,12 +13,13 @@ pub struct Outline<'a> {
     tokens: &'a [Token<'a>],
     positions: &'a [Position],
     language: Language,
-    /// For each opening bracket, the place after the one that closes it.
+    /// For each opening bracket, the index after its closing one.
     closed_at: Vec<usize>,
-    /// For each token that starts a line, the place of the next one that is indented no further.
+    /// For each token that starts a line, the index of the next such token that is indented no
+    /// further.
     dedented_at: Vec<usize>,
     functions: BTreeMap<&'a str, Definition<'a>>,
-    /// Stretches that do not run where they stand, by their start: definitions and request handlers.
+    /// The start and end of each span that does not run in place: definitions and request handlers.
     skipped: BTreeMap<usize, usize>,
 }
 
@@ -26,7 +27,7 @@ pub struct Outline<'a> {
 pub struct Definition<'a> {
     pub parameters: Vec<&'a str>,
     pub body: Range<usize>,
-    /// A library for command lines calls it: `@cli.command()`.
+    /// An argument-parsing library calls it, as with `@cli.command()`.
     is_command: bool,
 }
 
@@ -108,7 +109,8 @@ impl<'a> Outline<'a> {
         picked.map(|(name, function)| (*name, function)).collect()
     }
 
-    /// The end of a stretch that starts here and does not run: also a `case` that was not asked for.
+    /// If a span that does not run starts here, its end. That includes a `case` which the arguments
+    /// rule out.
     pub fn skipped_until(&self, at: usize, arguments: &Arguments) -> Option<usize> {
         if let [Name("case" | "when"), Text(word, _), rest @ ..] = &self.tokens[at..]
             && arguments.rules_out(word)

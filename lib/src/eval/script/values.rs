@@ -17,8 +17,8 @@ impl Program<'_, '_> {
             .collect()
     }
 
-    /// The path or text that an expression gives. Helpers such as `join` and `Path` only put their
-    /// arguments together, so the pieces are joined in the order written.
+    /// The path or text that an expression gives. Helpers such as `join` and `Path` only
+    /// concatenate their arguments, so the pieces are joined in the order written.
     pub(super) fn value(&mut self, tokens: &[Token]) -> String {
         const TRANSPARENT: &str = "os path posix pathlib Path join joinpath resolve expanduser expandvars abspath \
             realpath absolute normpath str require File Dir expand_path process environ env ENV $ENV getenv get \
@@ -38,7 +38,7 @@ impl Program<'_, '_> {
                     assuming_set(&self.eval.variable(name))
                 }
                 Token::Text(text, formats) => self.literal(text, formats),
-                // As plain names, these are the program's own variables.
+                // Only as calls: a plain `home` is the script's own variable.
                 Token::Name("home" | "homedir") if is_call => self.eval.scope.roots.home.clone(),
                 Token::Name("cwd" | "getcwd" | "pwd") if is_call => self.eval.scope.cwd.to_string(),
                 Token::Name(name)
@@ -92,7 +92,7 @@ impl Program<'_, '_> {
                     in_environment |= in_list("environ env $ENV getenv", name);
                     continue;
                 }
-                // What follows is options.
+                // Keyword arguments follow.
                 Token::Symbol(b',')
                     if matches!(rest, [Token::Name(_), Token::Symbol(b'='), ..]) =>
                 {

@@ -14,7 +14,7 @@ use crate::guard::unsaved::{self, Unsaved};
 use crate::guard::zones::{self, Zone, zone};
 use crate::wordlist::in_list;
 
-/// From this many files on, a pattern is no longer a way to name them.
+/// A pattern that matches this many files is a bulk delete, not a way to name them.
 pub const MANY: usize = 3;
 
 pub fn check(case: &Case) -> Option<Objection> {
@@ -61,7 +61,7 @@ pub fn of_path(
         None => {}
     }
     let is_in_project = matches!(zone(roots, path), Zone::Project(_));
-    // Outside the project and the home, a sandbox or a container may show the shell another disk.
+    // Outside the project and the home, a sandboxed shell may see a different disk from ours.
     let is_in_sight = case.exists(&roots.project) == Some(true)
         && case.facts.disk.can_see(path)
         && (is_in_project
@@ -84,7 +84,7 @@ pub fn of_path(
     }
 }
 
-/// The rule for a path that is, or lies above, something that is never meant to go.
+/// The rule for deleting a system folder, the home or the project, or a folder above one of them.
 pub fn landmark(roots: &Roots, path: &str) -> Option<Rule> {
     let covers = |kept: &str| {
         path::is_absolute(path) && matches!(overlap(path, kept), Overlap::Above | Overlap::Same)
@@ -98,7 +98,8 @@ pub fn landmark(roots: &Roots, path: &str) -> Option<Rule> {
     }
 }
 
-/// The verdict where nothing can be seen. `whole` is the path, or the folder that it empties.
+/// Judges by the path alone, where the disk cannot be seen. `whole` is the path, or the folder that
+/// it empties.
 fn by_name(case: &Case, whole: &str, path: &str, is_tree: bool) -> Option<Rule> {
     let roots = case.roots();
     if is_history(whole, is_tree)
@@ -226,8 +227,8 @@ fn by_disk(case: &Case, path: &str, certainty: Certainty, recursive: bool) -> Op
     lost.objection(Rule::DeleteWork, path)
 }
 
-/// A git folder under any name, or the parts of one that hold commits. A nested clone's may go
-/// once a remote has them all.
+/// Whether `found` is a git folder under any name, or a part of one that holds commits. A nested
+/// clone's may be deleted once all its commits are pushed.
 fn loses_history(case: &Case, found: &str, recursive: bool) -> bool {
     let is_git_folder = || {
         recursive

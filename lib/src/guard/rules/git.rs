@@ -1,4 +1,5 @@
-//! Git commands that lose work or history. One that discards passes where it is seen to lose nothing.
+//! Git commands that lose work or history. A discard passes if the disk shows that it loses
+//! nothing.
 
 use std::path::{Path, PathBuf};
 
@@ -51,7 +52,7 @@ pub fn check(case: &Case) -> Option<Objection> {
         GitOp::RemoveSubmodules(paths) => (Rule::Discard, in_submodules(case, folder, paths)),
         _ => return None,
     };
-    // `None` is for what cannot be seen.
+    // `None` means that the disk cannot be seen, so assume a loss.
     lost.map_or_else(
         || Some(Objection::new(rule, &*case.source.command)),
         |lost| lost.objection(rule, &case.source.command),
@@ -96,7 +97,7 @@ fn is_saved(case: &Case, folder: &FileRef, with_untracked: bool) -> bool {
     saved.is_some_and(|saved| saved.root == work_tree(case.facts, case.machine, folder))
 }
 
-/// As git has it: a pathspec takes in all below it, and its `*` also matches `/`.
+/// Whether a pathspec matches `file`. As in git, it covers all below it, and `*` also matches `/`.
 fn names(specs: &[FileRef], file: &str) -> bool {
     specs.iter().any(|spec| {
         let matches =
@@ -118,7 +119,7 @@ fn starts(specs: &[FileRef]) -> Vec<PathBuf> {
     specs.iter().map(start).collect()
 }
 
-/// Where nothing can be seen, only build output is known to be no loss.
+/// Judges by the paths alone, where the disk cannot be seen: only build output is safe to lose.
 fn by_name(case: &Case, paths: &[FileRef]) -> Option<Unsaved> {
     let is_output = |file: &FileRef| {
         zones::is_scratch(case.roots(), &file.path) || zones::is_junk_file(&file.path)

@@ -46,7 +46,7 @@ pub fn edit_switches_off(before: Option<&str>, edit: &Edit) -> bool {
     }
 }
 
-/// What keeps our hooks running, and what would switch them off, each as one line of text.
+/// The parts of a config that keep our hooks running or switch them off, each as one line of text.
 #[derive(Default)]
 struct Footing {
     entries: Vec<String>,
@@ -81,7 +81,8 @@ impl Footing {
         footing
     }
 
-    /// `place` holds the keys above, and the plain fields beside them, such as a matcher.
+    /// Collects from `value`. `place` spells out the keys above it and the plain fields beside
+    /// them, such as a matcher.
     fn visit(&mut self, value: &Value, place: &str, depth: usize) {
         match value {
             Value::Array(items) => items

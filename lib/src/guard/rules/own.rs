@@ -1,4 +1,4 @@
-//! The guard's own footing: Tenter's files and commands, and the hosts' hook entries.
+//! Protects the guard itself: Tenter's files and commands, and the hosts' hook entries.
 
 use super::{Case, Change, hook_entries};
 use crate::effects::path::{self, Overlap, overlap};
@@ -26,7 +26,7 @@ pub fn check(case: &Case) -> Option<Objection> {
             approves.then(|| Objection::new(Rule::OwnCommand, text.trim_matches('`')))
         }
         _ if case.machine != Machine::Local => None,
-        // A hook that is run by hand can be told anything, such as that the user typed an approval.
+        // A hook that is run by hand can be given any payload, such as a forged approval.
         Effect::Run {
             program,
             file: Some(file),
@@ -36,7 +36,7 @@ pub fn check(case: &Case) -> Option<Objection> {
                 program != "tenter" && path::below(&file.path, facts.tenter_home()).is_some();
             is_hook.then(|| Objection::new(Rule::OwnCommand, program))
         }
-        // The copies hold secret files under names that do not say so.
+        // Undo's copies include secret files, under names that do not show it.
         Effect::Read(file) if file.path.contains("tenter") || file.path.contains("/undo") => {
             let is_copy = matches!(
                 overlap(&file.path, &format!("{}/undo", facts.tenter_home())),
@@ -97,7 +97,8 @@ fn is_plan_record(facts: &Facts, path: &str) -> bool {
 fn changes_hooks(facts: &Facts, path: &str, change: Change) -> bool {
     let local = facts.local();
     let rests = [&local.home, &local.project].map(|root| (root, path::below(path, root)));
-    // Hosts keep their files in hidden folders, or where a variable says under a telling name.
+    // Hosts keep their files in hidden folders, or in one that a variable points to and whose name
+    // gives it away.
     let may_be_a_config = matches!(change, Change::Remove)
         || is_glob(path)
         || rests
@@ -124,7 +125,7 @@ fn changes_hooks(facts: &Facts, path: &str, change: Change) -> bool {
             }) {
                 return true;
             }
-            // A search by name finds the config wherever it starts above it.
+            // `find -name settings.json -delete` reaches the config from any folder above it.
             if let (Change::Remove, Some((start, name))) = (change, path.split_once("/**/"))
                 && !matches!(name, "*" | "[!.]*" | "[!.]*?")
                 && path::part_matches(name, path::name(entry))

@@ -52,12 +52,12 @@ fn pattern_reaches(case: &Case, kept: &PathMatcher, pattern: &str, removes: bool
             .any(|path| kept.covers(path) || (removes && takes_along(case, kept, path)))
 }
 
-/// Whether something that is kept goes when `folder` does.
+/// Whether deleting `folder` deletes a protected path.
 fn takes_along(case: &Case, kept: &PathMatcher, folder: &str) -> bool {
     if kept.fixed_below(folder).is_some() {
         return true;
     }
-    // A pattern such as `**/*.db` is not meant for what packages bring along.
+    // A pattern such as `**/*.db` is not meant for the files of installed packages.
     if !kept.may_match_below(folder)
         || path::name(folder) == "node_modules"
         || !case.facts.disk.is_folder(folder)

@@ -50,7 +50,8 @@ pub fn check(case: &Case) -> Option<Objection> {
     }
 }
 
-/// One credential may leave, since that is what it is for. Whole lines of secrets may not.
+/// Sending one credential is fine, since that is what it is for. Sending whole lines of secrets is
+/// not.
 fn sent(case: &Case, text: &Value, counts: impl Fn(&Origin) -> bool) -> Option<Objection> {
     let secret = text
         .origins()
@@ -74,7 +75,7 @@ fn sent(case: &Case, text: &Value, counts: impl Fn(&Origin) -> bool) -> Option<O
 fn written(case: &Case, path: &str, mode: &WriteMode, content: &Value) -> Option<Objection> {
     let roots = case.roots();
     if !is_secret(roots, path) {
-        // A copy under a plain name is out of the guard's sight from then on.
+        // Once copied under an ordinary name, the secret would no longer be recognised.
         return sent(
             case,
             content,
@@ -199,7 +200,7 @@ fn in_file(case: &Case, file: &FileRef, is_local: bool, filters: &[LineFilter]) 
         if is_in_project && !case.earlier.has_changed_files && disk.exists(path) == Some(false) {
             return None;
         }
-        // What cannot be read, or is not as the disk has it, is judged by its name.
+        // A file that cannot be read, or that this call has rewritten, is judged by its name.
         let text = disk.read(&real).filter(|_| !case.earlier.has_written(path));
         text.is_none_or(|text| file_shows_secret(&real, &text, filters))
             .then(|| path.clone())
@@ -225,8 +226,8 @@ fn in_file(case: &Case, file: &FileRef, is_local: bool, filters: &[LineFilter]) 
         .or(is_unseen.then_some(path))
 }
 
-/// A read-only call must stay quick in a tree of any size. So only the folder's own files are
-/// looked at, unless the search is for something like a secret, or there is no search.
+/// The secret that reading the files in `folder` would show. To stay quick in a large tree,
+/// subfolders are walked only if the search is for something like a secret, or is unfiltered.
 fn in_folder(case: &Case, folder: &FileRef, search: &Search, lines: &Lines) -> Option<String> {
     let disk = case.facts.disk;
     let start = path::fixed_start(&folder.path);

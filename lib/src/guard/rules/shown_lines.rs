@@ -24,7 +24,8 @@ pub fn setting(line: &str) -> Option<(&str, &str)> {
     is_name(name.trim()).then(|| (name.trim(), value))
 }
 
-/// `path` is a secret file by its name.
+/// Whether a line that passes `filters` holds a secret. `path` is known to be a secret file by its
+/// name.
 pub fn file_shows_secret(path: &str, text: &str, filters: &[LineFilter]) -> bool {
     if text.contains("-----BEGIN") && !text.contains("PRIVATE") && !is_env_file(path::name(path)) {
         return false;

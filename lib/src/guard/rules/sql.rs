@@ -57,7 +57,8 @@ pub fn check(case: &Case) -> Option<Objection> {
                 .map(|word| word.trim_start_matches(['"', '`']))
                 .collect::<Vec<_>>()
                 .join(" ");
-            // Only a file of SQL has no command of its own.
+            // SQL that has no command of its own comes from a file, so count the lines to the
+            // statement.
             let start = statement[0].as_ptr().addr() - text.as_ptr().addr();
             let lines = if case.source.command.is_empty() {
                 text[..start].matches('\n').count()

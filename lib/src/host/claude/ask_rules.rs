@@ -1,4 +1,4 @@
-//! The user's `permissions.ask` rules. A hook's approval answers the very prompt that they ask for.
+//! The user's `permissions.ask` rules. A hook's approval would skip the prompt that they ask for.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,8 @@ use crate::tool::{Action, ToolCall};
 
 const SIZE_LIMIT: u64 = 8 << 20;
 
-/// Errs towards yes, which only leaves the question to the user.
+/// Whether an `ask` rule may apply to the call. In doubt it says yes, which only leaves the
+/// question to the user.
 pub fn may_cover(call: &ToolCall, project: Option<&Path>, env: &Environment) -> bool {
     let drop_ins = Path::new(MANAGED_DIR).join("managed-settings.d").read_dir();
     let in_project = [".claude/settings.json", ".claude/settings.local.json"];

@@ -1,4 +1,4 @@
-//! What Claude Code's own files tell: its release, and what keeps hooks from running.
+//! Reads Claude Code's own files, for its release and for settings that keep hooks from running.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,8 @@ pub fn config_dir(env: &Environment) -> Option<PathBuf> {
         .or_else(|| Some(env.user_home()?.join(".claude")))
 }
 
-/// By the release that the user last opened. With none on record, a current one is assumed.
+/// Whether the release that the user last opened has `PreSkillShellCommand`. With none on record,
+/// yes.
 pub fn knows_skill_commands(env: &Environment) -> bool {
     let folder = env
         .var("CLAUDE_CONFIG_DIR")
@@ -51,7 +52,7 @@ pub fn knows_skill_commands(env: &Environment) -> bool {
 
 pub fn obstacles(wired: &Wired) -> Vec<String> {
     let mut found = Vec::from_iter(switched_off(wired.file, wired.config, DISABLE_ALL));
-    // The files of the same reach that `tenter install` does not write.
+    // Also check the files of the same level that `tenter install` does not write.
     found.extend(match wired.project {
         Some(root) => in_other_file(
             &root.join(".claude").join("settings.json"),
@@ -60,7 +61,7 @@ pub fn obstacles(wired: &Wired) -> Vec<String> {
         ),
         None => in_managed_files(Path::new(MANAGED_DIR), wired.read),
     });
-    // Each of these locks spares a kind of entry.
+    // These restrictions do not apply to plugins or to managed entries.
     found.retain(|obstacle| {
         let is_plugins_only = obstacle.contains(PLUGINS_ONLY);
         !(wired.has_plugin && is_plugins_only
@@ -76,7 +77,8 @@ pub fn obstacles(wired: &Wired) -> Vec<String> {
     found
 }
 
-/// The switches that spare managed hooks or plugins count in these files alone.
+/// The obstacles in the administrator's files, the only place where the managed-only and
+/// plugins-only switches count.
 fn in_managed_files(folder: &Path, read: fn(&Path) -> Value) -> Vec<String> {
     let listed = folder
         .join("managed-settings.d")
@@ -102,7 +104,7 @@ fn in_managed_files(folder: &Path, read: fn(&Path) -> Value) -> Vec<String> {
         .collect()
 }
 
-/// It is a list of what is locked. The host takes any other value but `false` for all of it.
+/// The setting lists what is locked to plugins. Any other value but `false` locks everything.
 fn plugins_only(file: &Path, config: &Value) -> Option<String> {
     let locks_hooks = match &config[PLUGINS_ONLY] {
         Value::Null | Value::Bool(false) => false,
@@ -135,7 +137,7 @@ fn in_other_file(file: &Path, switches: &[&str], read: fn(&Path) -> Value) -> Ve
         .collect()
 }
 
-/// It keeps the history of every project, and so can be large.
+/// Reads the host's state file, which keeps every project's history and so can be large.
 fn read_state(file: &Path) -> Value {
     let text = files::read_text(file, 64 << 20).ok().flatten();
     serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()

@@ -1,4 +1,4 @@
-//! What Gemini CLI's own files tell: whether it will run hooks here.
+//! Reads Gemini CLI's own files, to tell whether it will run hooks here.
 
 use std::path::{Path, PathBuf};
 
@@ -47,7 +47,7 @@ fn users_settings(wired: &Wired) -> Option<PathBuf> {
     Some(home(wired.env)?.join(SETTINGS))
 }
 
-/// In such a folder the user's own hooks do not run either.
+/// In an untrusted folder not even the user's own hooks run.
 fn untrusted_folder(wired: &Wired) -> Option<String> {
     let variable = |name| wired.env.var(name).unwrap_or_default();
     let files = [managed::file_of("gemini"), users_settings(wired)];

@@ -35,7 +35,7 @@ pub static FORMAT: Format = Format {
     },
 };
 
-/// More calls than a model makes at once.
+/// The most calls kept waiting for a result: more than a model makes at once.
 const MOST_WAITING: usize = 64;
 /// The parts of a call's input that say what it did. File contents are never decoded.
 const TELLING_INPUTS: [&str; 9] = [
@@ -75,7 +75,8 @@ struct Reader<'a> {
     offset: u64,
     waiting: VecDeque<Waiting>,
     tasks_created: u64,
-    /// For each line that a message of the user's follows: that message's id and offset.
+    /// By the id of the line that it follows: each user message's id and offset. Used to detect
+    /// rewinds.
     replies_to: BTreeMap<Vec<u8>, (Vec<u8>, u64)>,
     /// What the user typed while the agent worked, and the agent has yet to get.
     queued: VecDeque<Vec<String>>,
@@ -131,7 +132,7 @@ impl Reader<'_> {
             Some(b"remove") => {
                 let named = texts(content, Author::User);
                 let place = self.queued.iter().position(|texts| *texts == named);
-                // The host queues its own news too, as JSON.
+                // The host also queues its own messages, as JSON or in tags.
                 if let Some(texts) = self.queued.remove(place.unwrap_or(0))
                     && !texts.iter().any(|text| text.starts_with(['{', '<']))
                 {
@@ -150,8 +151,9 @@ impl Reader<'_> {
         }
     }
 
-    /// A rewind leaves the old lines in the file. The next message follows the same line as
-    /// the first one that was undone. The host's own messages do so too, and undo nothing.
+    /// Detects a rewind, which leaves the old lines in the file: the new message has the same
+    /// parent as the first one that was undone. The host's own messages can share a parent too, and
+    /// undo nothing.
     fn note_rewind(&mut self, line: Json, is_typed: bool) {
         let [parent, id] = line.pick(["parentUuid", "uuid"]);
         let Some(id) = id.word().filter(|_| self.purpose == Purpose::Session) else {
@@ -169,7 +171,8 @@ impl Reader<'_> {
         }
     }
 
-    /// What the user types while the agent works is the one attachment that is theirs.
+    /// Reads a message that the user typed while the agent worked. Other attachments are the
+    /// host's.
     fn attachment(&mut self, attachment: Json) {
         if attachment.get("type").is("queued_command") && !attachment.get("isMeta").is_true() {
             let mode = attachment.get("commandMode");
@@ -339,7 +342,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Gives the oldest calls without a result, until `most` are left.
+    /// Emits the oldest calls without a result, until `most` are left.
     fn give_up_waiting(&mut self, most: usize) {
         while self.waiting.len() > most
             && let Some(oldest) = self.waiting.pop_front()
@@ -390,7 +393,7 @@ fn said_by_user(texts: &[String]) -> Option<Item> {
     (!typed.is_empty()).then(|| Item::Prompt(typed.join("\n")))
 }
 
-/// With what the user said, if it was they who refused the call.
+/// The result of a failed call, and what the user said if they refused it.
 fn failure(tool: &str, output: &str) -> (Option<ToolResult>, Option<Item>) {
     let error = output
         .replace("<tool_use_error>", "")
@@ -416,7 +419,7 @@ fn failure(tool: &str, output: &str) -> (Option<ToolResult>, Option<Item>) {
     (result, None)
 }
 
-/// By the user, or after a timeout. The first test spares most lines the search for the second.
+/// Whether the user or a timeout moved the command to the background. The cheap test comes first.
 fn was_moved_to_background(line: Json, output: Json) -> bool {
     output.begins("Command ") && line.get("toolUseResult").get("backgroundTaskId").exists()
 }

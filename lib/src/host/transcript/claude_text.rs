@@ -4,8 +4,8 @@ use crate::host::claude::is_typed;
 use crate::json::Json;
 use crate::search;
 
-/// How the host's own text begins where it stands as the user's. Its built-in commands begin
-/// with their name; those that carry a prompt begin with `<command-message>`.
+/// How the host's own text begins in a user message. Its built-in commands begin with
+/// `<command-name>`; those that carry a prompt begin with `<command-message>`.
 const NOT_PROMPTS: [&str; 8] = [
     "<command-name>",
     "<bash-",
@@ -34,7 +34,7 @@ const HOST_TAG_ENDINGS: [&str; 8] = [
     "-stdout",
     "-stderr",
 ];
-/// How the result of a call begins that was called off because of another, or by the user.
+/// How a call's result begins when the user, or a parallel call's failure, cancelled it.
 const CALLED_OFF: [&str; 3] = [
     "Sibling tool call errored",
     "Cancelled: parallel tool call",
@@ -67,7 +67,8 @@ pub fn texts(content: Json, author: Author) -> Vec<String> {
         .collect()
 }
 
-/// A tag that is never closed, or that stands within a line of the user's, is not the host's.
+/// Removes the host's reminders. A tag that is never closed, or is in the middle of a user's line,
+/// stays.
 pub fn without_reminders(mut text: String, author: Author) -> String {
     let mut from = 0;
     while let Some(found) = search::word(REMINDER.0, &text.as_bytes()[from..]) {

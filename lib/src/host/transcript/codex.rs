@@ -36,7 +36,7 @@ pub static FORMAT: Format = Format {
 
 /// What the host sends as the user's when they accept a plan.
 const PLAN_APPROVAL: &str = "Implement the plan.";
-/// How the host's own text begins where it stands as the user's.
+/// How the host's own text begins in a user message.
 const HOST_TAGS: [&str; 6] = [
     "<hook_prompt",
     "<environment_context>",

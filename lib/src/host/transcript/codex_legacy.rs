@@ -28,7 +28,8 @@ pub struct LegacyReader {
 }
 
 struct Waiting {
-    /// Of the call whose output will tell more: at first its own, then each `write_stdin`'s.
+    /// The id of the call whose output comes next: at first the command's own, then each
+    /// `write_stdin`'s.
     id: Vec<u8>,
     /// The host's number for a command that outlived its call.
     process: Option<i64>,
@@ -163,7 +164,7 @@ impl LegacyReader {
         emit(waiting.with(result));
     }
 
-    /// Gives the oldest calls without a result, until `most` are left.
+    /// Emits the oldest calls without a result, until `most` are left.
     pub fn give_up_waiting(&mut self, most: usize, emit: Emit) {
         while self.waiting.len() > most
             && let Some(oldest) = self.waiting.pop_front()

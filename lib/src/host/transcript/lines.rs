@@ -50,7 +50,8 @@ pub fn each(
         } else if kept == BUFFER {
             kept = abridge(&mut buffer);
             if kept > BUFFER / 2 {
-                // Long without long strings: its beginning is all that can be told.
+                // The line is too long even with its strings shortened, so pass on only its
+                // beginning.
                 visit(position, line(&buffer[..kept]));
                 (kept, skipping) = (0, true);
             }

@@ -37,7 +37,7 @@ pub struct Format {
     /// Whether changes to the task list can be read from it.
     pub has_tasks: bool,
     read: fn(&Transcript, Purpose, Visit) -> io::Result<()>,
-    /// Whether a line is one that a session without any work has too.
+    /// Whether a line is bookkeeping, which even an idle session has.
     is_bookkeeping: fn(Json) -> bool,
     /// What a line reports; a compaction reports an empty context.
     usage: fn(Json) -> Option<Usage>,
@@ -86,7 +86,7 @@ impl Format {
     }
 }
 
-/// A transcript as long as it was when opened.
+/// An open transcript. Lines added after it was opened are not read.
 pub struct Transcript {
     format: &'static Format,
     file: File,
@@ -94,7 +94,7 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    /// Fails if the file tells nothing, though it is not that of an idle session.
+    /// Fails if nothing in the file is understood, unless the session was merely idle.
     pub fn read(&self, purpose: Purpose, visit: Visit) -> io::Result<()> {
         let mut has_items = false;
         (self.format.read)(self, purpose, &mut |offset, item| {

@@ -115,7 +115,7 @@ pub fn icacls(system: &mut dyn System, call: &Call) -> Option<String> {
 }
 
 pub fn set_permissions(system: &mut dyn System, path: &str, recursive: bool, access: Access) {
-    // The shell expands an unset variable to nothing, which matters only to a sweep.
+    // An unset variable expands to nothing, which matters only if the change is recursive.
     let path = if recursive {
         path.replace(crate::programs::holes::is_unset, "")
     } else {
@@ -163,7 +163,7 @@ pub fn cmake(system: &mut dyn System, call: &Call) -> Option<String> {
 
 pub fn venv(system: &mut dyn System, call: &Call) -> Option<String> {
     for folder in call.parse("p python prompt").operands {
-        // An environment is made again, whatever its name.
+        // A real virtual environment can be made again, whatever its name.
         if call.has_arg("--clear")
             && system.kind(&format!("{folder}/pyvenv.cfg")) == Some(FileKind::Absent)
         {

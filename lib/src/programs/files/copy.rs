@@ -80,7 +80,7 @@ pub fn transfer(system: &mut dyn System, operands: &[&str], how: Transfer) {
     transfer_keeping(system, operands, how, false);
 }
 
-/// With `keeps`, nothing at the target is replaced.
+/// With `keeps`, as for `cp -n`, nothing at the target is replaced.
 fn transfer_keeping(system: &mut dyn System, operands: &[&str], how: Transfer, keeps: bool) {
     let Some((&target, sources)) = operands.split_last() else {
         return;
@@ -101,7 +101,7 @@ fn transfer_keeping(system: &mut dyn System, operands: &[&str], how: Transfer, k
         if !system.spend(target.len()) {
             return;
         }
-        // Each of the files in turn takes the place of the one before.
+        // Moving many files to one name overwrites each with the next.
         let overwrites_in_turn =
             how == Transfer::Move && !is_folder && !keeps && target_kind.is_some();
         if overwrites_in_turn
@@ -128,7 +128,7 @@ fn transfer_keeping(system: &mut dyn System, operands: &[&str], how: Transfer, k
             Transfer::Copy if keeps => Effect::Read(from),
             Transfer::Copy => Effect::Copy { from, to },
         });
-        // All that is in a folder keeps its names wherever it goes.
+        // Copying a folder's contents keeps their names, which are unknown.
         if is_folder && (in_list(". *", path::name(source)) || path::emptied(source).is_some()) {
             system.edit(&format!("{target}/{}", unknown()));
         } else {

@@ -14,7 +14,7 @@ struct Selection {
     /// From `-path`: a folder that the match lies in.
     within: String,
     shallow: bool,
-    /// Only empty files and folders, or links, which hold nothing.
+    /// Selects only empty files and folders, or links, so nothing is lost with them.
     hollow: bool,
     pruned: bool,
 }

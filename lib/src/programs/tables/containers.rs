@@ -65,7 +65,7 @@ pub const PROGRAMS: &[Program] = &[
         .commands(&[anywhere("delete|uninstall").does(DeleteFromCluster)]),
 ];
 
-/// The subcommands whose place depends on `compose`, or that start a command.
+/// Follows the subcommands that mean something else under `compose`, or that start a command.
 fn engine(system: &mut dyn System, call: &Call) -> Option<String> {
     let before_verb = format!("{ENGINE_VALUED} f l");
     let mut words = call.leading(&before_verb).1;

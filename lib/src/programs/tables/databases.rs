@@ -49,8 +49,8 @@ fn sql_client(system: &mut dyn System, call: &Call) -> Option<String> {
     Some(unknown())
 }
 
-/// Takes every argument, the input and the files that `file_options` name for SQL. What is not
-/// SQL starts with no verb of it.
+/// Treats every argument, the input and the files that `file_options` name as SQL. Other text is
+/// harmless, as it starts with no SQL verb.
 pub fn queries_in_arguments(
     system: &mut dyn System,
     call: &Call,

@@ -110,7 +110,7 @@ pub fn is_vital_key(key: &str) -> bool {
         || matches_any_glob("*microsoft* *classes", key)
 }
 
-/// For FAT, `-n` gives the volume's name.
+/// Whether `mkfs -n` is a dry run. For FAT it gives the volume's name instead.
 fn only_rehearses(call: &Call, args: &Args) -> bool {
     matches_any_glob("mkfs.ext* mke2fs", call.program)
         || args.value("t").is_some_and(|kind| kind.starts_with("ext"))

@@ -1,5 +1,5 @@
-//! Command lines with subcommands, one file for each field. Within a table, the rows for what
-//! destroys come before those for what only reads.
+//! Tables for tools with subcommands, one file for each kind of tool. Within a table, destructive
+//! rows come before read-only ones.
 
 pub mod agents;
 pub mod cloud;

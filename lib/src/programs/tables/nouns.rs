@@ -1,4 +1,5 @@
-//! What a service calls the things that it deletes: which last, and which are made again in a moment.
+//! The nouns that services use for what they delete: durable things such as a database, and
+//! transient ones such as a comment.
 
 use crate::wordlist::in_list;
 
@@ -27,7 +28,7 @@ pub fn is_passing(noun: &str) -> bool {
     is_among(PASSING, noun)
 }
 
-/// Whether a path such as `v1/projects/shop/databases/main` ends in something that lasts.
+/// Whether a path such as `v1/projects/shop/databases/main` ends in something durable.
 pub fn route_is_lasting(parts: &[&str]) -> bool {
     if let [.., "refs", "heads", branch] = parts {
         return in_list("main master develop", branch);

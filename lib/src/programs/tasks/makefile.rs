@@ -204,7 +204,7 @@ impl Makefile {
                 _ if !is_open || line.is_empty() => {}
                 "include" | "-include" | "sinclude" => {
                     for file in self.variables.expand(system, rest).split_whitespace() {
-                        // Settings with secrets are only named, so that no value gets into a message.
+                        // Files such as `.env` are not read, so that no secret gets into a message.
                         if !file.contains(".env") {
                             self.read(system, file, depth + 1);
                         }

@@ -62,7 +62,7 @@ fn only_prints(program: &str) -> bool {
         let statement = rest.split([';', '}', '\n']).next().unwrap_or_default();
         statement.contains(['>', '|'])
     });
-    // A quote inside a regex would throw the search for strings off.
+    // A quote inside a regex would confuse the search for strings.
     let may_mislead = program.contains('>')
         && program
             .split('/')

@@ -159,7 +159,7 @@ pub fn search_files(system: &mut dyn System, paths: &[&str], search: &Search) ->
                 lines,
             });
         } else if kind.is_none() {
-            // With no disk to look at, the names that are asked for are all there is to go by.
+            // With no disk to look at, judge by the file names that the search asks for.
             for glob in search.include.iter().take(8) {
                 text += &system.read(&format!("{path}/{glob}"));
             }

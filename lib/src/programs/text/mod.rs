@@ -64,7 +64,7 @@ pub const PROGRAMS: &[Program] = &[
     program("gofmt").commands(&[ANY.only("l d s e").is(Does::Inspect)]),
 ];
 
-/// What a list of edited or untracked files stands as.
+/// The pattern that stands for git's list of edited or untracked files.
 pub const CHANGED_FILES: &str = "**/[!.]*";
 
 /// The named files' content, or the standard input if there are none.
@@ -84,7 +84,7 @@ pub fn input(system: &mut dyn System, call: &Call, files: &[&str]) -> String {
     text
 }
 
-/// Some of the lines. Of a listing of everything in a folder, that is some unknown names.
+/// Some of the lines of `text`. For a listing of a whole folder, that is some unknown names.
 pub fn some_lines(text: &str) -> String {
     let narrow = |line: &str| match line.strip_suffix('*') {
         Some(folder) => format!("{folder}{UNKNOWN}\n"),

@@ -22,7 +22,7 @@ pub fn tee(system: &mut dyn System, call: &Call) -> Option<String> {
 pub fn head(system: &mut dyn System, call: &Call) -> Option<String> {
     let args = call.parse("n c lines bytes");
     let text = input(system, call, &args.operands);
-    // So few characters tell which key it is, and do not give it away.
+    // A few characters, as from `head -c 8`, identify a key without revealing it.
     let is_glimpse = args
         .value("c bytes")
         .is_some_and(|count| count.parse::<u8>().is_ok_and(|count| count <= 10));

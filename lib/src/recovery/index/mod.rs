@@ -1,5 +1,5 @@
-//! What one project knows of its sessions: where each can be found, and what awaits the next.
-//! Each worktree is a project of its own here.
+//! A project's list of sessions, and the handoff that waits for the next one. Each worktree has its
+//! own.
 
 mod sweep;
 
@@ -22,12 +22,12 @@ use crate::world::World;
 const PROJECTS: &str = "recovery";
 const SESSIONS: &str = "sessions";
 const HANDOFF: &str = "handoff.json";
-/// Names the session that the user has yet to hear was left unfinished.
+/// Names the session that was left unfinished, until the user has been told of it.
 const UNFINISHED: &str = "unfinished.json";
 /// A handoff that nobody took must not surprise a session next week.
 pub const HANDOFF_LIFETIME: Duration = Duration::from_hours(24);
-/// A session that is known to have broken off comes before one that may still be running,
-/// unless that one was at work this much later.
+/// An interrupted session is listed before one that may still be running, unless that one was
+/// active this much later.
 const HEAD_START: Duration = Duration::from_hours(1);
 
 pub struct SessionIndex<'a> {
@@ -57,15 +57,16 @@ impl<'a> SessionIndex<'a> {
         Ok(Self { world, store })
     }
 
-    /// Lists the session, so that it can be found even if it is killed without a word.
+    /// Adds the session to the index, so that it can be found even if it is killed without any
+    /// event.
     pub fn enter(&self, origin: &Origin) -> io::Result<()> {
         self.store
             .folder(SESSIONS)
             .save(&entry_name(&origin.session), origin, Durability::Cached)
     }
 
-    /// As [`SessionIndex::enter`], for a session that is most likely listed. Replacing a file makes
-    /// some file systems write it out at once.
+    /// Adds the session only if its entry is missing or differs. Replacing a file makes some file
+    /// systems write it out at once.
     pub(super) fn keep_entered(&self, origin: &Origin) -> io::Result<()> {
         match self.origin_of(&origin.session) {
             Ok(Some(listed)) if listed == *origin => Ok(()),
@@ -92,7 +93,7 @@ impl<'a> SessionIndex<'a> {
         Session::new(self.world, self.origin_of(id).ok()??).ok()
     }
 
-    /// Whether another session has gone on with its work. One that was only opened has not.
+    /// Whether another session has continued its work. One that was only opened has not.
     pub fn is_taken_over(&self, listed: &Listed) -> bool {
         let taker = listed.session.origin.taken_by.as_deref();
         taker.and_then(|id| self.session(id)).is_some_and(|taker| {
@@ -131,13 +132,13 @@ impl<'a> SessionIndex<'a> {
         Ok(self.store.load(HANDOFF)?.filter(|_| is_fresh))
     }
 
-    /// Of sessions that start at once, one gets it.
+    /// Takes the waiting handoff. If several sessions start at once, only one gets it.
     pub fn take_handoff(&self) -> io::Result<Option<Checkpoint>> {
         self.take_fresh(HANDOFF, HANDOFF_LIFETIME)
     }
 
     pub fn mark_unfinished(&self, session: &str) -> io::Result<()> {
-        // A hint is not worth what it costs to replace a file.
+        // Remove first: replacing a file is slower, and this is only a hint.
         self.store.remove(UNFINISHED)?;
         self.store.save(UNFINISHED, &session, Durability::Cached)
     }
@@ -161,7 +162,7 @@ impl<'a> SessionIndex<'a> {
         Ok(())
     }
 
-    /// The session has been taken up again, so its work awaits nobody else.
+    /// Withdraws the session's handoff and unfinished mark, because it has been resumed.
     pub fn withdraw(&self, session: &str) -> io::Result<()> {
         self.unmark(session)?;
         if self

@@ -9,8 +9,8 @@ use crate::state::{SWEEP_BUDGET, Store};
 const LONGEST_LIFETIME: Duration = Duration::from_hours(30 * 24);
 
 impl SessionIndex<'_> {
-    /// Removes this project's expired sessions, and of every project what no setting keeps.
-    /// Looks at most once a day.
+    /// Removes this project's expired sessions, and any project's that are older than the longest
+    /// lifetime. Runs at most once a day.
     pub fn sweep(&self) -> io::Result<()> {
         let key = self.store.path("");
         if !self.world.seen()?.first_time(

@@ -46,11 +46,11 @@ pub struct Query<'a> {
     pub deadline: Option<Instant>,
 }
 
-/// Spares the listing of each folder that held only tracked names in an earlier status, and has not
+/// Lets a status skip listing each folder that held only tracked names last time, and has not
 /// changed since. Listing takes a quarter of a scan.
 #[derive(Clone, Copy)]
 pub struct TidyFolders<'a> {
-    /// From that status.
+    /// The stamps of those folders, from the earlier status.
     pub known: &'a [u64],
     /// A moment ago, in nanoseconds since the epoch. A folder that changed later could change again
     /// within the same tick of its clock.
@@ -99,9 +99,9 @@ pub struct Entry {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
-    /// Not as the index has it.
+    /// The file differs from the index.
     Edited,
-    /// As the index has it, which is not as `HEAD` has it.
+    /// The file equals the index, which differs from `HEAD`.
     Staged,
     Deleted,
     Conflicted,

@@ -1,4 +1,4 @@
-//! Jobs that make more jobs, shared among threads once there is enough work to pay for them.
+//! A queue of jobs that can add more jobs. Threads start only once there is enough work.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;

@@ -28,7 +28,7 @@ pub(super) struct Scan<'a> {
     index: &'a Index,
     scope: &'a Scope<'a>,
     query: &'a Query<'a>,
-    /// macOS may list a name with its accents apart, where the index has them joined.
+    /// macOS may list a name with decomposed accents, where the index has them precomposed.
     pub precomposes: bool,
     entries: AtomicUsize,
     is_cut_short: AtomicBool,
@@ -55,13 +55,13 @@ struct Untracked {
 #[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 struct Listing {
     others: Vec<(BString, FileKind)>,
-    /// For each tracked folder, whether it is there in the index's own letters.
+    /// For each tracked folder, whether it is on disk with the index's letter case.
     has_folder: Vec<bool>,
     may_have_git: bool,
     may_have_ignore_file: bool,
     is_empty: bool,
     is_partial: bool,
-    /// If it holds only tracked names.
+    /// The folder's stamp, if it holds only tracked names.
     tidy_stamp: Option<u64>,
 }
 
@@ -122,7 +122,7 @@ impl<'a> Scan<'a> {
         all
     }
 
-    /// `more` are entries that are found but not yet counted.
+    /// Whether the limit or the deadline is reached. `more` counts entries found but not yet added.
     fn must_stop(&self, more: usize) -> bool {
         let Query {
             max_entries,
@@ -195,7 +195,8 @@ impl<'a> Scan<'a> {
                 });
             }
         }
-        // Only a run of files can be handed on, since the folders have jobs of their own.
+        // Only a contiguous run of files can be handed to another thread; folders have jobs of
+        // their own.
         for files in children.files.chunk_by(|one, next| one.1 + 1 == next.1) {
             for files in files.chunks(FILES_PER_JOB) {
                 let tracked = files[0].1..files[0].1 + files.len();
@@ -313,8 +314,8 @@ impl<'a> Scan<'a> {
         Ok(listing)
     }
 
-    /// Stands for the folder's metadata and its tracked names. Only on Linux is a listing more work
-    /// than it saves.
+    /// A hash of the folder's metadata and its tracked names. Only used on Linux: elsewhere it
+    /// saves nothing.
     fn stamp(&self, folder: &Folder, known: &Children) -> Option<u64> {
         let tidy = self
             .query

@@ -49,7 +49,7 @@ impl<'a> Scope<'a> {
             })
     }
 
-    /// Whether an ignored folder stands for all in it, and not only for some of its files.
+    /// Whether the query covers all of an ignored folder, and not only some of its files.
     pub fn wants_as_a_whole(&self, folder: &[u8]) -> bool {
         let specs = self.query.pathspecs;
         self.covers(folder) && specs.is_none_or(|specs| specs.matches(folder, true))

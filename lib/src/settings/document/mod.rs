@@ -18,7 +18,7 @@ pub use self::spelling::is_near;
 const INCOMPLETE: &str = "$incomplete";
 /// The line of the table's first key.
 const LINE: &str = "$line";
-/// Each mistake costs another reading of the file.
+/// The most mistakes that are worked around. Each costs another pass over the file.
 const MOST_MISTAKES: usize = 200;
 
 /// A part of the text that was left out.
@@ -88,7 +88,8 @@ pub fn read<T: DeserializeOwned + Default>(text: &str) -> (T, Vec<Mistake>) {
     (value, mistakes)
 }
 
-/// `[Guard]` and `[[guard.custom]]` are one table, which only the slower reading makes of them.
+/// Whether a top-level key has a capital letter. Only the slower reader merges `[Guard]` with
+/// `[[guard.custom]]`.
 fn has_capital(root: &Table) -> bool {
     let mut letters = root.iter().flat_map(|(key, _)| key.name.bytes());
     letters.any(|letter| letter.is_ascii_uppercase())

@@ -12,7 +12,7 @@ use super::{INCOMPLETE, Kind, LINE, Lines, first_key_offset, spelling};
 /// Why a type does not take a value.
 #[derive(Debug)]
 pub struct Rejection {
-    /// The places of the value and of all that hold it, each in its table or list, innermost first.
+    /// The path to the value, as indexes into its tables and lists, innermost first.
     pub route: Vec<usize>,
     pub kind: Kind,
     pub cause: String,
@@ -75,7 +75,7 @@ impl<'de> de::Deserializer<'de> for Node<'_, '_> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Rejection> {
         match self.item.value() {
-            // What decoding put in place of bytes that are no text.
+            // Decoding put U+FFFD in place of bytes that are not UTF-8.
             Value::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => Err(
                 de::Error::custom("the text is in another encoding; save the file as UTF-8"),
             ),

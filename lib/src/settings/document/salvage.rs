@@ -61,7 +61,8 @@ pub fn parse<'text>(
     root
 }
 
-/// Makes line ends of lone CRs, and outside quotes spaces of the blanks that pasting brings along.
+/// Turns lone CRs into line ends and, outside quotes, pasted blanks such as no-break spaces into
+/// spaces.
 pub fn with_plain_blanks(text: &str) -> String {
     let mut quote = None;
     let plain = |letter: char| match (letter, quote) {
@@ -116,7 +117,7 @@ impl<'text> Salvage<'_, 'text> {
         (Err(first_failure.unwrap_or_default()), 1)
     }
 
-    /// Adds to a broken header's keys those that are lost with it, which tell what it was.
+    /// Records the keys that are lost under a broken header, since they hint at which table it was.
     fn note_orphans(&mut self, table: &Table) {
         if let Some(mistake) = self.mistakes.last_mut() {
             let keys = table.iter().map(|(key, _)| key.name.to_owned());

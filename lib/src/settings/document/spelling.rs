@@ -1,11 +1,11 @@
-//! Keys as people type them.
+//! Matches keys as people type them: in any letter case, with `-` for `_`, or with a typo.
 
 /// `Protected-Paths` is `protected_paths`.
 pub fn is_same(written: &str, known: &str) -> bool {
     written.len() == known.len() && folded(written).eq(folded(known))
 }
 
-/// Whether a slip of the fingers explains the difference: one edit, or two in a longer key.
+/// Whether a typo explains the difference: one edit, or two in a longer key.
 pub fn is_near(written: &str, known: &str) -> bool {
     let allowed = if known.len() < 8 { 1 } else { 2 };
     let (written, known): (Vec<_>, Vec<_>) = (folded(written).collect(), folded(known).collect());
@@ -35,7 +35,7 @@ fn folded(key: &str) -> impl Iterator<Item = u8> {
     })
 }
 
-/// Too short and plain to carry an instruction.
+/// Whether the text is too short and plain to carry an instruction to the model.
 pub fn is_word(text: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
     text.len() <= 24 && text.bytes().all(is_plain)

@@ -1,4 +1,5 @@
-//! One pattern for whole paths, followed a name at a time so that a folder can be asked about.
+//! A pattern for whole paths. It is matched a name at a time, to tell whether a folder could hold a
+//! match.
 
 use std::path::Path;
 

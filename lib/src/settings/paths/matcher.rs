@@ -1,4 +1,4 @@
-//! Answers what lists of patterns say about a path.
+//! Matches a path against lists of patterns.
 
 use super::Purpose;
 use super::glob::{Glob, has_wildcard};
@@ -61,14 +61,15 @@ impl PathMatcher {
 }
 
 impl List {
-    /// A folder is not free to delete while it may hold an exception.
+    /// Whether the folder may hold an exception, in which case it is not free to delete.
     fn may_except_below(&self, path: &str) -> bool {
         let mut exceptions = self.0.iter().filter(|line| line.is_exception);
         exceptions.any(|line| line.glob.follow(path).goes_on)
             && !std::path::Path::new(path).is_file()
     }
 
-    /// As in git, no exception reaches into a protected folder. In other lists it does.
+    /// Whether the list matches `path`. As in git, a `!` cannot except something inside a protected
+    /// folder; in other lists it can.
     pub fn covers(&self, path: &str, purpose: Purpose) -> bool {
         // By depth: whether the last line that matches there includes it.
         let mut verdicts = std::collections::BTreeMap::new();

@@ -33,7 +33,7 @@ pub enum Purpose {
 #[derive(Debug, Clone, Default)]
 pub struct PathPatterns(Vec<Written>);
 
-/// Kept apart, so that one file's `!` cannot take back another's entry.
+/// One file's entries. Files are kept apart, so that one's `!` cannot cancel another's entry.
 #[derive(Debug, Clone)]
 struct Written {
     entries: Vec<String>,
@@ -126,7 +126,8 @@ struct Entry(String);
 impl TryFrom<String> for Entry {
     type Error = &'static str;
 
-    /// `"D:\backups\new"` is valid TOML, and holds a backspace and a line break.
+    /// Rejects control characters: `"D:\backups\new"` is valid TOML, but holds a backspace and a
+    /// line break.
     fn try_from(path: String) -> Result<Self, Self::Error> {
         if path.bytes().any(|byte| byte.is_ascii_control()) {
             return Err("`\\` is an escape in double quotes; write the path in single quotes");

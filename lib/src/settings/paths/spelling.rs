@@ -26,7 +26,7 @@ fn lines_of(entry: &str, folder: &str, bases: &Bases, purpose: Purpose) -> Vec<L
     let folder = joined("", &slashed(folder));
     let on_windows = has_drive(&folder) || folder.starts_with("//");
     let (is_exception, pattern) = split_exception(entry);
-    // Taking every reading is safe where it makes the guard stricter.
+    // An ambiguous entry gets all its meanings, where that makes the guard stricter.
     let takes_every_reading = (purpose == Purpose::Protect) != is_exception;
     let mut texts = Vec::new();
     for spelled in spellings(pattern, takes_every_reading) {

@@ -37,7 +37,8 @@ pub fn of_workflow(workflow: &WorkflowSettings) -> impl Iterator<Item = Entry> {
             " {file}"
         };
         let mut line = [command, ending].concat();
-        // This key has always put the variable's name there, so such a line is safe as well.
+        // In `[workflow.format]`, `{file}` has always been replaced by a variable, so such a line
+        // is safe too.
         if CommandLine::parse(&line, Shell::OF_SYSTEM).is_err() {
             for spelling in ["\"{file}\"", "'{file}'", "{file}"] {
                 line = line.replace(spelling, &process::variable("TENTER_FILE"));

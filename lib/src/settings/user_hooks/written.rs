@@ -1,4 +1,5 @@
-//! The tables as they are written, and the checks that keep an entry from failing in silence.
+//! `[[rule]]` and `[[run]]` as they are written, and the checks that keep an entry from failing
+//! silently.
 
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use crate::process::command_line::{CommandLine, Placeholder, Shell};
 const LONGEST_WAIT: Duration = Duration::from_mins(9);
 const LONGEST_IN_BACKGROUND: Duration = Duration::from_hours(24);
 
-/// Their calls are approved by `command` or by `files`.
+/// Tool names whose calls must be approved by `command` or by `files`.
 const OWN_TOOLS: [&str; 6] = ["shell", "bash", "write", "edit", "read", "search"];
 
 /// A table with the keys of the conditions, and more. `serde(flatten)` would hide which key is wrong.
@@ -233,7 +234,7 @@ fn new_entry(
         if described.is_empty() && !table.incomplete {
             return Err("`unless` is empty".into());
         }
-        // What is left of it would except more than was meant.
+        // An `unless` that lost a key would except more than was meant, so it is dropped.
         exceptions.extend((!table.incomplete).then_some(conditions));
     }
     for conditions in exceptions.iter().chain([&when]) {

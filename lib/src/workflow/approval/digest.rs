@@ -36,7 +36,8 @@ pub fn digests(plan: &Plan, lengths: &str) -> BTreeMap<Role, String> {
     contents.into_iter().map(digest).collect()
 }
 
-/// The length of each task of a tool's list. What is written after it, as it is ticked, is a note.
+/// The length of each task in another tool's list. Text added after that length when it is ticked
+/// is a note, which keeps the approval.
 pub fn task_lengths(plan: &Plan) -> String {
     let lists = plan.documents.iter().filter(|it| is_task_list(plan, it));
     let lengths = lists
@@ -45,7 +46,8 @@ pub fn task_lengths(plan: &Plan) -> String {
     lengths.collect::<Vec<_>>().join(" ")
 }
 
-/// The handoff is written as the work goes on, so it counts only where it is all there is.
+/// Whether the approval covers this document. The handoff changes as work goes on, so it counts
+/// only if it is the only one.
 pub fn counts(plan: &Plan, document: &Document) -> bool {
     document.role != Role::Handoff
         || plan

@@ -1,5 +1,5 @@
-//! Migrates an approval of format 1. It stored digests alone, so they are checked against the
-//! documents as that format read them, and each that holds is replaced by today's.
+//! Migrates an approval of format 1, which stored only digests. Each is checked against the
+//! document as that format read it, and if it matches is replaced by today's digest.
 
 use std::collections::BTreeMap;
 

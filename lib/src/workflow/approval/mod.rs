@@ -1,5 +1,5 @@
-//! The human's word on a plan, in `NAME.approval.json`. It is bound to what the documents say, so
-//! that ticking a box keeps it and any other change ends it.
+//! The user's approval of a plan, in `NAME.approval.json`. It is bound to what the documents say:
+//! ticking a box keeps it, and any other change ends it.
 
 mod decisions;
 mod digest;
@@ -93,7 +93,8 @@ impl std::fmt::Display for ApprovalStatus {
 }
 
 impl Approvals {
-    /// Its times and its closing, which need no documents.
+    /// Reads only the approval file, which gives the times and the closing without loading any
+    /// document.
     pub fn read(workflow: &Workflow, files: &Files) -> Self {
         let parse = |text: String| match serde_json::from_str::<Self>(&text) {
             Ok(stored) if stored.v > FORMAT_VERSION => {
@@ -127,7 +128,7 @@ impl Approvals {
         }
     }
 
-    /// Ready to be held against the plan's documents.
+    /// Reads the approvals and migrates an old format, ready to compare with the plan's documents.
     pub(super) fn of(workflow: &Workflow, plan: &Plan) -> Self {
         let mut approvals = Self::read(workflow, &plan.files);
         if let (Some(text), Some(latest)) =
@@ -190,7 +191,8 @@ impl Approvals {
         approved.is_some() && approved == digest::digests(plan, "").get(&Role::Design)
     }
 
-    /// A file that does not read is never replaced: it may hold both sides of a merge.
+    /// Saves the file. One that could not be read is never replaced: it may hold both sides of a
+    /// merge.
     fn save(&mut self, workspace: Workspace, files: &Files) -> io::Result<()> {
         if let Some(fault) = &self.fault {
             return Err(io::Error::other(format!("{fault}; mend or remove it")));
@@ -220,7 +222,7 @@ fn unreadable(plan: &Plan) -> Option<String> {
     plan.documents.iter().find_map(fault)
 }
 
-/// Names the content that an approval would be given for.
+/// The approval code: a short hash of the content that would be approved.
 pub fn code(plan: &Plan) -> String {
     let mut code = sha256_hex(digest::digests(plan, "").into_values().collect::<String>());
     code.truncate(CODE_LENGTH);

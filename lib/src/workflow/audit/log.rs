@@ -1,6 +1,6 @@
-//! Where a plan's records are kept. They go to the Tenter home first, since a tracked file that
-//! changed with every tool call would break `git stash pop`, `switch` and `rebase`. Those of ADD
-//! and Vibe move on to `NAME.audit.jsonl` beside the plan between turns.
+//! Where a plan's audit records are kept. They go to the Tenter home first, since a tracked file
+//! that changed with every tool call would break `git stash pop`, `switch` and `rebase`. For ADD
+//! and Vibe they are moved to `NAME.audit.jsonl` beside the plan between turns.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -95,7 +95,7 @@ impl<'a> AuditLog<'a> {
         self.move_records(Some(record))
     }
 
-    /// On another branch the plan may be absent.
+    /// Whether the records belong in the repository. Not on a branch where the plan is absent.
     fn is_committed(&self) -> bool {
         self.files.layout().conventions().is_native
             && self.files.paths().any(|it| self.workflow.workspace.has(it))
@@ -156,7 +156,8 @@ impl<'a> AuditLog<'a> {
         Ok(())
     }
 
-    /// Those of a host's plan go when its session's state does.
+    /// The records' file in the Tenter home. That of a host's plan expires with its session's
+    /// state.
     fn private_path(&self) -> io::Result<PathBuf> {
         if self.files.is_hosts() {
             return Ok([&self.files.records, ".jsonl"].concat().into());

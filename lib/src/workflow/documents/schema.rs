@@ -226,7 +226,7 @@ impl Schema {
             .or_else(listed)
     }
 
-    /// A line that the template has itself is never held against a document.
+    /// The forbidden term in a line, if any. A line that the template itself has is exempt.
     fn forbidden_in(&self, line: &Line) -> Option<String> {
         let text = fold(&without_code(&line.text));
         let term = self

@@ -26,7 +26,8 @@ pub fn on_session_start(hook: &Hook, outcome: &mut Outcome) {
     }
 }
 
-/// They have left the model's context, so the next prompt that needs them brings them again.
+/// After a compaction the model no longer has the templates, so the next prompt that needs them
+/// gets them again.
 pub fn forget_templates(hook: &Hook) {
     if let Some(session) = hook.session() {
         session.templates().clear();

@@ -1,4 +1,4 @@
-//! The ways in which the user gives their word during a session.
+//! The ways in which the user approves a plan or pauses the gate during a session.
 
 use super::Hook;
 use crate::consent::pause;
@@ -115,7 +115,7 @@ pub fn is_apply_command(prompt: &str, files: &Files) -> bool {
         .contains(&&*command)
 }
 
-/// That command is the tool's own form of approval.
+/// Approves the plan, since such a command is the tool's own form of approval.
 pub fn approve_by_apply_command(hook: &Hook, files: &Files, outcome: &mut Outcome) {
     let mut plan = Plan::load(&hook.workflow, files);
     let needs_none =

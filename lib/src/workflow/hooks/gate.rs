@@ -36,7 +36,8 @@ pub fn before_tool(hook: &Hook, analysis: &Analysis, outcome: &mut Outcome) {
     before_writes(hook, call, &writes::targets(hook, call, analysis), outcome);
 }
 
-/// Before a write too, so that the plan is first seen as it was.
+/// Records the plans that own these paths. Called before a write too, so that the plan is first
+/// seen unchanged.
 fn mention_owners<'a>(
     hook: &Hook,
     paths: impl Iterator<Item = &'a String>,
@@ -132,7 +133,8 @@ pub fn plan_for_source(hook: &Hook, outcome: &mut Outcome) -> Overview {
     }
 }
 
-/// A stop was blocked over work on a plan that the agent has archived, and it must be able to mend that.
+/// The plan that the agent archived while its stop was still blocked. It stays active so that the
+/// agent can finish.
 fn archived_too_early(hook: &Hook) -> Option<Active> {
     let session = hook
         .session()
@@ -152,7 +154,7 @@ fn archived_too_early(hook: &Hook) -> Option<Active> {
         .filter(|active| active.is_approved() && !plan.is_closed())
 }
 
-/// The agent is told to revert what it changed without a plan, and a new file is reverted by removing it.
+/// Whether the call only removes files that the session created without a plan, as it was told to.
 fn takes_back(hook: &Hook, targets: &[Target]) -> bool {
     let changes = hook
         .session()

@@ -58,7 +58,7 @@ impl Hook<'_> {
         self.event.agent.as_ref().map_or("", |agent| &agent.id)
     }
 
-    /// True once a session for a key. With no state to remember by, it is true every time.
+    /// True only the first time for a key in a session. If the state cannot be read, always true.
     fn is_news(&self, key: &str) -> bool {
         let key = ["workflow", &self.event.session, self.agent(), key];
         !self.event.repeat && self.workflow.world.is_news(&key, Duration::from_hours(1))

@@ -6,7 +6,7 @@ use crate::workflow::layout::openspec;
 use crate::workflow::plan::names::subject;
 use crate::workflow::words::{fold, is_boundary};
 
-/// Beside one of these, a common word or a number is a plan's name.
+/// A common word or a number counts as a plan's name only beside one of these.
 const NOUNS: [&str; 9] = [
     "plan", "spec", "change", "feature", "proposal", "specs/", "changes/", "计划", "方案",
 ];

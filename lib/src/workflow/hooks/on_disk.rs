@@ -1,5 +1,6 @@
-//! Source that a call changed without naming it, as `git apply`, `xargs sed -i` or a script does.
-//! No gate can see that beforehand, so it is recorded, and held against the plan, afterwards.
+//! Source files that a call changed without naming them, as `git apply`, `xargs sed -i` or a script
+//! does. No gate can see that beforehand, so they are recorded and checked against the plan
+//! afterwards.
 
 use std::path::Path;
 
@@ -91,7 +92,8 @@ fn is_by_product(root: &Path, path: &str, is_created: bool) -> bool {
                 || folders.any(|it| is_regenerable(&it, true))))
 }
 
-/// Switching, pulling, stashing and restoring move work about that was written before.
+/// Drops the changes that git itself made: switching, pulling, stashing and restoring only move
+/// earlier work.
 fn drop_gits_own(hook: &Hook, analysis: &Analysis, written: &mut Vec<Written>) {
     let operations = || {
         analysis.local_effects().filter_map(|effect| match effect {
@@ -116,7 +118,7 @@ fn drop_gits_own(hook: &Hook, analysis: &Analysis, written: &mut Vec<Written>) {
     }
 }
 
-/// Says at once what the gate would have said.
+/// Reports now what the gate would have said before the call.
 pub fn report(hook: &Hook, written: &[Written], active: Option<&Active>, outcome: &mut Outcome) {
     let mut paths: Vec<_> = written
         .iter()

@@ -173,7 +173,7 @@ fn give_templates(templates: &Templates, session: &Session, outcome: &mut Outcom
         outcome.tell_model(Section::new(path, Rank::Helpful, section));
     }
     if given.is_empty() {
-        // Spares the next prompt the search.
+        // An empty entry records that the search was done, so the next prompt skips it.
         given.push(Default::default());
     }
     let noted = given

@@ -1,4 +1,4 @@
-//! Hands the plan to a subagent, and holds what it did against the plan.
+//! Gives the plan to a subagent, and checks what it did against the plan.
 
 use super::briefing::{self, PLAN_TOPIC};
 use super::{Hook, tell, ways_on};
@@ -16,7 +16,8 @@ use crate::workflow::words::{bullets, counted, distinct, fold};
 const RULE: &str = "workflow.subagent";
 const VERDICT_LINE: &str =
     "end with a line such as `Spec review of Task 2: PASS` or `Quality review of Task 2: FAIL`.";
-/// A request that the host refused never starts, and must not shift the others.
+/// How long a queued request lasts. One that the host refused never starts, and must not be matched
+/// to a later subagent.
 const REQUEST_SECONDS: u64 = 60;
 
 /// Only here is a subagent's prompt seen, and it has no id yet: requests are queued, and each
@@ -175,7 +176,7 @@ impl<'a> Subagent<'a> {
         blocks
     }
 
-    /// What it was asked to be. It takes its request the first time that this is called.
+    /// The subagent's role. The first call takes the oldest queued request.
     fn assignment(&self, outcome: &mut Outcome) -> Option<Assignment> {
         let entries = self.session.delegations().all();
         let taken = |wanted: &dyn Fn(&str, usize) -> bool| {
@@ -204,8 +205,8 @@ impl<'a> Subagent<'a> {
         }
     }
 
-    /// A verdict line names its review exactly, so it wins over the queue; but an implementer
-    /// cannot review itself.
+    /// Records a review. A verdict line names its review exactly, so it wins over the queue; but an
+    /// implementer cannot review itself.
     fn take_review(&self, stopping: &Stopping, outcome: &mut Outcome) {
         let (message, asked) = (&stopping.last_message, self.assignment(outcome));
         if asked

@@ -1,5 +1,5 @@
-//! Follows tasks as they are completed, and holds Vibe's to their order: the design before the
-//! plan, and the reviews before a task is completed.
+//! Tracks tasks as they are completed, and enforces Vibe's order: the design before the plan, and
+//! the reviews before a task is completed.
 
 use std::collections::BTreeSet;
 
@@ -87,7 +87,8 @@ pub fn after_change(hook: &Hook, session: &Session, change: &TaskChange, outcome
     outcome.attempt("noting a task", kept);
 }
 
-/// superpowers deletes its ledger after the last review, so what that holds as complete is recorded.
+/// Records the tasks that superpowers' ledger marks as complete, since it deletes that file after
+/// the last review.
 pub fn keep_ledger(hook: &Hook, active: &Active, outcome: &mut Outcome) {
     if active.files.ledgers.is_empty() {
         return;

@@ -52,7 +52,7 @@ pub fn after_refusal(hook: &Hook, active: Option<&Active>, is_guess: bool) -> St
     }
 }
 
-/// The plan that the session has just ended, or else the open ones that nothing decides between.
+/// Suggests the plan that the session has just ended, or else the open plans to choose from.
 fn choices(hook: &Hook) -> String {
     let catalog = Catalog::scan(&hook.workflow);
     let command = |files: &Files| {

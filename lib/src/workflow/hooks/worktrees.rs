@@ -10,7 +10,7 @@ use crate::tool::Action;
 use crate::workflow::paths::relative;
 use crate::workflow::session::Session;
 
-/// The folders that tools keep worktrees in have this in their names, which spares other calls the search.
+/// Tools keep worktrees in folders with this in their names, so other paths skip the search.
 const FOLDER: &str = "worktree";
 
 /// The same event, in another worktree.

@@ -29,13 +29,14 @@ pub struct Written {
     pub is_deleted: bool,
 }
 
-/// Of what a shell command writes, only source and Markdown matter. What a script or a task of the
-/// project writes is its own business until it is seen on disk: a test run is no edit.
+/// The files that a call writes. Of a shell command's, only source and Markdown matter. A script's
+/// or task's writes count only once seen on disk: a test run is not an edit.
 pub fn targets<'a>(hook: &Hook, call: &'a ToolCall, analysis: &Analysis) -> Vec<Target<'a>> {
     let sources = Sources::of(&hook.workflow);
     let target = |path: &str, edit: Option<&'a Edit>, is_deleted| {
         let path = relative(&hook.workflow, path)?;
-        // A file tool's write that the plan allows passes either way, so only the stop asks git.
+        // A file tool's write that the plan allows passes either way, so git's ignore rules are
+        // read only at the stop.
         let is_allowed = || {
             edit.is_some()
                 && active::get(&hook.workflow)
@@ -72,7 +73,7 @@ pub fn targets<'a>(hook: &Hook, call: &'a ToolCall, analysis: &Analysis) -> Vec<
     targets
 }
 
-/// Only now is each file as it was.
+/// Records each file's state before the write, which is the last chance to see it.
 pub fn note_intents(
     hook: &Hook,
     session: &Session,

@@ -249,7 +249,7 @@ fn linked_specs(
     links.into_keys().map(folder).collect()
 }
 
-/// Its scripts have names that anyone might choose, so a name alone does not tell.
+/// Whether add-coder is installed. Its scripts have common names, so a name alone does not tell.
 pub fn has_add_coder(root: &Path) -> bool {
     FOLDERS.iter().any(|name| {
         let folder = root.join(name);

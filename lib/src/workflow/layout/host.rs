@@ -50,7 +50,7 @@ impl Layout for Host {
         FOLDERS.iter().any(|folder| inside(path, folder).is_some())
     }
 
-    /// The session knows its plan.
+    /// Finds nothing: the plan is in the session's state, not in the project.
     fn scan(&self, _: Workspace, _: Option<&str>) -> Scan {
         Scan::default()
     }

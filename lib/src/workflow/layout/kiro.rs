@@ -60,7 +60,8 @@ impl Layout for Kiro {
         scope::named_by_tasks(plan)
     }
 
-    /// The one with a task in progress. Stale marks get committed, so several tell nothing.
+    /// Guesses the plan with a task in progress. Stale marks get committed, so if several have one
+    /// there is no guess.
     fn guess(&self, workspace: Workspace, open: &[&Files]) -> Guess {
         let is_started = |&index: &usize| {
             let tasks = open[index]

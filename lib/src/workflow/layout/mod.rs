@@ -102,7 +102,7 @@ pub trait Layout: Sync {
         None
     }
 
-    /// The likeliest of several open plans, when nothing points to one. `None` asks for the newest.
+    /// The likeliest of several open plans, when nothing points to one.
     fn guess(&self, _: Workspace, _open: &[&Files]) -> Guess {
         Guess::Newest
     }
@@ -127,7 +127,8 @@ pub trait Layout: Sync {
         None
     }
 
-    /// The starts of the names of the hook scripts that it came with, and that Tenter yields to.
+    /// Name prefixes of the layout's own hook scripts. Until `tenter init`, the workflow stays off
+    /// in a project that runs those.
     fn old_hook_scripts(&self, _: Workspace) -> &'static [&'static str] {
         &[]
     }
@@ -154,7 +155,7 @@ pub enum Scope {
     Partial,
     /// A write to another is flagged.
     Complete,
-    /// And a subagent that wrote to another is sent back.
+    /// Like `Complete`, and a subagent that wrote to another file is sent back.
     Binding,
 }
 

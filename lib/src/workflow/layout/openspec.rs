@@ -116,7 +116,7 @@ impl Layout for OpenSpec {
         planned
     }
 
-    /// OpenSpec itself asks which one is meant.
+    /// No guess: OpenSpec itself asks which change is meant.
     fn guess(&self, _: Workspace, _: &[&Files]) -> Guess {
         Guess::None
     }

@@ -109,7 +109,7 @@ impl Layout for Superpowers {
             .document(Role::Plan)
             .map(grouped_tasks)
             .unwrap_or_default();
-        // Its tables compare and report; they list no work.
+        // Its tables only compare and report, so their glyphs are not tasks.
         tasks.retain(|task| !task.mark.is_glyph);
         // Where tasks have steps, a heading without any is a remark.
         if tasks

@@ -64,7 +64,7 @@ impl Layout for Vibe {
     fn pointer(&self, workspace: Workspace, _: &Environment, plans: &[Files]) -> Option<Pointer> {
         let session = workspace.text(SESSION)?;
         let is_named = |files: &&Files| files.paths().any(|path| session.contains(file_name(path)));
-        // At no time, so that any approval comes after it.
+        // An empty time, so that any approval counts as later.
         Some(Pointer::to(plans.iter().rfind(is_named)?, String::new()))
     }
 

@@ -25,16 +25,16 @@ const ARCHIVES: [&str; 7] = [
 pub struct Files {
     pub layout: LayoutName,
     pub name: String,
-    /// The name in its plan document, where that is not the name in its design.
+    /// The name in its plan document, if that differs from the name in its design.
     pub alias: Option<String>,
-    /// The path of its approval and of its audit file, without their endings. It also tells the
-    /// plan from all others.
+    /// The path of its approval and audit files, without their endings. It is also the plan's
+    /// unique id.
     pub records: String,
     /// The newest version of each.
     pub documents: Vec<(Role, String)>,
     /// Folders that are its own, whether or not they exist.
     pub folders: Vec<String>,
-    /// Other files that tell how far it has come.
+    /// Other files that record its progress.
     pub ledgers: Vec<String>,
     pub is_archived: bool,
 }

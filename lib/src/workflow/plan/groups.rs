@@ -1,4 +1,5 @@
-//! The larger tasks of a plan in Vibe's or superpowers' form: its `Task N` headings, else its `Task N` boxes, else its outer boxes.
+//! The larger tasks of a Vibe or superpowers plan: its `Task N` headings, else its `Task N` boxes,
+//! else its outer boxes.
 
 use super::scope;
 use crate::workflow::checkbox::{Checkbox, without_notes};

@@ -127,7 +127,8 @@ impl Plan {
         task.group.is_some() && !(task.is_box && self.conventions().ticks_boxes)
     }
 
-    /// The records of a tool's plan stay on one machine, so elsewhere its acceptance stands for them.
+    /// Marks the tasks that the audit log shows as done. That log stays on one machine, so
+    /// elsewhere the plan's acceptance counts instead.
     fn take_completions(&mut self, workflow: &Workflow) {
         let audit = AuditLog::of(workflow, &self.files)
             .read()
@@ -201,8 +202,8 @@ impl Plan {
         })
     }
 
-    /// A plan without a task has no end that a program could tell. Nor has a host's, whose list
-    /// may grow with the next prompt.
+    /// Whether every required task is done. Never for a plan without tasks, nor for a host's, whose
+    /// list may grow with the next prompt.
     pub fn is_complete(&self) -> bool {
         self.files.is_archived
             || (!self.tasks.is_empty() && self.open().next().is_none() && !self.files.is_hosts())

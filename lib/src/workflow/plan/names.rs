@@ -8,7 +8,8 @@ pub fn strip_ending<'a>(text: &'a str, ending: &str) -> Option<&'a str> {
     end.eq_ignore_ascii_case(ending).then_some(rest)
 }
 
-/// What follows numbers that are each as wide as their limit, and no greater.
+/// The text after a run of numbers such as a date. Each must be as wide as its limit, and no
+/// greater.
 fn after_numbers<'a>(mut text: &'a str, limits: &[&str]) -> Option<&'a str> {
     for limit in limits {
         let number = text.strip_prefix(|c| "-_.: T".contains(c)).unwrap_or(text);

@@ -28,7 +28,7 @@ pub struct Planned {
     pub removed: bool,
 }
 
-/// Whether a planned path takes in this file, or lies in this folder.
+/// Whether a planned path covers this file, or lies in this folder.
 pub fn covers(planned: &str, path: &str) -> bool {
     if planned.contains(['*', '?']) {
         // Brackets are part of a name, as in `app/[id]/*`.
@@ -215,7 +215,8 @@ fn file_cell<'a>(head: &Line, row: &'a Line) -> Option<&'a str> {
         .map(|(_, cell)| cell)
 }
 
-/// The document's title says nothing, unless it is no more than a section's name.
+/// Whether the line is under a heading such as "Files". The document's title counts only if it is
+/// just such a name.
 fn is_in_listing(markdown: &Markdown, line: &Line) -> bool {
     let is_section = |heading: &Line| {
         let name = letters(&heading.text);

@@ -79,7 +79,7 @@ fn has_begun(plan: &Plan, same: impl Fn(&Position) -> bool) -> bool {
         .any(|task| task.is_done && same(&task.position))
 }
 
-/// Whether work that began at `worked` leaves rounds for another time.
+/// Whether open tasks remain in rounds after the one that work begun at `worked` has reached.
 pub fn has_later_rounds(plan: &Plan, worked: Position) -> bool {
     let reached = reached_round(plan, worked);
     plan.open().any(|task| task.position.round > reached)

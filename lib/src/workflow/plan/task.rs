@@ -72,7 +72,7 @@ impl Task {
         !self.is_done && !self.is_optional
     }
 
-    /// The same while notes are added to the task, and others around it.
+    /// A hash that identifies the task, even after notes or other tasks are added.
     pub fn key(&self) -> u64 {
         let own = self.number.clone().unwrap_or_else(|| wording(self.text()));
         stable_hash(&[self.group.as_deref().unwrap_or_default(), &own]) >> 32

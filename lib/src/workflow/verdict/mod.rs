@@ -44,7 +44,7 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     pub text: String,
-    /// False for what is worth knowing and holds nothing up.
+    /// False for a finding that is only advice.
     pub blocks: bool,
 }
 
@@ -218,7 +218,8 @@ impl Verdict {
     }
 }
 
-/// An open fence holds a tool's plan up only where it may hide boxes that are to be ticked.
+/// The finding for an unreadable document or an unclosed fence. In another tool's plan, a fence
+/// blocks only where it may hide tasks.
 fn unreadable(plan: &Plan, document: &Document) -> Option<Finding> {
     let hides_tasks = plan.conventions().is_native || document.role == Role::Tasks;
     let blocks = (document.fault.is_some() || hides_tasks) && !plan.files.is_archived;

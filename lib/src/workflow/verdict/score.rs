@@ -77,7 +77,7 @@ impl Score {
         }
     }
 
-    /// In a verdict that passes, nothing is said to fail.
+    /// Turns a `fail` grade into a milder one, for a verdict that passes.
     pub(super) fn let_pass(&mut self) {
         self.grade = self
             .grade
@@ -164,7 +164,7 @@ pub(super) fn rahs(workflow: &Workflow, plan: &Plan, audit: &Audit, checks: &[Ch
     Score::new("RAHS", 90, &parts)
 }
 
-/// The files that lower RAHS: those changed outside the plan, and those planned in vain.
+/// The files that lower RAHS: those changed outside the plan, and those planned but never changed.
 pub fn scope_gaps(workflow: &Workflow, plan: &Plan, verdict: &Verdict) -> Vec<String> {
     let (sources, changed) = (Sources::of(workflow), verdict.audit.changed_sources());
     let mut gaps = Vec::new();

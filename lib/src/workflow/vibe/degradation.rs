@@ -40,7 +40,8 @@ pub fn findings(workflow: &Workflow, plan: &Plan, audit: &Audit) -> Vec<Finding>
     findings
 }
 
-/// Against the approval, which a tool call cannot change; without one, against the snapshot.
+/// The tasks that were dropped since the approval, which a tool call cannot change; without one,
+/// since the snapshot.
 fn lost_tasks(workspace: Workspace, plan: &Plan, tasks: &[TaskGroup]) -> Vec<String> {
     let before: Vec<_> = match plan.approvals.latest() {
         Some(approval) => approval
@@ -98,8 +99,8 @@ fn degradation(text: String) -> Finding {
     Finding::new(Topic::Degradation, text)
 }
 
-/// A requirement with an id must be named by a task. One without can only be told by its words,
-/// which is a guess and so holds nothing up.
+/// The finding for a requirement that no task covers. One with an id must be named by a task. One
+/// without is matched by its words, which is a guess and so does not block.
 fn unserved(design: &Document, line: &Line, tasks: &[TaskGroup]) -> Option<Finding> {
     let text = fold(&line.text);
     let mut titles = design

@@ -8,7 +8,8 @@ use crate::workflow::plan::{Plan, TaskGroup, covers};
 use crate::workflow::verdict::{Finding, Topic};
 use crate::workflow::words::{TASK_LABELS, find_word, fold, has_any, leading_number};
 
-/// A prompt says what its reader is at the start, and may mention the other parts later.
+/// How much of a prompt's start is searched for the subagent's role. Later text may mention other
+/// roles.
 const OPENING: usize = 400;
 const PARTS: [(Part, &str); 3] = [
     (

@@ -44,7 +44,7 @@ pub fn in_file(workspace: Workspace, path: &str) -> Vec<Stub> {
     let stub = |(index, line): (usize, &str)| Stub {
         line: index + 1,
         text: line.trim().into(),
-        // By its letters, so that a formatter does not make it another.
+        // Hash only the letters, so that reformatting keeps the hash.
         hash: format!("{:08x}", stable_hash(&[&letters(line)]) >> 32),
     };
     lines.map(stub).collect()

@@ -24,7 +24,7 @@ const RULE: &str = "workflow.acceptance";
 const SHOWN_TO_USER: usize = 10;
 
 pub fn on_stop(hook: &Hook, outcome: &mut Outcome) {
-    // First, since the tasks that the user asked for are forgotten where there is no work.
+    // Other worktrees come first: judging this one clears the requested tasks if it has no work.
     for root in worktrees::others(hook) {
         let there = worktrees::enter(hook, &root);
         if !outcome.is_stopped() && there.session().is_some_and(|it| !it.changes().is_empty()) {
@@ -182,14 +182,14 @@ struct Stop<'a> {
 }
 
 impl Stop<'_> {
-    /// The user was told what is open, and the agent has changed nothing since.
+    /// Whether the user was already told what is open, and the agent has changed nothing since.
     fn has_given_up(&self, work: &Work) -> bool {
         let last = self.session.judged().all().pop();
         last.is_some_and(|last| last.gave_up && last.changes == work.changes.len())
     }
 
-    /// Always afresh: a check may depend on anything, such as the packages installed. While a
-    /// subagent runs, none is run.
+    /// Runs the check commands. Never cached, as they may depend on anything; skipped while a
+    /// subagent runs.
     fn checks(&self) -> Vec<Check> {
         let workflow = &self.hook.workflow;
         let commands: &[_] = if self.stopping.waiting {

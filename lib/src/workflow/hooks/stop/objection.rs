@@ -18,7 +18,7 @@ pub struct Objection {
 }
 
 impl Objection {
-    /// What only the user can mend.
+    /// An objection that only the user can fix, and that does not block.
     pub fn notice(headline: String, items: Vec<String>) -> Self {
         Self {
             headline,
@@ -28,8 +28,8 @@ impl Objection {
         }
     }
 
-    /// No host's loop protection can be relied on, so blocks are counted here; and a block that
-    /// changed nothing is not repeated.
+    /// Blocks the stop, or tells the user. No host's loop protection can be relied on, so blocks
+    /// are counted here, and one after which nothing changed is not repeated.
     pub(super) fn raise(&self, stop: &Stop, changes: usize, outcome: &mut Outcome) {
         let Stop {
             hook,
@@ -82,7 +82,7 @@ impl Objection {
     }
 }
 
-/// It ends in a question, perhaps with a list of choices after it, or asks for an approval.
+/// Whether the message ends in a question, perhaps followed by choices, or asks for an approval.
 pub fn asks_the_user(message: &str) -> bool {
     let is_question = |line: &str| {
         line.trim_end_matches(['*', '_', '`', ')', '）', '"', '”', ' '])

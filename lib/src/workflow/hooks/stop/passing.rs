@@ -70,7 +70,7 @@ pub fn pass(
             "recording the acceptance",
             approval::close(workflow, plan, true, detail),
         );
-    // Another tool's plan goes on without a word.
+    // With another tool's plan there is nothing to report.
     if !is_accepted && devlog.is_none() && failures.is_empty() {
         if !untrusted.is_empty() && hook.is_news(UNTRUSTED) {
             outcome.tell_user(format!("Tenter: {UNTRUSTED}"));

@@ -39,7 +39,7 @@ impl Work {
             .map(|active| active.files.clone());
         let files = last.and_then(|last| match active {
             Some(files) if last.plan == files.name => Some(files),
-            // A plan that was made for the changes afterwards takes them in.
+            // A plan that was made after the changes covers them.
             active if last.plan.is_empty() => active,
             active => {
                 let named = Catalog::scan(workflow).named(&last.plan).cloned();
@@ -55,7 +55,8 @@ impl Work {
         Some(Self { changes, plan })
     }
 
-    /// No hook sees the user tick the last box in an editor.
+    /// Finds a plan that was completed outside the session: no hook sees the user tick a box in an
+    /// editor.
     pub fn ticked_elsewhere(workflow: &Workflow) -> Option<Self> {
         let active = workflow
             .enforces()
@@ -88,7 +89,7 @@ impl Work {
     }
 }
 
-/// What was changed without an approved plan is forgiven once it is as it was.
+/// Drops the changes made without an approved plan whose files are back as they were.
 fn drop_reverted(workflow: &Workflow, changes: &mut Vec<Change>) {
     let has_unplanned = changes.iter().any(|change| !change.commit.is_empty());
     let Some(repo) = has_unplanned.then(|| workflow.repo()).flatten() else {
