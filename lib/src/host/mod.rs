@@ -8,6 +8,7 @@ mod cursor;
 mod dsh;
 mod gemini;
 mod gemini_compaction;
+mod hook;
 mod hook_protocol;
 mod kiro;
 mod kiro_aws;

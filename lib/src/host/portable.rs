@@ -6,7 +6,8 @@
 
 use std::path::Path;
 
-use super::wiring::{Call, Hook};
+use super::hook::Hook;
+use super::launch::Call;
 use super::{Answer, Entry, Host};
 use crate::event::{Event, EventKind};
 use crate::outcome::Decision;

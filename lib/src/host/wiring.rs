@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+pub use super::hook::Hook;
 use super::hook_protocol::event_name;
 pub use super::launch::{Call, Launch};
 use super::payload::Fields;
@@ -192,36 +193,6 @@ pub enum Layout {
     GroupedIfMatching,
     /// `[ENTRY]`, with the event in the entry as its `trigger`.
     Triggers,
-}
-
-/// One event that is wired.
-pub struct Hook {
-    pub kind: EventKind,
-    /// The host's name for the event.
-    pub event: &'static str,
-    /// The tools that it is wired for; `None` for all.
-    pub matcher: Option<&'static str>,
-}
-
-impl Hook {
-    pub(super) const fn all(kind: EventKind) -> Self {
-        Self::named(kind, event_name(kind))
-    }
-
-    pub(super) const fn named(kind: EventKind, event: &'static str) -> Self {
-        Self {
-            kind,
-            event,
-            matcher: None,
-        }
-    }
-
-    pub(super) const fn only(self, matcher: &'static str) -> Self {
-        Self {
-            matcher: Some(matcher),
-            ..self
-        }
-    }
 }
 
 /// A config file that may hold entries of ours.

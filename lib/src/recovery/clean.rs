@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::lines::ends;
 use super::output::failure_excerpt;
 use crate::redact::Redactor;
 
@@ -15,7 +16,6 @@ const LINE_BYTES: usize = 400;
 /// Redaction sees this much more than is kept, so that a cut cannot hide the context that marks a
 /// secret.
 const MARGIN: usize = 8 << 10;
-const GAP: &str = " […] ";
 
 pub fn prompt(text: &mut String, redactor: &Redactor) {
     *text = redacted_ends(text.trim(), PROMPT_BYTES, redactor);
@@ -38,21 +38,6 @@ pub fn line(text: &mut String, redactor: &Redactor) {
 
 pub fn redacted_ends(text: &str, limit: usize, redactor: &Redactor) -> String {
     ends(&redactor.text(&ends(text, limit + 2 * MARGIN)), limit)
-}
-
-/// At most `limit` bytes from both ends: a request, like an error, often comes last.
-pub fn ends(text: &str, limit: usize) -> String {
-    if text.len() <= limit {
-        return text.into();
-    }
-    let each = limit.saturating_sub(GAP.len()) / 2;
-    let head = &text[..text.floor_char_boundary(each)];
-    [
-        head,
-        GAP,
-        &text[text.ceil_char_boundary(text.len() - each)..],
-    ]
-    .concat()
 }
 
 /// Colour codes cost tokens, and would hide a secret's name from the redaction.

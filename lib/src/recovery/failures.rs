@@ -1,4 +1,4 @@
-//! Which failures still stand: those that no later call has mended or left behind.
+//! Which failures are still relevant: those that no later call has fixed, and that are not too old.
 
 use super::job::{Check, Job, jobs_in};
 use super::output::{diagnosed_files, reports_failed_tests};

@@ -1,8 +1,7 @@
-//! Shortens a text by whole lines, keeping the most informative.
-
-use super::clean::ends;
+//! Shortens a text: to its two ends, or to its most informative lines.
 
 const GAP: &str = "[…]";
+const INLINE_GAP: &str = " […] ";
 const LONGEST_LINE: usize = 320;
 
 /// The lines of the lowest ranks that fit in `limit` bytes, in their order, with a mark at each
@@ -45,4 +44,19 @@ pub fn with_code_marked(text: &str) -> impl Iterator<Item = (&str, bool)> {
         is_in_code ^= is_fence;
         (line, is_in_code || is_fence)
     })
+}
+
+/// At most `limit` bytes from both ends: a request, like an error, often comes last.
+pub fn ends(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let each = limit.saturating_sub(INLINE_GAP.len()) / 2;
+    let head = &text[..text.floor_char_boundary(each)];
+    [
+        head,
+        INLINE_GAP,
+        &text[text.ceil_char_boundary(text.len() - each)..],
+    ]
+    .concat()
 }

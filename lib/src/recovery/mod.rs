@@ -80,6 +80,8 @@ fn text_beside(bytes: usize, audience: Audience, checkpoint: &Checkpoint, world:
         audience,
         budget,
         world.project().map(|project| &*project.root),
-        texts::write(checkpoint, world).ok().as_deref(),
+        texts::write(&checkpoint.work, &checkpoint.session, world)
+            .ok()
+            .as_deref(),
     )
 }

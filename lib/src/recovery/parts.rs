@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::budget::Budget;
-use super::clean::ends;
 use super::instructions::{is_emphatic, is_only_a_rule};
+use super::lines::ends;
 use super::output::failure_excerpt;
 use super::plan::{has_structure, outline};
 use super::quote::{

@@ -194,7 +194,7 @@ impl Session {
             return Ok(None);
         }
         if checks_files {
-            uncommitted::keep_only(&mut work, self, world);
+            uncommitted::keep_only(&mut work, &self.origin.session, world);
         }
         work.clean(world.redactor());
         Ok(Some(Checkpoint {

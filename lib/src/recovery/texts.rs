@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use super::plan::is_plan;
-use super::session::Checkpoint;
+use super::work::Work;
 use crate::files::{self, Access, Durability};
 use crate::state::{self, Store};
 use crate::world::World;
@@ -21,15 +21,10 @@ pub fn file_name(text: &str) -> String {
     state::file_name(text) + ".md"
 }
 
-/// Gives their folder. The texts are redacted, like all of a checkpoint.
-pub fn write(checkpoint: &Checkpoint, world: &World) -> io::Result<PathBuf> {
-    let folder = world.session_state(&checkpoint.session)?.path(FOLDER);
-    for text in checkpoint
-        .work
-        .requests
-        .texts()
-        .filter(|text| is_kept(text))
-    {
+/// Writes the files, and gives their folder. The texts are redacted, like all of a checkpoint.
+pub fn write(work: &Work, session: &str, world: &World) -> io::Result<PathBuf> {
+    let folder = world.session_state(session)?.path(FOLDER);
+    for text in work.requests.texts().filter(|text| is_kept(text)) {
         let file = folder.join(file_name(text));
         if !file.exists() {
             let content = format!("{text}\n");

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::fold::MOST_FILES;
-use super::session::Session;
 use super::step::File;
 use super::work::Work;
 use crate::changes::{self, ChangeKind};
@@ -22,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Drops the committed files from `work`: by git's status where that can be read, and else by the
 /// recorded `git commit` and `rm` commands.
-pub fn keep_only(work: &mut Work, session: &Session, world: &World) {
+pub fn keep_only(work: &mut Work, session: &str, world: &World) {
     let (recorded, suspected) = (take(&mut work.files), take(&mut work.written_by_commands));
     let file = |path| File {
         path,
@@ -30,7 +29,7 @@ pub fn keep_only(work: &mut Work, session: &Session, world: &World) {
         seems_settled: false,
     };
     // Without that log, the record still names most files.
-    let seen = changes::of_session(world, &session.origin.session).unwrap_or_default();
+    let seen = changes::of_session(world, session).unwrap_or_default();
     let has_git = world
         .project()
         .is_some_and(|project| project.checkout.is_some());

@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use super::looks::{is_opaque, is_place, is_placeholder};
 use super::programs::{Operand, Program};
-use super::scan::Found;
-use super::{after, before, in_list};
+use super::{Found, after, before, in_list};
 use crate::syntax::bash::tokens;
 use crate::text::pieces;
 

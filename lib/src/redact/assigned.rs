@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use super::looks::{is_code, is_issued, is_name, is_opaque, is_place, is_placeholder};
 use super::names::Secrecy;
-use super::scan::is_word_byte;
-use super::{after, before, in_list, past};
+use super::{after, before, in_list, is_word_byte, past};
 
 /// Headers whose values contain spaces, and run to the end of the line.
 const HEADERS: &str = "authorization proxy-authorization cookie set-cookie";

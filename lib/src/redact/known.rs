@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use once_cell::unsync::OnceCell;
 
 use super::looks::{is_issued, is_place, is_placeholder};
-use super::scan::{self, Found};
-use super::{in_list, is_secret_name};
+use super::{Found, in_list, is_secret_name, scan};
 use crate::environment::Environment;
 use crate::files;
 

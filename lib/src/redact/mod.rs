@@ -25,10 +25,14 @@ use self::known::KnownValues;
 pub use self::names::is_secret_name;
 use crate::environment::Environment;
 use crate::text::shorten;
+use crate::wordlist::in_list;
 
 const MASK: &str = "[redacted]";
 /// How far past a cut the text is read, since what follows a secret may be what shows it to be one.
 const MARGIN: usize = 1024;
+
+/// Where secrets stand in a text.
+type Found = Vec<Range<usize>>;
 
 /// The default knows no values, and goes by the text alone.
 #[derive(Debug, Default)]
@@ -146,10 +150,9 @@ fn after(text: &str, start: usize, length: usize) -> &str {
     &text[start..text.floor_char_boundary(start + length)]
 }
 
-/// Whether a list of words with spaces between them has this one, in any letter case.
-fn in_list(list: &str, word: &str) -> bool {
-    crate::text::pieces(list, b' ').any(|listed| listed.eq_ignore_ascii_case(word))
-}
-
 #[cfg(test)]
 mod tests;
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}

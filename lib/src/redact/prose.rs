@@ -7,8 +7,7 @@ use super::looks::{
     is_hex, is_issued, is_mixed, is_name, is_opaque, is_placeholder, is_strong_password,
 };
 use super::names::Secrecy;
-use super::scan::Found;
-use super::{after, before, in_list, past, stated};
+use super::{Found, after, before, in_list, past, stated};
 
 /// How far from its cue a secret is looked for, in bytes.
 const AHEAD: usize = 240;

@@ -3,12 +3,10 @@
 use std::ops::Range;
 
 use super::looks::is_opaque;
-use super::{arguments, assigned, names, past, programs, prose, shapes};
+use super::{Found, arguments, assigned, is_word_byte, names, past, programs, prose, shapes};
 
 /// The most secrets whose repeats are looked for. Each costs a search of the text.
 const MOST_REPEATED: usize = 16;
-
-pub type Found = Vec<Range<usize>>;
 
 /// The ranges of the secrets, unsorted. They may overlap.
 pub fn secrets(text: &str) -> Found {
@@ -79,8 +77,4 @@ fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
     }
     let end = past(text, start, is_word_byte);
     (start < end).then_some(start..end)
-}
-
-pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }

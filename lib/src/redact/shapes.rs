@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::looks::{is_hex, is_issued, is_opaque, is_place, is_placeholder, is_random};
-use super::scan::is_word_byte;
-use super::{after, before, in_list, past};
+use super::{after, before, in_list, is_word_byte, past};
 use crate::text::pieces;
 
 /// How tokens of well-known services begin.

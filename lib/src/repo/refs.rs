@@ -8,7 +8,8 @@ use bstr::ByteSlice;
 use gix_hash::ObjectId;
 
 use super::config::Config;
-use super::{Repo, failure, read, reftable};
+use super::reftable::{self, Target};
+use super::{Repo, failure, read};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Head {
@@ -22,12 +23,6 @@ pub struct Head {
 pub struct Stash {
     pub commit: ObjectId,
     pub message: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Target {
-    Object(ObjectId),
-    Ref(String),
 }
 
 pub(super) struct Refs {

@@ -9,8 +9,14 @@ use std::path::Path;
 use bstr::ByteSlice;
 use gix_hash::ObjectId;
 
-use super::refs::Target;
 use super::{failure, read};
+
+/// What a ref points to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Target {
+    Object(ObjectId),
+    Ref(String),
+}
 
 pub(super) fn read_refs(
     git_dir: &Path,

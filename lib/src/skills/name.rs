@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use super::shell;
-use crate::effects::Analysis;
+use crate::effects::{Analysis, Effect};
 use crate::event::Event;
 use crate::settings::skills::is_name;
 use crate::tool::Action;
+use crate::wordlist::in_list;
 use crate::world::World;
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -75,7 +75,7 @@ pub fn in_call(event: &Event, action: &Action, analysis: &Analysis) -> Vec<Sight
         Action::Skill { name } => vec![Sighting::of(name)],
         _ if event.has_skill_tool => Vec::new(),
         Action::Read { paths } => paths.iter().filter_map(|path| in_path(cwd, path)).collect(),
-        Action::Shell { .. } => shell::files_read(analysis)
+        Action::Shell { .. } => files_read(analysis)
             .filter_map(|path| in_path(cwd, path))
             .collect(),
         _ => Vec::new(),
@@ -139,6 +139,27 @@ fn is_installed(root: &Path, name: &str) -> bool {
                 .join(name)
                 .join(SKILL_FILE)
                 .is_file()
+    })
+}
+
+/// Programs that print a file to be read, where `grep` or `cp` only use it.
+const READERS: &str = "cat head tail sed awk less more bat batcat nl type get-content";
+
+/// The files that the call prints.
+fn files_read(analysis: &Analysis) -> impl Iterator<Item = &str> {
+    analysis.effects.iter().filter_map(|it| match &it.effect {
+        // A `<` has no command of its own.
+        Effect::Read(file)
+            if it
+                .source
+                .command
+                .split_whitespace()
+                .next()
+                .is_none_or(|program| in_list(READERS, program)) =>
+        {
+            Some(file.path.as_str())
+        }
+        _ => None,
     })
 }
 

@@ -1,11 +1,7 @@
-//! The two things that a shell command can say about skills: that it reads one, or ends one.
+//! Finds a `tenter skill end` in a shell command.
 
 use super::name::normal_name;
 use crate::effects::{Analysis, Effect, Value};
-use crate::wordlist::in_list;
-
-/// Programs that print a file to be read, where `grep` or `cp` only use it.
-const READERS: &str = "cat head tail sed awk less more bat batcat nl type get-content";
 
 /// A `tenter skill end` in a command.
 #[derive(Debug, PartialEq, Eq)]
@@ -34,23 +30,5 @@ pub fn ending(analysis: &Analysis) -> Option<Ending> {
         skill,
         failed: args.contains(&"--failed"),
         stands_alone: source.typed_command == 1 && analysis.commands().count() == 1,
-    })
-}
-
-/// The files that the call prints.
-pub fn files_read(analysis: &Analysis) -> impl Iterator<Item = &str> {
-    analysis.effects.iter().filter_map(|it| match &it.effect {
-        // A `<` has no command of its own.
-        Effect::Read(file)
-            if it
-                .source
-                .command
-                .split_whitespace()
-                .next()
-                .is_none_or(|program| in_list(READERS, program)) =>
-        {
-            Some(file.path.as_str())
-        }
-        _ => None,
     })
 }

@@ -7,18 +7,15 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::store::{COPIES, Store};
-use super::sweep;
+use super::point::Point;
+use super::store::{BLOCK, COPIES, Store, USAGE};
+use super::{record, sweep};
 use crate::changes::{Copier, Hash, Limits};
 use crate::files;
 use crate::world::World;
 
 /// For finding and copying, in one hook.
 const DEADLINE: Duration = Duration::from_secs(3);
-/// The file `usage` has one byte for each block that the store takes, so that parallel hooks can
-/// add to the count by appending.
-pub(super) const USAGE: &str = "usage";
-pub(super) const BLOCK: u64 = 4096;
 
 /// Write access to the store. No sweep runs while it lives, so a new copy stays until a record
 /// refers to it.
@@ -48,6 +45,10 @@ impl Copies {
             added_blocks: AtomicU64::new(0),
             temporaries: AtomicU64::new(0),
         })
+    }
+
+    pub fn save_point(&self, point: &Point) -> io::Result<()> {
+        record::create(&point.file_in(&self.store), point).map(|bytes| self.count(bytes))
     }
 
     pub fn count(&self, bytes: u64) {

@@ -7,6 +7,7 @@ mod call;
 mod copies;
 mod disposable;
 mod hooks;
+mod listing;
 mod not_kept;
 mod note;
 mod overlap;
@@ -22,9 +23,10 @@ pub use self::hooks::{
     CallChanges, after_call, at_stop, before_call, on_prompt, on_refusal, on_session_end,
     remove_expired,
 };
+pub use self::listing::{all_points, recorded_points};
 pub use self::not_kept::NotKept;
 pub use self::plan::{Obstacle, Plan, Step};
-pub use self::point::{Call, Point, all_points, recorded_points};
+pub use self::point::{Call, Point};
 pub use self::restore::{Restored, restore};
 pub use self::store::{Store, Usage};
 use crate::changes::FilePath;

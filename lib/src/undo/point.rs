@@ -2,15 +2,13 @@
 //!
 //! These types are stored by position: a new field needs a new version of the store.
 
-use std::io;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::copies::Copies;
-use super::recorder::Recorder;
-use super::store::{self, OPEN, POINTS, Store};
-use super::{overlap, record};
-use crate::changes::{Change, FilePath, GitChange, GitFolders, GitId, LeftOut, Scope, Turn};
+use super::record;
+use super::store::{self, POINTS, Store};
+use crate::changes::{Change, FilePath, GitChange, GitFolders, GitId, LeftOut, Turn};
 use crate::text::stable_hash;
 use crate::world::World;
 
@@ -94,12 +92,11 @@ impl Point {
             && !self.git_changes.iter().any(|(_, change)| change.is_loss())
     }
 
-    /// A later record of the same call outranks an earlier one.
-    pub(super) fn save(&self, copies: &Copies) -> io::Result<()> {
+    /// The file that it is saved in. A later record of the same call outranks an earlier one.
+    pub(super) fn file_in(&self, store: &Store) -> PathBuf {
         let day = (self.ended / MICROSECONDS_A_DAY).to_string();
         let name = format!("{}-{}", self.ended, self.call.id);
-        let path = copies.store.path(POINTS).join(day).join(name);
-        record::create(&path, self).map(|bytes| copies.count(bytes))
+        store.path(POINTS).join(day).join(name)
     }
 }
 
@@ -121,38 +118,11 @@ pub(super) fn stored_since(store: &Store, microseconds: u64) -> Vec<Point> {
     )
 }
 
-fn in_order(mut points: Vec<Point>) -> Vec<Point> {
+pub(super) fn in_order(mut points: Vec<Point>) -> Vec<Point> {
     points.sort_by(|one, other| {
         let key = |point: &Point| (point.call.started, point.call.id.clone(), !point.ended);
         key(one).cmp(&key(other))
     });
     points.dedup_by(|older, newer| older.call.id == newer.call.id);
     points
-}
-
-/// The points of every project, the oldest first.
-pub fn recorded_points(store: &Store) -> Vec<Point> {
-    overlap::share_out(stored_since(store, 0))
-}
-
-/// The points, including those of calls that are still open, as far as they have come. `is_wanted`
-/// picks the open calls that are worth a scan.
-pub fn all_points(
-    world: &World,
-    is_wanted: impl Fn(&Call, &Scope) -> bool,
-) -> io::Result<Vec<Point>> {
-    let store = Store::of(world)?;
-    let open = store
-        .list(OPEN)
-        .filter_map(|file| record::read(&file.path()));
-    let is_wanted = |it: &super::call::OpenCall| it.keeps_copies && is_wanted(&it.call, &it.scope);
-    let open: Vec<_> = open.filter(is_wanted).collect();
-    let mut points = stored_since(&store, 0);
-    if !open.is_empty() {
-        let mut recorder = Recorder::new(world);
-        points.extend(open.iter().map(|call| recorder.end(call, true).point));
-        // A full disk must not stand in the way of a restore.
-        let _ = recorder.close();
-    }
-    Ok(overlap::share_out(in_order(points)))
 }

@@ -115,7 +115,7 @@ impl<'a> Recorder<'a> {
         if point.is_empty() {
             return Ok(());
         }
-        point.save(copies)
+        copies.save_point(point)
     }
 }
 

@@ -35,7 +35,7 @@ pub fn restore(plan: &Plan, text: String, world: &World) -> io::Result<Restored>
     if point.changes.is_empty() {
         return Ok(Restored { id: None, steps });
     }
-    point.save(&copies)?;
+    copies.save_point(&point)?;
 
     // Removals come first, since a file may take a folder's place.
     for writes in [false, true] {

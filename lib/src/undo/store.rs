@@ -21,6 +21,10 @@ pub(super) const OPEN: &str = "open";
 pub(super) const OVERDUE: &str = "overdue";
 /// Each project's last snapshot, which spares the next one from reading the same files.
 pub(super) const LATEST: &str = "latest";
+/// The file `usage` has one byte for each block that the store takes, so that parallel hooks can
+/// add to the count by appending.
+pub(super) const USAGE: &str = "usage";
+pub(super) const BLOCK: u64 = 4096;
 
 #[derive(Debug, Clone)]
 pub struct Store(PathBuf);

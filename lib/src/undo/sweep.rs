@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::call::OpenCall;
-use super::copies::{BLOCK, USAGE};
 use super::point::Point;
 use super::record;
-use super::store::{self, COPIES, LATEST, OPEN, OVERDUE, POINTS, Store};
+use super::store::{self, BLOCK, COPIES, LATEST, OPEN, OVERDUE, POINTS, Store, USAGE};
 use crate::changes::{Hash, Snapshot};
 use crate::files;
 use crate::repo::Stat;

@@ -6,7 +6,7 @@ use super::command_pattern::word_matches;
 use super::commands::{Command, Reach, matches_in_any_case};
 use super::facts::Facts;
 use super::files::{File, below};
-use super::rules;
+use super::messages;
 use crate::outcome::Outcome;
 use crate::settings::paths;
 use crate::settings::user_hooks::{Conditions, Entry, Moment, OtherKey, Output, Source, Verb};
@@ -48,7 +48,7 @@ pub fn find_in_effect<'a>(
         return found;
     };
     outcome.degrade(format!("{} {trouble}", entry.place));
-    rules::tell_user_of(entry, trouble, facts, outcome);
+    messages::tell_user_of(entry, trouble, facts, outcome);
     None
 }
 

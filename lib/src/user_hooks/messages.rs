@@ -1,9 +1,14 @@
-//! What the model is told of a run.
+//! What the model is told of a run, and the user of an entry that does not work.
 
 use std::fmt::Write;
+use std::time::Duration;
 
+use super::facts::Facts;
+use super::history;
 use super::job::Report;
 use super::output::{excerpt, plain};
+use crate::outcome::Outcome;
+use crate::settings::user_hooks::Entry;
 use crate::text::shorten;
 use crate::world::World;
 
@@ -54,4 +59,14 @@ pub fn context(report: &Report, id: &str, say: Option<&str>, world: &World) -> O
         redactor.text(&heading),
         shorten(&output, CONTEXT_BYTES)
     ))
+}
+
+/// Tells the user of an entry's problem, once a session. The entry is named by its place, so that a
+/// repository's text is not repeated.
+pub fn tell_user_of(entry: &Entry, trouble: &str, facts: &Facts, outcome: &mut Outcome) {
+    let key = [&facts.event.session, &history::key(entry), trouble];
+    if facts.world.is_news(&key, Duration::from_hours(24)) {
+        let kind = if entry.run().is_some() { "run" } else { "rule" };
+        outcome.tell_user(format!("Tenter: the {kind} at {} {trouble}.", entry.place));
+    }
 }

@@ -1,7 +1,5 @@
 //! What a `[[rule]]` does once it holds.
 
-use std::time::Duration;
-
 use super::facts::Facts;
 use super::history;
 use super::matching::{self, Match};
@@ -175,14 +173,4 @@ pub fn message(entry: &Entry) -> String {
 pub fn record(entry: &Entry, result: &str, facts: &Facts, outcome: &mut Outcome) {
     let recorded = history::record(facts.world, &history::key(entry), None, true, result);
     outcome.attempt("recording a match", recorded);
-}
-
-/// Tells the user of an entry's problem, once a session. The entry is named by its place, so that a
-/// repository's text is not repeated.
-pub fn tell_user_of(entry: &Entry, trouble: &str, facts: &Facts, outcome: &mut Outcome) {
-    let key = [&facts.event.session, &history::key(entry), trouble];
-    if facts.world.is_news(&key, Duration::from_hours(24)) {
-        let kind = if entry.run().is_some() { "run" } else { "rule" };
-        outcome.tell_user(format!("Tenter: the {kind} at {} {trouble}.", entry.place));
-    }
 }

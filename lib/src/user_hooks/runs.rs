@@ -74,7 +74,7 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) -> Commands {
             outcome.tell_model(Section::new(&history::key(entry), Rank::Essential, text));
             // Nothing that the agent did is to blame, so the user may have to act.
             if event.tool().is_none() && !report.failures.iter().any(|it| it.is_of_setup) {
-                rules::tell_user_of(entry, &report.failures[0].ending, facts, outcome);
+                messages::tell_user_of(entry, &report.failures[0].ending, facts, outcome);
             }
         }
     }
@@ -186,7 +186,7 @@ pub fn start(found: &Match, run: &Run, facts: &Facts, outcome: &mut Outcome) -> 
             let result = format!("could not start `tenter`: {error}");
             let _ = history::record(world, &task.key, None, false, &result);
             outcome.fail(format!("{}: {result}", task.id));
-            rules::tell_user_of(entry, &result, facts, outcome);
+            messages::tell_user_of(entry, &result, facts, outcome);
         }
         return None;
     }
@@ -199,7 +199,7 @@ pub fn start(found: &Match, run: &Run, facts: &Facts, outcome: &mut Outcome) -> 
     match failure {
         Some(failure) if failure.is_of_setup => {
             outcome.fail(note);
-            rules::tell_user_of(entry, result, facts, outcome);
+            messages::tell_user_of(entry, result, facts, outcome);
         }
         Some(_) => outcome.degrade(note),
         None => outcome.note(note),

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::codex_items::{prompt, shell};
 use super::codex_legacy::{self, LegacyReader};
 use super::{Format, Transcript, Visit};
 use crate::event::ToolResult;
 use crate::json::Json;
-use crate::text::shell_quoted;
-use crate::tool::{Action, Dialect, Edit, FileChange, ToolCall};
+use crate::tool::{Action, Edit, FileChange, ToolCall};
 use crate::transcript::{Item, Purpose, Usage, may_hide_failure};
 
 pub static FORMAT: Format = Format {
@@ -36,15 +36,6 @@ pub static FORMAT: Format = Format {
 
 /// What the host sends as the user's when they accept a plan.
 const PLAN_APPROVAL: &str = "Implement the plan.";
-/// How the host's own text begins in a user message.
-const HOST_TAGS: [&str; 6] = [
-    "<hook_prompt",
-    "<environment_context>",
-    "<user_instructions>",
-    "<subagent_notification>",
-    "<turn_aborted>",
-    "<user_shell_command>",
-];
 
 fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<()> {
     let mut cwd = None;
@@ -126,16 +117,6 @@ fn is_bookkeeping(line: Json) -> bool {
         || role.is("user")
 }
 
-/// What the user typed, without what an editor put before it.
-pub(super) fn prompt(text: &str) -> Option<Item> {
-    let typed = match text.split_once("## My request for Codex:") {
-        Some((context, request)) if context.trim_start().starts_with("# ") => request.trim(),
-        _ => text,
-    };
-    let is_hosts = HOST_TAGS.iter().any(|tag| typed.starts_with(tag));
-    (!is_hosts).then(|| Item::Prompt(typed.into()))
-}
-
 fn event(payload: Json, cwd: Option<&str>) -> Option<Item> {
     match payload.get("type").word()? {
         b"item_completed" => completed(payload.get("item"), cwd),
@@ -181,30 +162,6 @@ fn completed(item: Json, cwd: Option<&str>) -> Option<Item> {
         result: Some(result),
         output,
         cwd: cwd.map(|turns| folder(item.get("cwd")).unwrap_or_else(|| turns.into())),
-    })
-}
-
-/// The script that the host handed to a shell, or else the words as one command.
-pub(super) fn shell(command: Json) -> Option<Action> {
-    let mut words: Vec<_> = command.items().filter_map(Json::text).collect();
-    let flag = words
-        .len()
-        .checked_sub(2)
-        .map(|place| words[place].to_ascii_lowercase());
-    let dialect = match flag.as_deref() {
-        Some("-lc" | "-c") if words[0].ends_with("sh") => Dialect::Bash,
-        Some("-command") => Dialect::PowerShell,
-        Some("/c") => Dialect::Cmd,
-        _ if words.is_empty() => return None,
-        _ => {
-            let quoted: Vec<_> = words.iter().map(|word| shell_quoted(word)).collect();
-            words = vec![quoted.join(" ")];
-            Dialect::Bash
-        }
-    };
-    Some(Action::Shell {
-        command: words.pop()?,
-        dialect,
     })
 }
 

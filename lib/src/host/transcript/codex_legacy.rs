@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use serde_json::Value;
 
-use super::codex::{prompt, shell};
+use super::codex_items::{prompt, shell};
 use crate::event::ToolResult;
 use crate::host::payload::is_windows_path;
 use crate::host::{hook_protocol, patch};

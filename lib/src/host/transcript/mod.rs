@@ -4,6 +4,7 @@
 mod claude;
 mod claude_text;
 mod codex;
+mod codex_items;
 mod codex_legacy;
 mod copilot;
 mod lines;

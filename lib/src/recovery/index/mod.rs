@@ -266,7 +266,7 @@ impl Listed {
             && let Ok(Some(mut saved)) = self.saved
         {
             // The user may have committed since.
-            uncommitted::keep_only(&mut saved.work, &self.session, world);
+            uncommitted::keep_only(&mut saved.work, &self.session.origin.session, world);
             saved.work.clean(world.redactor());
             return Ok(Some(saved));
         }

@@ -18,9 +18,9 @@ use std::time::Duration;
 
 pub use self::briefing::{forget_templates, on_notification, on_session_start};
 pub use self::gate::before_tool;
-pub use self::on_disk::note_late_changes;
 pub use self::prompt::on_prompt;
 pub use self::recording::after_tool;
+pub use self::recording::note_late_changes;
 pub use self::stop::{on_session_end, on_stop};
 pub use self::subagents::{on_subagent_start, on_subagent_stop};
 use super::Workflow;

@@ -4,16 +4,14 @@
 
 use std::path::Path;
 
-use super::recording::{self, is_as_committed};
 use super::writes::Written;
 use super::{Hook, tell, ways_on};
 use crate::changes::{ChangeKind, ChangedFile};
 use crate::effects::{Analysis, Effect, GitOp};
 use crate::outcome::Outcome;
-use crate::repo::{is_junk_file, is_regenerable};
+use crate::repo::{Repo, is_junk_file, is_regenerable};
 use crate::settings::workflow::{Gate, LayoutName};
 use crate::workflow::active::{self, Active};
-use crate::workflow::audit::Record;
 use crate::workflow::paths::{Sources, file_name, relative};
 use crate::workflow::session::Intent;
 use crate::workflow::stamp;
@@ -28,17 +26,6 @@ const LOCK_ENDINGS: [&str; 6] = [
     "go.sum",
     ".tsbuildinfo",
 ];
-
-/// For the files of calls whose end the host never reported.
-pub fn note_late_changes(hook: &Hook, changed: &[ChangedFile], outcome: &mut Outcome) {
-    let written = unnamed(hook, changed, &[], &Analysis::default);
-    if let Some(session) = hook.session().filter(|_| !written.is_empty())
-        && let Some(active) =
-            recording::note_changes(hook, session, &written.iter().collect::<Vec<_>>(), outcome)
-    {
-        recording::record_writes(hook, &active, &Record::default(), &written, outcome);
-    }
-}
 
 /// The source and the plans' files among those that changed, less the `named` ones.
 pub fn unnamed(
@@ -153,4 +140,12 @@ pub fn report(hook: &Hook, written: &[Written], active: Option<&Active>, outcome
         ),
     );
     outcome.tell_user(format!("Tenter: {news}"));
+}
+
+pub fn is_as_committed(repo: &Repo, file: &Path) -> bool {
+    if file.exists() {
+        repo.holds_unchanged(file)
+    } else {
+        !repo.is_tracked(file)
+    }
 }

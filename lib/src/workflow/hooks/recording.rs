@@ -238,7 +238,7 @@ pub fn note_changes(
         let path = hook.workflow.workspace.path(&intent.file);
         let may_be_reverted = repo
             .as_ref()
-            .is_some_and(|repo| !is_as_committed(repo, &path));
+            .is_some_and(|repo| !on_disk::is_as_committed(repo, &path));
         let change = Change {
             call: intent.call,
             file: intent.file.clone(),
@@ -258,14 +258,6 @@ pub fn note_changes(
         outcome.attempt("noting a change", session.changes().add(&change));
     }
     active.cloned()
-}
-
-pub fn is_as_committed(repo: &Repo, file: &Path) -> bool {
-    if file.exists() {
-        repo.holds_unchanged(file)
-    } else {
-        !repo.is_tracked(file)
-    }
 }
 
 pub fn head_commit(repo: &Repo) -> Option<String> {
@@ -316,4 +308,15 @@ pub fn record_writes(
         hook.record(&active.files, action, of_file, outcome)
     };
     written.iter().filter_map(record).collect()
+}
+
+/// For the files of calls whose end the host never reported.
+pub fn note_late_changes(hook: &Hook, changed: &[ChangedFile], outcome: &mut Outcome) {
+    let written = on_disk::unnamed(hook, changed, &[], &Analysis::default);
+    if let Some(session) = hook.session().filter(|_| !written.is_empty())
+        && let Some(active) =
+            note_changes(hook, session, &written.iter().collect::<Vec<_>>(), outcome)
+    {
+        record_writes(hook, &active, &Record::default(), &written, outcome);
+    }
 }

@@ -98,7 +98,7 @@ fn drop_reverted(workflow: &Workflow, changes: &mut Vec<Change>) {
     let head = recording::head_commit(&repo);
     let is_reverted = |change: &&Change| {
         head.as_ref() == Some(&change.commit)
-            && recording::is_as_committed(&repo, &workflow.workspace.path(&change.file))
+            && on_disk::is_as_committed(&repo, &workflow.workspace.path(&change.file))
     };
     let reverted: BTreeSet<_> = changes
         .iter()
