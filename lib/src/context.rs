@@ -60,14 +60,14 @@ pub struct Fitted {
 
 /// The text that fits in `limit` bytes, and the sections left over.
 pub fn fit(mut sections: Vec<Section>, limit: usize) -> (Fitted, Vec<Section>) {
-    let (mut lasting, mut fleeting) = (String::new(), String::new());
+    let (mut lasting, mut temporary) = (String::new(), String::new());
     for rank in [Rank::Essential, Rank::Important, Rank::Helpful] {
         sections.retain(|section| {
             let fits = section.rank == rank
-                && lasting.len() + fleeting.len() + section.text.len() <= limit;
+                && lasting.len() + temporary.len() + section.text.len() <= limit;
             if fits {
                 let part = if section.now_or_never {
-                    &mut fleeting
+                    &mut temporary
                 } else {
                     &mut lasting
                 };
@@ -77,7 +77,7 @@ pub fn fit(mut sections: Vec<Section>, limit: usize) -> (Fitted, Vec<Section>) {
         });
     }
     let length = lasting.len().saturating_sub(SEPARATOR.len());
-    let mut text = lasting + &fleeting;
+    let mut text = lasting + &temporary;
     text.truncate(text.len().saturating_sub(SEPARATOR.len()));
     (
         Fitted {

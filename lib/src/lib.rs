@@ -13,6 +13,7 @@ pub mod guard;
 pub mod host;
 pub mod journal;
 mod json;
+mod layout_catalog;
 pub mod memory;
 pub mod outcome;
 pub mod process;

@@ -1,9 +1,9 @@
 //! Which project an event belongs to, found without running git.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use crate::files;
+use crate::files::{self, without_dots};
 
 /// The project's settings, relative to its root.
 pub const SETTINGS_FILE: &str = ".tenter/config.toml";
@@ -109,19 +109,6 @@ impl Checkout {
             None => Self::Submodule(without_dots(&own)),
         })
     }
-}
-
-/// Resolves `.` and `..` by the text of the path alone.
-pub fn without_dots(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(clean.pop()),
-            Component::CurDir => {}
-            other => clean.push(other),
-        }
-    }
-    clean
 }
 
 #[cfg(test)]

@@ -23,6 +23,16 @@ pub fn matches_glob_in_case(pattern: &str, text: &str) -> bool {
     glob(pattern, text, Mode::empty())
 }
 
+/// Matches a pattern in which only `*` is special, so that `app/[id]/*` has plain brackets.
+pub fn matches_stars(pattern: &str, text: &str) -> bool {
+    let mut escaped = Vec::with_capacity(pattern.len());
+    for byte in pattern.bytes() {
+        escaped.extend(matches!(byte, b'?' | b'[' | b'\\').then_some(b'\\'));
+        escaped.push(byte);
+    }
+    gix_glob::wildmatch(escaped[..].into(), text.into(), Mode::empty())
+}
+
 fn glob(pattern: &str, text: &str, mode: Mode) -> bool {
     // No file name is longer, and the bound keeps the backtracking cheap.
     const LONGEST: usize = 512;
@@ -54,4 +64,26 @@ pub fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str>
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
         && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches_stars;
+
+    #[test]
+    fn only_a_star_is_special_in_a_star_pattern() {
+        for (pattern, text, expected) in [
+            ("app/[id]/*", "app/[id]/a/page.tsx", true),
+            ("app/[id]/*", "app/i/page.tsx", false),
+            ("a?c", "abc", false),
+            (r"a\*", r"a\b", true),
+            ("a/**/b", "a/b", false),
+            ("a*b*a", "aba", true),
+            ("a*a", "a", false),
+            ("*", "", true),
+            ("Deploy*", "deploy", false),
+        ] {
+            assert_eq!(matches_stars(pattern, text), expected, "{pattern}");
+        }
+    }
 }

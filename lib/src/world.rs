@@ -12,7 +12,7 @@ use crate::event::Event;
 use crate::project::Project;
 use crate::redact::Redactor;
 use crate::settings::{self, Loaded, Settings};
-use crate::state::{self, Seen, Store};
+use crate::state::{self, DedupeTable, Store};
 
 pub struct World {
     pub env: Environment,
@@ -110,26 +110,30 @@ impl World {
         Ok(self.state()?.session(session))
     }
 
-    pub fn seen(&self) -> io::Result<Seen> {
-        Seen::open(&self.state()?, self.env.now())
+    pub fn dedupe_table(&self) -> io::Result<DedupeTable> {
+        DedupeTable::open(&self.state()?, self.env.now())
     }
 
     /// Removes the state of sessions that have not been used for 30 days.
     pub(crate) fn expire_sessions(&self) -> io::Result<()> {
-        state::expire_sessions(&self.state()?, &self.seen()?, self.env.now())
+        state::expire_sessions(&self.state()?, self.dedupe_table()?, self.env.now())
     }
 
     /// True at most once in `quiet_for` for a key. If the state cannot be read, always true: a
     /// message is better repeated than lost.
-    pub(crate) fn is_news(&self, key: &[&str], quiet_for: Duration) -> bool {
-        let first = self.seen().and_then(|seen| seen.first_time(key, quiet_for));
+    pub(crate) fn should_notify(&self, key: &[&str], quiet_for: Duration) -> bool {
+        let first = self
+            .dedupe_table()
+            .and_then(|seen| seen.first_time(key, quiet_for));
         first.unwrap_or(true)
     }
 
     /// As [`Self::should_notify`], but false if the state cannot be read, so that a one-time
     /// refusal cannot repeat for ever.
-    pub(crate) fn is_surely_first(&self, key: &[&str], quiet_for: Duration) -> bool {
-        let first = self.seen().and_then(|seen| seen.first_time(key, quiet_for));
+    pub(crate) fn is_first_time(&self, key: &[&str], quiet_for: Duration) -> bool {
+        let first = self
+            .dedupe_table()
+            .and_then(|seen| seen.first_time(key, quiet_for));
         first.unwrap_or(false)
     }
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use tenter_lib::recovery::{self, Audience, Budget, Checkpoint, Listed, SessionIndex};
+use tenter_lib::recovery::{self, Audience, Budget, Checkpoint, IndexedSession, SessionIndex};
 use tenter_lib::text::{printable, shorten};
 use tenter_lib::world::World;
 
@@ -161,7 +161,7 @@ fn named(id: &str, index: &SessionIndex, world: &World) -> Result<Checkpoint> {
     }
 }
 
-fn open(listed: Listed, world: &World) -> Result<Option<Checkpoint>> {
+fn open(listed: IndexedSession, world: &World) -> Result<Option<Checkpoint>> {
     let id = listed.id().to_owned();
     listed
         .checkpoint(world)

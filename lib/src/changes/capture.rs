@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::snapshot::SeenFile;
-use super::survey::{Survey, Wanted};
+use super::finder::{Candidate, FileFinder};
+use super::snapshot::SnapshotFile;
 use super::{Content, FilePath, Form, GitId, Hash, Reason, Scope, Snapshot, Version, parallel};
 use crate::environment::Environment;
 use crate::files;
@@ -75,11 +75,11 @@ impl<'a> Capture<'a> {
     }
 
     pub fn snapshot(&self, scope: &Scope) -> Snapshot {
-        let Survey {
+        let FileFinder {
             mut snapshot,
             mut wanted,
             ..
-        } = Survey::of(self, scope);
+        } = FileFinder::of(self, scope);
         snapshot.taken = self.env.now().as_nanos().try_into().unwrap_or_default();
         // Of two entries for one file, the one that needs a real copy wins.
         wanted.sort_by(|one, other| {
@@ -102,7 +102,7 @@ impl<'a> Capture<'a> {
             .total_bytes
             .saturating_sub(held.filter_map(Version::size).sum());
         let has_room = |&at: &usize| {
-            let Wanted {
+            let Candidate {
                 stat,
                 is_named,
                 blob,
@@ -119,7 +119,7 @@ impl<'a> Capture<'a> {
             fits
         };
         unread.retain(has_room);
-        let read = parallel::in_runs(unread.len(), 16, |range| {
+        let read = parallel::in_batches(unread.len(), 16, |range| {
             unread[range]
                 .iter()
                 .map(|&at| (at, self.read(&wanted[at])))
@@ -132,7 +132,7 @@ impl<'a> Capture<'a> {
         let seen = wanted
             .into_iter()
             .zip(versions)
-            .map(|(file, version)| SeenFile {
+            .map(|(file, version)| SnapshotFile {
                 stamp: self.trusted_stamp(&file.stat),
                 version: version.unwrap_or(Some(Version::not_kept(&file.stat, Reason::NoRoom))),
                 path: file.path,
@@ -163,13 +163,14 @@ impl<'a> Capture<'a> {
     pub fn look(&self, path: &FilePath) -> Option<Version> {
         let stat = match Stat::of(&path.to_path()) {
             Ok(stat)
-                if matches!(stat.kind, FileKind::File | FileKind::Link) && path.is_direct() =>
+                if matches!(stat.kind, FileKind::File | FileKind::Link)
+                    && path.has_no_linked_folder() =>
             {
                 stat
             }
             _ => return None,
         };
-        let file = Wanted {
+        let file = Candidate {
             path: path.clone(),
             stat,
             blob: None,
@@ -188,7 +189,7 @@ impl<'a> Capture<'a> {
     }
 
     #[expect(clippy::option_option, reason = "not known, or known to be absent")]
-    fn recognise(&self, file: &Wanted) -> Option<Option<Version>> {
+    fn recognise(&self, file: &Candidate) -> Option<Option<Version>> {
         let known = self.known.file(&file.path)?;
         let version = known.version.filter(|_| known.stamp == file.stat.stamp())?;
         let serves = version.hash().is_some()
@@ -201,13 +202,13 @@ impl<'a> Capture<'a> {
 
     /// Metadata proves a file unchanged only if it is older than this time, in nanoseconds. A newer
     /// file could be written again within the same clock tick.
-    pub(super) fn settled_before(&self) -> i64 {
+    pub(super) fn trusted_before(&self) -> i64 {
         let moment = self.env.now().saturating_sub(Duration::from_millis(20));
         moment.as_nanos().try_into().unwrap_or_default()
     }
 
     fn trusted_stamp(&self, stat: &Stat) -> u64 {
-        if stat.is_settled(self.settled_before()) {
+        if stat.is_settled(self.trusted_before()) {
             stat.stamp()
         } else {
             0
@@ -215,11 +216,11 @@ impl<'a> Capture<'a> {
     }
 
     /// `None` if the file has gone since it was found.
-    fn read(&self, file: &Wanted) -> Option<Version> {
+    fn read(&self, file: &Candidate) -> Option<Version> {
         let content = if file.stat.size > self.limits.file_bytes {
             (file
                 .is_named
-                .then(|| self.left_to_git(&file.path))
+                .then(|| self.committed_content(&file.path))
                 .flatten())
             .ok_or(Reason::TooLarge)
         } else if Instant::now() > self.limits.deadline
@@ -239,7 +240,7 @@ impl<'a> Capture<'a> {
     }
 
     /// The outer error is a failed read; the inner one says why no copy was kept.
-    fn content(&self, file: &Wanted) -> io::Result<Result<Content, Reason>> {
+    fn content(&self, file: &Candidate) -> io::Result<Result<Content, Reason>> {
         let (path, size) = (file.path.to_path(), file.stat.size);
         let in_git = |id| {
             Ok(Ok(Content::Git {
@@ -281,7 +282,7 @@ impl<'a> Capture<'a> {
     }
 
     /// Git's blob for a named file that is too large to copy, if it is committed unchanged.
-    fn left_to_git(&self, path: &FilePath) -> Option<Content> {
+    fn committed_content(&self, path: &FilePath) -> Option<Content> {
         let repo = Repo::discover(&path.to_path(), &self.git())?;
         let (index, below) = (repo.index().ok()?, repo.relative(&path.to_path())?);
         let at = index

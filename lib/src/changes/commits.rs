@@ -21,7 +21,7 @@ impl GitFolders {
         Self(folders.collect())
     }
 
-    pub fn holder_of(&self, id: GitId) -> Option<&Objects> {
+    pub fn repo_holding(&self, id: GitId) -> Option<&Objects> {
         self.find(id).map(|(_, objects)| objects)
     }
 
@@ -71,7 +71,7 @@ impl GitFolders {
         use Content::{Copy, Git, NotKept};
         match (one, other) {
             (Git { id, form }, Copy { hash, size }) | (Copy { hash, size }, Git { id, form }) => {
-                let blob_size = self.holder_of(id).and_then(|objects| objects.size(id.0));
+                let blob_size = self.repo_holding(id).and_then(|objects| objects.size(id.0));
                 (form != Form::AsIs || blob_size == Some(size))
                     && self
                         .read(id, form)

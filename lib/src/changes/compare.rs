@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::SeenRepo;
+use super::snapshot::SnapshotRepo;
 use super::{
     Capture, ChangeKind, FilePath, GitChange, GitFolders, GitId, Scope, Snapshot, Version,
 };
@@ -49,7 +49,7 @@ impl Change {
 
 /// What a snapshot says of a path.
 #[derive(Clone, Copy, PartialEq)]
-enum Said {
+enum Lookup {
     /// The snapshot has an entry for the path.
     Seen(Option<Version>),
     Committed(Version),
@@ -67,7 +67,7 @@ pub fn compare(
     capture: &Capture,
 ) -> Difference {
     let mut found = Difference::default();
-    if before.is_like(after) {
+    if before.is_equivalent(after) {
         return found;
     }
     let repos = before.repos.iter().chain(&after.repos);
@@ -85,11 +85,11 @@ pub fn compare(
     let git = GitFolders::new(&found.git_folders);
 
     let paths: Vec<_> = candidates(before, after, &git).into_iter().collect();
-    let sides = ask(before, &paths, &git)
+    let sides = look_up(before, &paths, &git)
         .into_iter()
-        .zip(ask(after, &paths, &git));
+        .zip(look_up(after, &paths, &git));
     for (path, (was, is)) in paths.into_iter().zip(sides) {
-        let Some((old, new)) = settle(&path, was, is, before, capture) else {
+        let Some((old, new)) = changed_versions(&path, was, is, before, capture) else {
             continue;
         };
         if !git.is_same(old, new) && !path.is_in_git_folder() {
@@ -128,7 +128,7 @@ pub fn compare(
         } else if old
             .state
             .commit
-            .is_some_and(|commit| git.holder_of(commit).is_none())
+            .is_some_and(|commit| git.repo_holding(commit).is_none())
         {
             found.lost_repositories.push(old.root.clone());
         }
@@ -137,36 +137,36 @@ pub fn compare(
 }
 
 /// The two versions of a path, or `None` if it is not known to have changed.
-fn settle(
+fn changed_versions(
     path: &FilePath,
-    was: Said,
-    is: Said,
+    was: Lookup,
+    is: Lookup,
     before: &Snapshot,
     capture: &Capture,
 ) -> Option<(Option<Version>, Option<Version>)> {
     let stat = || Stat::of(&path.to_path()).ok();
     let old = match was {
-        Said::Seen(version) => version,
-        Said::Committed(version) => Some(version),
-        Said::Missing => None,
-        Said::Unknown => return None,
+        Lookup::Seen(version) => version,
+        Lookup::Committed(version) => Some(version),
+        Lookup::Missing => None,
+        Lookup::Unknown => return None,
     };
     // Committing or un-ignoring a file moves it within the snapshot, but does not change it.
     let is_untouched = || {
         let stamp = before.file(path).map(|file| file.stamp);
-        stamp.is_some() && stamp == stat().as_ref().map(Stat::stamp) && path.is_direct()
+        stamp.is_some() && stamp == stat().as_ref().map(Stat::stamp) && path.has_no_linked_folder()
     };
     let is_sparse = before.repo_of(path).is_some_and(|repo| repo.is_sparse);
     let new = match is {
         _ if is_untouched() => return None,
-        Said::Seen(version) => version,
+        Lookup::Seen(version) => version,
         // It was not checked out, then or now.
-        Said::Committed(_) if is_sparse && stat().is_none() => return None,
-        Said::Committed(version) => Some(version),
-        Said::Missing | Said::Unknown => capture.look(path),
+        Lookup::Committed(_) if is_sparse && stat().is_none() => return None,
+        Lookup::Committed(version) => Some(version),
+        Lookup::Missing | Lookup::Unknown => capture.look(path),
     };
     let may_have_been_ignored =
-        was == Said::Missing && repo::is_regenerable(&path.to_path(), false);
+        was == Lookup::Missing && repo::is_regenerable(&path.to_path(), false);
     let is_old =
         || stat().is_some_and(|stat| stat.changed < before.taken && stat.modified < before.taken);
     (!(may_have_been_ignored && is_old())).then_some((old, new))
@@ -176,7 +176,7 @@ fn settle(
 fn candidates(before: &Snapshot, after: &Snapshot, git: &GitFolders) -> BTreeSet<FilePath> {
     let mut paths = BTreeSet::new();
     for (one, other, is_first) in [(before, after, true), (after, before, false)] {
-        let differs = |file: &&super::snapshot::SeenFile| {
+        let differs = |file: &&super::snapshot::SnapshotFile| {
             other
                 .file(&file.path)
                 .is_none_or(|twin| twin.version != file.version)
@@ -199,13 +199,13 @@ fn candidates(before: &Snapshot, after: &Snapshot, git: &GitFolders) -> BTreeSet
                     continue;
                 };
                 let twin = twin.filter(|_| other.folders.contains(folder));
-                let files = |other| differing(repo, other, part, git).into_iter();
+                let files = |other| differing_files(repo, other, part, git).into_iter();
                 if is_first || twin.is_none() {
                     let files = files(twin.and_then(|it| it.state.commit));
                     paths.extend(files.map(|file| repo.root.join(&file.path)));
                 }
                 if let Some(twin) = twin.filter(|twin| repo.forms.disagree(&twin.forms)) {
-                    let form = |of: &SeenRepo, file: &TreeChange| {
+                    let form = |of: &SnapshotRepo, file: &TreeChange| {
                         Some(of.forms.of(&file.path, file.old?.id))
                     };
                     let files = files(None).filter(|file| form(repo, file) != form(twin, file));
@@ -218,8 +218,8 @@ fn candidates(before: &Snapshot, after: &Snapshot, git: &GitFolders) -> BTreeSet
 }
 
 /// The files in a folder of `repo` that its commit and `other` do not share.
-fn differing(
-    repo: &SeenRepo,
+fn differing_files(
+    repo: &SnapshotRepo,
     other: Option<GitId>,
     folder: &[u8],
     git: &GitFolders,
@@ -231,16 +231,16 @@ fn differing(
     let objects = commits
         .iter()
         .flatten()
-        .find_map(|&commit| git.holder_of(commit));
+        .find_map(|&commit| git.repo_holding(commit));
     let [old, new] = commits.map(|commit| commit.map(|it| it.0));
     let changes = objects.and_then(|objects| objects.diff_commits(folder, old, new).ok());
     changes.unwrap_or_default()
 }
 
-fn ask(snapshot: &Snapshot, paths: &[FilePath], git: &GitFolders) -> Vec<Said> {
+fn look_up(snapshot: &Snapshot, paths: &[FilePath], git: &GitFolders) -> Vec<Lookup> {
     let mut said: Vec<_> = paths
         .iter()
-        .map(|path| ask_without_git(snapshot, path))
+        .map(|path| look_up_without_git(snapshot, path))
         .collect();
     let is_under = |list: &[FilePath], path: &FilePath| {
         path.folders()
@@ -263,23 +263,23 @@ fn ask(snapshot: &Snapshot, paths: &[FilePath], git: &GitFolders) -> Vec<Said> {
             .filter_map(|&at| paths[at].below(&repo.root))
             .collect();
         let blobs = git
-            .holder_of(commit)
+            .repo_holding(commit)
             .and_then(|it| it.files_in_commit(Some(commit.0), &below).ok());
         for (nth, &at) in positions.iter().enumerate() {
             said[at] = match blobs.as_ref().map(|blobs| blobs[nth]) {
-                None => Some(Said::Unknown),
+                None => Some(Lookup::Unknown),
                 Some(blob) => blob.filter(|blob| !blob.is_submodule()).map(|blob| {
                     let form = repo.forms.of(below[nth], blob.id);
-                    Said::Committed(Version::in_git(blob, form, repo.has_links))
+                    Lookup::Committed(Version::in_git(blob, form, repo.has_links))
                 }),
             };
         }
     }
     let rest = |path| {
         if is_under(&snapshot.unlisted, path) {
-            Said::Unknown
+            Lookup::Unknown
         } else {
-            Said::Missing
+            Lookup::Missing
         }
     };
     paths
@@ -290,20 +290,20 @@ fn ask(snapshot: &Snapshot, paths: &[FilePath], git: &GitFolders) -> Vec<Said> {
 }
 
 /// Looks a path up in the snapshot alone. `None` if the answer depends on its repository's commit.
-fn ask_without_git(snapshot: &Snapshot, path: &FilePath) -> Option<Said> {
+fn look_up_without_git(snapshot: &Snapshot, path: &FilePath) -> Option<Lookup> {
     if let Some(file) = snapshot.file(path) {
-        return Some(Said::Seen(file.version));
+        return Some(Lookup::Seen(file.version));
     }
     let mut is_scanned = false;
     for place in [path.clone()].into_iter().chain(path.folders()) {
         if snapshot.unseen.binary_search(&place).is_ok() {
-            return Some(Said::Unknown);
+            return Some(Lookup::Unknown);
         }
         is_scanned |= snapshot.folders.binary_search(&place).is_ok();
         // Nothing lies inside a file, or inside what is absent.
         if !is_scanned && snapshot.file(&place).is_some() {
-            return Some(Said::Seen(None));
+            return Some(Lookup::Seen(None));
         }
     }
-    (!is_scanned).then_some(Said::Unknown)
+    (!is_scanned).then_some(Lookup::Unknown)
 }

@@ -76,7 +76,7 @@ impl Forms {
         {
             return forms;
         }
-        let found = parallel::in_runs(index.len(), 2048, |range| {
+        let found = parallel::in_batches(index.len(), 2048, |range| {
             let objects = std::cell::LazyCell::new(|| repo.objects().ok());
             let on_disk = range.filter(|&at| is_checked_out(index, at));
             let examine = |at| {

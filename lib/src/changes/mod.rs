@@ -7,6 +7,7 @@ mod capture;
 mod commits;
 mod compare;
 mod crowds;
+mod finder;
 mod forms;
 mod git_state;
 mod log;
@@ -14,7 +15,6 @@ mod parallel;
 mod path;
 mod scope;
 mod snapshot;
-mod survey;
 mod version;
 
 use std::path::PathBuf;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::repo;
 
 /// Calls `work` on batches of at most `run` indexes below `count`. The results come in no order.
-pub(super) fn in_runs<R: Send>(
+pub(super) fn in_batches<R: Send>(
     count: usize,
     run: usize,
     work: impl Fn(Range<usize>) -> Vec<R> + Sync,

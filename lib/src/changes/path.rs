@@ -89,7 +89,7 @@ impl FilePath {
     }
 
     /// Whether the path still leads where it did: no folder in it has become a link.
-    pub fn is_direct(&self) -> bool {
+    pub fn has_no_linked_folder(&self) -> bool {
         let has_dots = self
             .0
             .split_str("/")

@@ -140,11 +140,11 @@ impl Scope {
             // The home and temp folders are too large to scan, and are not projects.
             let temps = super::temp_folders(&world.env);
             let home = world.env.user_home().map(|home| FilePath::resolve(&home));
-            let is_vast = |path: &FilePath| {
+            let is_too_broad = |path: &FilePath| {
                 temps.contains(path) || home.as_ref().is_some_and(|home| home.is_within(path))
             };
-            self.projects.retain(|path| !is_vast(path));
-            self.named.retain(|path| !is_vast(path));
+            self.projects.retain(|path| !is_too_broad(path));
+            self.named.retain(|path| !is_too_broad(path));
         }
         let is_virtual = |path: &FilePath| {
             let path = path.as_bytes();

@@ -13,10 +13,10 @@ pub struct Snapshot {
     /// In nanoseconds since the epoch.
     pub(super) taken: i64,
     /// Sorted by path.
-    pub(super) files: Vec<SeenFile>,
+    pub(super) files: Vec<SnapshotFile>,
     /// The folders that were scanned.
     pub(super) folders: Vec<FilePath>,
-    pub(super) repos: Vec<SeenRepo>,
+    pub(super) repos: Vec<SnapshotRepo>,
     /// Sorted. Of these folders only the tracked files are known.
     pub(super) unlisted: Vec<FilePath>,
     /// Sorted. Paths that were not scanned: only what `files` holds is known of them.
@@ -28,7 +28,7 @@ pub struct Snapshot {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct SeenFile {
+pub(super) struct SnapshotFile {
     pub path: FilePath,
     /// `None` if there is no such file.
     pub version: Option<Version>,
@@ -38,14 +38,14 @@ pub(super) struct SeenFile {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct SeenRepo {
+pub(super) struct SnapshotRepo {
     pub root: FilePath,
     pub git_folder: FilePath,
     pub state: GitState,
     pub forms: Forms,
     pub has_links: bool,
     pub is_sparse: bool,
-    pub tidy_folders: Vec<u64>,
+    pub tracked_only_folders: Vec<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub struct LeftOut {
 
 impl Snapshot {
     /// Whether the two are equally good as the base of a later scan.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub fn is_equivalent(&self, other: &Self) -> bool {
         (&self.files, &self.repos, &self.folders, &self.skipped)
             == (&other.files, &other.repos, &other.folders, &other.skipped)
     }
@@ -103,17 +103,17 @@ impl Snapshot {
         self.repo_of(path).map(|repo| &repo.state)
     }
 
-    pub(super) fn file(&self, path: &FilePath) -> Option<&SeenFile> {
+    pub(super) fn file(&self, path: &FilePath) -> Option<&SnapshotFile> {
         let found = self.files.binary_search_by(|file| file.path.cmp(path));
         self.files.get(found.ok()?)
     }
 
-    pub(super) fn repo_of(&self, path: &FilePath) -> Option<&SeenRepo> {
+    pub(super) fn repo_of(&self, path: &FilePath) -> Option<&SnapshotRepo> {
         let around = self.repos.iter().filter(|repo| path.is_within(&repo.root));
         around.max_by_key(|repo| repo.root.as_bytes().len())
     }
 
-    pub(super) fn repo_at(&self, root: &FilePath) -> Option<&SeenRepo> {
+    pub(super) fn repo_at(&self, root: &FilePath) -> Option<&SnapshotRepo> {
         self.repos.iter().find(|repo| repo.root == *root)
     }
 }

@@ -211,7 +211,7 @@ pub fn renew(world: &World, event: &Event) -> io::Result<()> {
 }
 
 /// Whether the user allowed this call. `pre-tool-use` uses the grant up; the call's other events still pass.
-pub fn admits(world: &World, event: &Event, fingerprint: &str) -> io::Result<bool> {
+pub fn is_granted(world: &World, event: &Event, fingerprint: &str) -> io::Result<bool> {
     let now = world.env.now().as_secs();
     let session = session_of(world, event);
     let covers = |grant: &Grant| grant.holds(&session, now) && grant.covers(event, fingerprint);
@@ -292,7 +292,7 @@ mod tests {
         let home = home_with_a_stop();
         grant(&world(&home, 100), "01234567", None).unwrap();
         let admitted = |seconds| {
-            admits(
+            is_granted(
                 &world(&home, seconds),
                 &Event::bare(EventKind::PermissionRequest),
                 FINGERPRINT,

@@ -39,7 +39,7 @@ impl FileRef {
     }
 
     /// Whether the path is absolute.
-    pub fn is_placed(&self) -> bool {
+    pub fn is_anchored(&self) -> bool {
         self.certainty != Certainty::Anywhere
     }
 }

@@ -211,7 +211,7 @@ impl Analysis {
 
     /// The paths and patterns of [`Self::changed_files`] whose folder is known, sorted.
     pub fn written_paths(&self) -> Vec<String> {
-        let placed = self.changed_files().filter(|file| file.is_placed());
+        let placed = self.changed_files().filter(|file| file.is_anchored());
         let mut paths: Vec<_> = placed.map(|file| file.path.clone()).collect();
         paths.sort_unstable();
         paths.dedup();

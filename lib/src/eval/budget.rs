@@ -44,7 +44,7 @@ impl WorkBudget {
 
     /// Switches between the command's own budget and that for files, so that a long script
     /// cannot make the command itself too large.
-    pub fn switch_account(&mut self) {
+    pub fn switch_budget(&mut self) {
         std::mem::swap(&mut self.left, &mut self.for_files);
     }
 }

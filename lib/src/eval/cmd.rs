@@ -105,7 +105,7 @@ fn own_command(eval: &mut Evaluator, call: &Call) -> String {
         "call" => {
             let output = eval.nested(|eval| bash::invoke(eval, args, stdin));
             // A batch file on disk may set variables.
-            eval.scope.nothing_unset |= operands
+            eval.scope.may_have_unseen_variables |= operands
                 .first()
                 .is_some_and(|file| matches_any_glob("*.bat *.cmd", file));
             return output;

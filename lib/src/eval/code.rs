@@ -158,16 +158,16 @@ pub fn in_named_file<T>(
     });
     let outer_line = eval.scope.first_line.replace(line);
     if is_outermost {
-        eval.budget.switch_account();
+        eval.budget.switch_budget();
     }
     if eval.budget.is_spent() {
-        eval.past_limit("");
+        eval.note_limit_hit("");
     }
     let result = inner(eval);
     if is_outermost {
         // What was skipped may have set any variable.
-        eval.scope.nothing_unset |= eval.budget.is_spent();
-        eval.budget.switch_account();
+        eval.scope.may_have_unseen_variables |= eval.budget.is_spent();
+        eval.budget.switch_budget();
     }
     eval.trace.source.steps.pop();
     (eval.trace.source.command, eval.scope.first_line) = (started_by, outer_line);

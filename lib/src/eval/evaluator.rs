@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
 
     /// Records that a limit was hit: the command is too large or, inside a script file, that file
     /// counts as unread.
-    pub fn past_limit(&mut self, reason: &'static str) {
+    pub fn note_limit_hit(&mut self, reason: &'static str) {
         let unread = self
             .trace
             .source
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
         let borrows = self.budget.is_spent() && !self.trace.is_in_file();
         if borrows {
             self.budget.borrow_reserve();
-            self.scope.nothing_unset = true;
+            self.scope.may_have_unseen_variables = true;
             (self.scope.cwd, self.scope.cwd_if_cd_failed) = (unknown().into(), None);
         }
         let result = inner(self);
@@ -130,7 +130,7 @@ impl<'a> Evaluator<'a> {
     /// Runs `inner` one level down, unless that is too deep.
     pub fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth > MAX_DEPTH {
-            self.past_limit(TOO_DEEP);
+            self.note_limit_hit(TOO_DEEP);
             // The skipped part could have set anything, so give up on the rest of the file.
             if self.trace.is_in_file() {
                 self.budget.spend(usize::MAX);
@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a> {
         }
         let parsed = parser(text, self.depth);
         if parsed.too_deep {
-            self.past_limit(TOO_DEEP);
+            self.note_limit_hit(TOO_DEEP);
         } else if parsed.malformed {
             self.gap(Gap::UnknownValue);
         }
@@ -189,7 +189,7 @@ impl<'a> Evaluator<'a> {
                 let (mark, positional) = (self.variables.mark(), Rc::clone(&self.scope.positional));
                 let result = inner(self);
                 self.budget.spend(self.variables.mark() - mark);
-                self.variables.doubt_since(mark);
+                self.variables.mark_unsure_since(mark);
                 if self.scope.positional != positional {
                     self.variables.used_unsure = true;
                     self.variables.set("@", Vec::new());

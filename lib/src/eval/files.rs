@@ -39,12 +39,12 @@ impl Written {
 }
 
 /// Emits an effect on a file. What a container reaches through a mount is this machine's.
-fn emit_on(eval: &mut Evaluator, is_placed: bool, effect: Effect) {
+fn emit_on(eval: &mut Evaluator, is_anchored: bool, effect: Effect) {
     if effect.changed_file().is_some_and(|file| !file.is_known()) {
         eval.gap(Gap::UnknownValue);
     }
     let machine = eval.scope.machine;
-    if machine == Machine::Throwaway && is_placed {
+    if machine == Machine::Throwaway && is_anchored {
         eval.scope.machine = Machine::Local;
     }
     eval.emit(effect);
@@ -52,7 +52,7 @@ fn emit_on(eval: &mut Evaluator, is_placed: bool, effect: Effect) {
 }
 
 fn content_on_disk(eval: &mut Evaluator, file: FileRef) -> char {
-    if eval.scope.machine == Machine::Throwaway && !file.is_placed() {
+    if eval.scope.machine == Machine::Throwaway && !file.is_anchored() {
         return UNKNOWN;
     }
     let is_local = eval.scope.machine != Machine::Remote;
@@ -74,7 +74,7 @@ pub fn read(eval: &mut Evaluator, raw: &str) -> String {
     let written = (!eval.written.files.is_empty())
         .then(|| eval.written.files.get(&paths::resolve(eval, raw)).cloned());
     if !raw.starts_with("/dev/fd/") {
-        emit_on(eval, file.is_placed(), Effect::Read(file.clone()));
+        emit_on(eval, file.is_anchored(), Effect::Read(file.clone()));
     }
     match written
         .flatten()
@@ -110,7 +110,7 @@ pub fn load(eval: &mut Evaluator, raw: &str) -> Option<String> {
 
 fn text_on_disk(eval: &mut Evaluator, path: &str) -> Option<String> {
     let text = eval
-        .spend(paths::LOOK * 8)
+        .spend(paths::DISK_LOOKUP_COST * 8)
         .then(|| eval.disk.text(path))??;
     eval.spend(text.len() / 8);
     emit_on(eval, true, Effect::Read(FileRef::exact(path)));
@@ -174,7 +174,7 @@ pub fn write(eval: &mut Evaluator, raw: &str, mode: WriteMode, content: &str) {
     let content = eval.holes.value(content);
     emit_on(
         eval,
-        target.is_placed(),
+        target.is_anchored(),
         Effect::Write {
             target,
             mode,
@@ -223,7 +223,7 @@ pub fn delete(eval: &mut Evaluator, raw: &str, recursive: bool) {
     }
     emit_on(
         eval,
-        target.is_placed(),
+        target.is_anchored(),
         Effect::Delete { target, recursive },
     );
 }
@@ -231,7 +231,7 @@ pub fn delete(eval: &mut Evaluator, raw: &str, recursive: bool) {
 pub fn make_folder(eval: &mut Evaluator, raw: &str) {
     let folder = paths::file(eval, raw);
     eval.written.folders.insert(paths::resolve(eval, raw));
-    emit_on(eval, folder.is_placed(), Effect::MakeFolder(folder));
+    emit_on(eval, folder.is_anchored(), Effect::MakeFolder(folder));
 }
 
 pub fn make_link(eval: &mut Evaluator, raw: &str, target: &str) {

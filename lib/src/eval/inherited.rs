@@ -48,12 +48,12 @@ pub fn variable(eval: &mut Evaluator, name: &str) -> String {
         (_, "TENTER_HOME") => return [&roots.home, "/.tenter"].concat(),
         // A name in lower case is a script's own, and does not come from the environment.
         _ if eval.trace.is_in_file()
-            && !eval.scope.nothing_unset
+            && !eval.scope.may_have_unseen_variables
             && name.starts_with(char::is_lowercase) =>
         {
             return UNSET.into();
         }
-        _ => !eval.scope.nothing_unset,
+        _ => !eval.scope.may_have_unseen_variables,
     };
     let hole = eval.holes.add(Origin::Variable {
         name: name.into(),
@@ -83,7 +83,7 @@ fn loaded(eval: &Evaluator) -> Vec<FileRef> {
 /// does.
 pub fn load_from(eval: &mut Evaluator, text: &str) {
     const MOST: usize = 8;
-    eval.scope.nothing_unset = true;
+    eval.scope.may_have_unseen_variables = true;
     let mut loaded = eval.scope.loaded.to_vec();
     for origin in eval.holes.value(text).origins() {
         if let Origin::File { file, .. } = origin {

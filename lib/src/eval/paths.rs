@@ -10,7 +10,7 @@ use crate::tool::Dialect;
 use crate::wordlist::is_glob;
 
 /// What a look at the disk costs in the work budget.
-pub const LOOK: usize = 512;
+pub const DISK_LOOKUP_COST: usize = 512;
 /// No system opens a longer path.
 const LONGEST_PATH: usize = 4096;
 
@@ -117,7 +117,8 @@ pub fn is_local(eval: &Evaluator, path: &str) -> bool {
 }
 
 pub fn kind_on_disk(eval: &mut Evaluator, path: &str) -> Option<FileKind> {
-    (is_local(eval, path) && is_known(path) && eval.spend(LOOK)).then(|| eval.disk.kind(path))?
+    (is_local(eval, path) && is_known(path) && eval.spend(DISK_LOOKUP_COST))
+        .then(|| eval.disk.kind(path))?
 }
 
 pub fn kind(eval: &mut Evaluator, raw: &str) -> Option<FileKind> {
@@ -157,7 +158,7 @@ pub fn enter_folder(eval: &mut Evaluator, raw: &str) {
         && !eval.written.may_have_made(&target)
         && kind_on_disk(eval, &target) == Some(FileKind::Absent)
         && kind_on_disk(eval, &before) == Some(FileKind::Folder);
-    eval.scope.cwd_before_doubtful_cd = fails.then_some(before);
+    eval.scope.cwd_before_unsure_cd = fails.then_some(before);
 }
 
 pub fn push_folder(eval: &mut Evaluator, target: &str) {

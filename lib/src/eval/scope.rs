@@ -20,14 +20,14 @@ pub struct Scope {
     /// as in `cd gone; rm -rf *`.
     pub cwd_if_cd_failed: Option<Rc<str>>,
     /// The same, until it is known whether a `&&` or `||` follows the `cd`.
-    pub cwd_before_doubtful_cd: Option<Rc<str>>,
+    pub cwd_before_unsure_cd: Option<Rc<str>>,
     pub exits_on_error: bool,
     /// `$0`, `$1` and so on.
     pub positional: Rc<[String]>,
     /// `set -u`.
     pub exits_on_unset: bool,
     /// Variables may have been set where we cannot see, so none is assumed to be unset.
-    pub nothing_unset: bool,
+    pub may_have_unseen_variables: bool,
     /// The files that were sourced and not read.
     pub loaded: Rc<[String]>,
     pub functions: Rc<BTreeMap<String, Function>>,
@@ -76,11 +76,11 @@ impl Scope {
             mounts: Rc::default(),
             cwd: cwd.into(),
             cwd_if_cd_failed: None,
-            cwd_before_doubtful_cd: None,
+            cwd_before_unsure_cd: None,
             exits_on_error: false,
             positional: Rc::default(),
             exits_on_unset: false,
-            nothing_unset: false,
+            may_have_unseen_variables: false,
             loaded: Rc::default(),
             functions: Rc::default(),
             running: Vec::new(),

@@ -21,7 +21,7 @@ impl Status {
 
     /// Whether the `else` of a branch with this condition runs. Skipping a branch on a guess
     /// already records a gap, so its `else` counts as sure.
-    pub fn passes_on(self) -> Self {
+    pub fn else_status(self) -> Self {
         if self.is_no() { Self::YES } else { !self }
     }
 

@@ -33,7 +33,7 @@ impl System for Evaluator<'_> {
         let had_budget = !self.budget.is_spent();
         self.budget.spend(bytes);
         if had_budget && self.budget.is_spent() {
-            self.past_limit("its loops and expansions are too large to follow");
+            self.note_limit_hit("its loops and expansions are too large to follow");
         }
         !self.budget.is_spent()
     }
@@ -60,7 +60,9 @@ impl System for Evaluator<'_> {
 
     fn expand(&mut self, pattern: &str) -> Vec<String> {
         let pattern = self.resolve(pattern);
-        if !(paths::is_local(self, &pattern) && is_known(&pattern) && self.spend(paths::LOOK * 64))
+        if !(paths::is_local(self, &pattern)
+            && is_known(&pattern)
+            && self.spend(paths::DISK_LOOKUP_COST * 64))
         {
             return Vec::new();
         }
@@ -73,8 +75,9 @@ impl System for Evaluator<'_> {
 
     fn git(&mut self, question: GitQuestion) -> Option<String> {
         let folder = self.resolve(".");
-        let can_ask =
-            paths::is_local(self, &folder) && is_known(&folder) && self.spend(paths::LOOK * 64);
+        let can_ask = paths::is_local(self, &folder)
+            && is_known(&folder)
+            && self.spend(paths::DISK_LOOKUP_COST * 64);
         can_ask
             .then(|| self.disk.git(&folder, question))?
             .map(|answer| sanitized(&answer).into_owned())
@@ -144,7 +147,7 @@ impl System for Evaluator<'_> {
     fn go_to(&mut self, place: Place) {
         let scope = &mut self.scope;
         scope.roots = Rc::new(Roots::remote());
-        (scope.dialect, scope.nothing_unset) = (Dialect::Bash, true);
+        (scope.dialect, scope.may_have_unseen_variables) = (Dialect::Bash, true);
         (scope.loaded, scope.cwd_if_cd_failed) = Default::default();
         (scope.machine, scope.cwd) = match place {
             Place::Remote(folder) => (

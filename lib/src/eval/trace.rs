@@ -42,7 +42,7 @@ impl Trace {
     }
 
     /// Whether nothing earlier in the call can have changed the disk.
-    pub fn is_undisturbed(&self) -> bool {
+    pub fn is_disk_unchanged(&self) -> bool {
         !self.has_changes
             && self
                 .analysis

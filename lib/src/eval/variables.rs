@@ -13,7 +13,7 @@ pub struct Variable {
 pub struct Variables {
     values: BTreeMap<String, Variable>,
     /// Earlier values, to undo a subshell's assignments without copying every variable.
-    trail: Vec<(String, Option<Variable>)>,
+    undo_log: Vec<(String, Option<Variable>)>,
     /// Since this was last cleared, a value was used that is not sure.
     pub used_unsure: bool,
 }
@@ -37,21 +37,21 @@ impl Variables {
             Some(variable) => self.values.insert(name.into(), variable),
             None => self.values.remove(name),
         };
-        self.trail.push((name.into(), before));
+        self.undo_log.push((name.into(), before));
     }
 
-    pub fn doubt(&mut self, name: &str) {
+    pub fn mark_unsure(&mut self, name: &str) {
         if let Some(variable) = self.values.get_mut(name) {
             variable.is_sure = false;
         }
     }
 
     pub fn mark(&self) -> usize {
-        self.trail.len()
+        self.undo_log.len()
     }
 
     pub fn undo_since(&mut self, mark: usize) {
-        for (name, before) in self.trail.drain(mark..).rev() {
+        for (name, before) in self.undo_log.drain(mark..).rev() {
             match before {
                 Some(variable) => self.values.insert(name, variable),
                 None => self.values.remove(&name),
@@ -60,8 +60,8 @@ impl Variables {
     }
 
     /// Marks all that was assigned since `mark` as unsure.
-    pub fn doubt_since(&mut self, mark: usize) {
-        for (name, _) in &self.trail[mark..] {
+    pub fn mark_unsure_since(&mut self, mark: usize) {
+        for (name, _) in &self.undo_log[mark..] {
             if let Some(variable) = self.values.get_mut(name) {
                 variable.is_sure = false;
             }
@@ -70,16 +70,15 @@ impl Variables {
 
     /// The paths that assignments since `mark` replaced, by name.
     pub fn paths_replaced_since(&self, mark: usize) -> Vec<(String, String)> {
-        let replaced =
-            self.trail[mark..]
-                .iter()
-                .take(16)
-                .filter_map(|(name, before)| match &before.as_ref()?.values[..] {
-                    [value] if value.contains('/') && name != "OLDPWD" && name != "DIRSTACK" => {
-                        Some((name.clone(), value.clone()))
-                    }
-                    _ => None,
-                });
+        let replaced = self.undo_log[mark..]
+            .iter()
+            .take(16)
+            .filter_map(|(name, before)| match &before.as_ref()?.values[..] {
+                [value] if value.contains('/') && name != "OLDPWD" && name != "DIRSTACK" => {
+                    Some((name.clone(), value.clone()))
+                }
+                _ => None,
+            });
         replaced.collect()
     }
 }

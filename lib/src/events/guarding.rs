@@ -42,9 +42,9 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
     let facts = Facts::of(event, world).with_analysis(&judgement.analysis);
     let users = user_hooks::recorded_finding(&facts, outcome);
     // If the user's rule is waived, as in a pause, the guard's may still hold.
-    for stop in strongest_first(judgement.finding, users) {
+    for finding in strongest_first(judgement.finding, users) {
         if !outcome.is_stopped() {
-            enforce(event, call, world, &stop, outcome);
+            enforce(event, call, world, &finding, outcome);
         }
     }
     if !outcome.is_stopped() && may_change_something(call, &judgement.analysis) {
@@ -123,7 +123,7 @@ fn stop_for_lost_protection(
     let key = ["lost protection", &event.session, &problem.to_string()];
     if world.settings().guard.watch_only()
         || pause::remaining(world).is_some()
-        || !world.is_surely_first(&key, Duration::from_hours(24))
+        || !world.is_first_time(&key, Duration::from_hours(24))
     {
         return;
     }
@@ -139,54 +139,68 @@ fn stop_for_lost_protection(
     outcome.decide_and_tell("settings", Decision::Deny(for_agent), for_user);
 }
 
-fn enforce(event: &Event, call: &ToolCall, world: &World, stop: &Finding, outcome: &mut Outcome) {
+fn enforce(
+    event: &Event,
+    call: &ToolCall,
+    world: &World,
+    finding: &Finding,
+    outcome: &mut Outcome,
+) {
     // These rules hold during a pause and in watch-only mode, or the agent could make either last
     // for ever.
     let protects_the_guard =
-        stop.rule.starts_with("guard.") && stop.rule != Rule::Unjudged.info().id;
+        finding.rule.starts_with("guard.") && finding.rule != Rule::Unjudged.info().id;
     if !protects_the_guard {
         if world.settings().guard.watch_only() {
             outcome.tell_user(format!(
                 "Tenter is only watching. Rule {} would have stopped this: {}",
-                stop.rule, stop.reason
+                finding.rule, finding.reason
             ));
-            return waive(stop, "watch only", outcome);
+            return waive(finding, "watch only", outcome);
         }
         if pause::remaining(world).is_some() {
-            return waive(stop, "paused", outcome);
+            return waive(finding, "paused", outcome);
         }
     }
-    if stop.strength == Strength::Ask && !event.can_ask {
+    if finding.strength == Strength::Ask && !event.can_ask {
         let fingerprint = allow::fingerprint(call, world.cwd().unwrap_or_default());
         if outcome.attempt(
             "reading what the user allowed",
-            allow::admits(world, event, &fingerprint),
+            allow::is_granted(world, event, &fingerprint),
         ) == Some(true)
         {
-            return waive(stop, "allowed by the user", outcome);
+            return waive(finding, "allowed by the user", outcome);
         }
         outcome.fingerprint = Some(fingerprint);
     }
-    decide(event, stop, outcome);
+    decide(event, finding, outcome);
 }
 
-fn waive(stop: &Finding, why: &str, outcome: &mut Outcome) {
-    outcome.rule = Some(stop.rule.clone());
+fn waive(finding: &Finding, why: &str, outcome: &mut Outcome) {
+    outcome.rule = Some(finding.rule.clone());
     outcome.note(why);
 }
 
-fn decide(event: &Event, stop: &Finding, outcome: &mut Outcome) {
-    let asks = stop.strength == Strength::Ask && event.can_ask;
+fn decide(event: &Event, finding: &Finding, outcome: &mut Outcome) {
+    let asks = finding.strength == Strength::Ask && event.can_ask;
     if asks && event.kind == EventKind::PermissionRequest {
-        return waive(stop, "left to the user", outcome);
+        return waive(finding, "left to the user", outcome);
     }
     let code = outcome.fingerprint.as_deref().map(allow::code);
-    let texts = StopTexts::of(stop, asks, code);
+    let texts = StopTexts::of(finding, asks, code);
     if asks {
         // The host shows the reason in its dialog.
-        outcome.decide_and_tell(&stop.rule, Decision::Ask(texts.for_user), texts.for_agent);
+        outcome.decide_and_tell(
+            &finding.rule,
+            Decision::Ask(texts.for_user),
+            texts.for_agent,
+        );
     } else {
-        outcome.decide_and_tell(&stop.rule, Decision::Deny(texts.for_agent), texts.for_user);
+        outcome.decide_and_tell(
+            &finding.rule,
+            Decision::Deny(texts.for_agent),
+            texts.for_user,
+        );
     }
 }
 

@@ -28,7 +28,7 @@ pub fn judge(
     let mut places = Vec::new();
     places.extend(world.cwd().map(|cwd| Path::new(cwd).to_owned()));
     for effect in judgement.analysis.local_effects() {
-        let Some(file) = effect.changed_file().filter(|file| file.is_placed()) else {
+        let Some(file) = effect.changed_file().filter(|file| file.is_anchored()) else {
             continue;
         };
         places.push(Path::new(&file.path).to_owned());

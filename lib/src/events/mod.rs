@@ -1,13 +1,13 @@
 //! One file per event: which features run, in what order, and what one hands to the next.
 
 pub mod derived;
-pub mod governing;
 pub mod guarding;
 mod judging;
 pub mod notification;
 pub mod own_hooks;
 pub mod permission_denied;
 pub mod permission_request;
+pub mod plans;
 pub mod post_tool_use;
 pub mod post_tool_use_failure;
 pub mod pre_compact;

@@ -1,6 +1,6 @@
 //! The host wants the user's attention, or its config changed.
 
-use super::governing;
+use super::plans;
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -13,7 +13,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
         Detail::Notification { kind } => {
             outcome.note(kind);
             notify::on_event(event, world, outcome);
-            if let Some(hook) = governing::hook(event, world) {
+            if let Some(hook) = plans::hook(event, world) {
                 hooks::on_notification(&hook, outcome);
             }
             recovery::warn_of_context_size(event, world, outcome);

@@ -1,6 +1,6 @@
 //! Runs the user's own hooks for each event, with the facts that other features have found.
 
-use super::{governing, guarding};
+use super::{guarding, plans};
 use crate::changes;
 use crate::effects::Analysis;
 use crate::event::Event;
@@ -31,7 +31,7 @@ pub fn after_call(event: &Event, world: &World, changes: &CallChanges, outcome: 
 }
 
 pub fn at_stop(event: &Event, world: &World, outcome: &mut Outcome) {
-    let checks = || match governing::workflow(world) {
+    let checks = || match plans::workflow(world) {
         Some(_) => WorkflowChecks::RunByWorkflow,
         None => WorkflowChecks::RunHere,
     };

@@ -1,6 +1,6 @@
 //! A tool call has run.
 
-use super::{governing, guarding, own_hooks};
+use super::{guarding, own_hooks, plans};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -11,8 +11,8 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let changed = undo::after_call(event, world, outcome);
     own_hooks::after_call(event, world, &changed, outcome);
-    if hooks::follows_up(event, &changed.files)
-        && let Some(hook) = governing::hook(event, world)
+    if hooks::concerns_finished_call(event, &changed.files)
+        && let Some(hook) = plans::hook(event, world)
     {
         hooks::after_tool(
             &hook,

@@ -1,6 +1,6 @@
 //! A tool call failed.
 
-use super::{governing, guarding, own_hooks};
+use super::{guarding, own_hooks, plans};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -11,7 +11,7 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let changed = undo::after_call(event, world, outcome);
     own_hooks::after_call(event, world, &changed, outcome);
-    if let Some(hook) = governing::hook(event, world) {
+    if let Some(hook) = plans::hook(event, world) {
         hooks::after_tool(
             &hook,
             &changed.files,

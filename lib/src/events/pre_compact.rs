@@ -1,6 +1,6 @@
 //! The conversation is about to be compacted.
 
-use super::{governing, own_hooks};
+use super::{own_hooks, plans};
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -9,13 +9,13 @@ use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    if let Some(hook) = governing::hook(event, world) {
+    if let Some(hook) = plans::hook(event, world) {
         hooks::forget_templates(&hook);
     }
     recovery::before_compaction(
         event,
         world,
-        governing::plan_line(event, world).as_deref(),
+        plans::plan_line(event, world).as_deref(),
         outcome,
     );
     memory::local::forget_recalled(event, world, outcome);

@@ -1,6 +1,6 @@
 //! A tool is about to run.
 
-use super::{governing, guarding, own_hooks};
+use super::{guarding, own_hooks, plans};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::skills;
@@ -15,14 +15,14 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     if event
         .tool()
         .is_some_and(|call| hooks::concerns(call, &analysis))
-        && let Some(hook) = governing::hook(event, world)
+        && let Some(hook) = plans::hook(event, world)
     {
         hooks::before_tool(&hook, &analysis, outcome);
     }
     skills::before_tool(event, world, &analysis, outcome);
     // Last, so that nothing is copied for a call that will not run.
     let wants_changes =
-        || user_hooks::needs_changes(world.settings()) || governing::workflow(world).is_some();
+        || user_hooks::needs_changes(world.settings()) || plans::workflow(world).is_some();
     if let Some(not_kept) = undo::before_call(event, world, &analysis, wants_changes, outcome) {
         guarding::ask_about_loss(event, world, &not_kept, outcome);
     }

@@ -1,6 +1,6 @@
 //! A prompt is about to go to the model. It is never rejected.
 
-use super::{governing, own_hooks};
+use super::{own_hooks, plans};
 use crate::consent::allow;
 use crate::context::{Rank, Section};
 use crate::event::Event;
@@ -19,7 +19,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     } else if let Some(code) = event.typed_prompt().and_then(allow::code_within) {
         hint_at_whole_message(code, outcome);
     }
-    if let Some(hook) = governing::hook(event, world) {
+    if let Some(hook) = plans::hook(event, world) {
         hooks::on_prompt(&hook, outcome);
     }
     recovery::continue_if_asked(event, world, outcome);

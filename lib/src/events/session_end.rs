@@ -1,6 +1,6 @@
 //! A session is over.
 
-use super::{governing, own_hooks};
+use super::{own_hooks, plans};
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -13,13 +13,13 @@ use crate::world::World;
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     own_hooks::plain(event, world, outcome);
     skills::on_session_end(event, world, outcome);
-    if let Some(hook) = governing::hook(event, world) {
+    if let Some(hook) = plans::hook(event, world) {
         hooks::on_session_end(&hook, outcome);
     }
     recovery::on_session_end(
         event,
         world,
-        governing::plan_line(event, world).as_deref(),
+        plans::plan_line(event, world).as_deref(),
         outcome,
     );
     undo::on_session_end(event, world, outcome);

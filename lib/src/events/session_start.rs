@@ -1,6 +1,6 @@
 //! A session begins, resumes or goes on after a compaction.
 
-use super::{governing, own_hooks};
+use super::{own_hooks, plans};
 use crate::event::Event;
 use crate::host;
 use crate::memory;
@@ -14,7 +14,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     // So that the user hears of a broken file before the first tool call.
     world.load_settings();
     recovery::restore(event, world, outcome);
-    if let Some(hook) = governing::hook(event, world) {
+    if let Some(hook) = plans::hook(event, world) {
         hooks::on_session_start(&hook, outcome);
     }
     memory::local::announce(event, world, outcome);

@@ -1,6 +1,6 @@
 //! The agent wants to end its turn.
 
-use super::{governing, own_hooks};
+use super::{own_hooks, plans};
 use crate::event::Event;
 use crate::memory;
 use crate::outcome::Outcome;
@@ -13,10 +13,10 @@ use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     let late = undo::at_stop(event, world, outcome);
-    governing::note_late_changes(event, world, &late, outcome);
+    plans::note_late_changes(event, world, &late, outcome);
     own_hooks::at_stop(event, world, outcome);
     if !outcome.is_stopped()
-        && let Some(hook) = governing::hook(event, world)
+        && let Some(hook) = plans::hook(event, world)
     {
         hooks::on_stop(&hook, outcome);
     }

@@ -1,6 +1,6 @@
 //! The turn ended on an API error.
 
-use super::governing;
+use super::plans;
 use crate::event::{Detail, Event};
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -16,7 +16,7 @@ pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
     recovery::on_failure(
         event,
         world,
-        governing::plan_line(event, world).as_deref(),
+        plans::plan_line(event, world).as_deref(),
         outcome,
     );
     notify::on_event(event, world, outcome);

@@ -1,6 +1,6 @@
 //! A subagent begins.
 
-use super::{governing, own_hooks};
+use super::{own_hooks, plans};
 use crate::event::Event;
 use crate::outcome::Outcome;
 use crate::recovery;
@@ -8,7 +8,7 @@ use crate::workflow::hooks;
 use crate::world::World;
 
 pub fn handle(event: &Event, world: &World, outcome: &mut Outcome) {
-    if let Some(hook) = governing::hook(event, world) {
+    if let Some(hook) = plans::hook(event, world) {
         hooks::on_subagent_start(&hook, outcome);
     }
     own_hooks::plain(event, world, outcome);

@@ -23,13 +23,13 @@ pub fn open_users_log(path: &Path) -> io::Result<File> {
     let mut file = options.read(true).append(true).create(true).open(path)?;
     // An editor may have saved it without a last line break.
     let end = file.seek(SeekFrom::End(0))?;
-    if !unended_line(&file, end, 1)?.is_empty() {
+    if !unfinished_line(&file, end, 1)?.is_empty() {
         let is_no_record = |line: Vec<u8>| {
             line.starts_with(b"{") && serde_json::from_slice::<serde_json::Value>(&line).is_err()
         };
         let is_cut = cfg!(unix)
             && end.is_multiple_of(PAGE)
-            && is_no_record(unended_line(&file, end, LONGEST_LINE)?);
+            && is_no_record(unfinished_line(&file, end, LONGEST_LINE)?);
         if !is_cut {
             file.write_all(b"\n")?;
         }
@@ -58,7 +58,7 @@ pub fn append_line(file: &mut File, mut line: Vec<u8>) -> io::Result<u64> {
 }
 
 /// The unfinished line before `end`, or its last `most` bytes.
-fn unended_line(mut file: &File, end: u64, most: u16) -> io::Result<Vec<u8>> {
+fn unfinished_line(mut file: &File, end: u64, most: u16) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; u16::try_from(end).map_or(most, |end| end.min(most)).into()];
     file.seek(SeekFrom::Start(end - bytes.len() as u64))?;
     file.read_exact(&mut bytes)?;
@@ -73,7 +73,7 @@ fn blank_cut_line(file: &File, end: u64) -> io::Result<()> {
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::FileExt;
 
-    let mut cut = unended_line(file, end, LONGEST_LINE)?;
+    let mut cut = unfinished_line(file, end, LONGEST_LINE)?;
     if cut.is_empty() {
         return Ok(());
     }

@@ -7,7 +7,7 @@ mod spare;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use fs2::FileExt;
@@ -19,7 +19,7 @@ pub use self::owner::adopt_owner_of_folder;
 pub(crate) use self::spare::{spare_of, write_through_spare};
 
 /// How long a hook waits for a lock, whose holder may be suspended.
-const LOCK_PATIENCE: Duration = Duration::from_millis(500);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Who may read a file that is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -147,7 +147,7 @@ pub fn lock(file: &File) -> io::Result<()> {
             Err(error) if error.raw_os_error() == fs2::lock_contended_error().raw_os_error() => {}
             done => return done,
         }
-        if Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + LOCK_PATIENCE) {
+        if Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + LOCK_TIMEOUT) {
             return Err(io::Error::new(
                 ErrorKind::TimedOut,
                 "another process holds the lock",
@@ -185,7 +185,7 @@ pub fn write_atomic(
             file.sync_data()?;
         }
         let can_replace = access != Access::Users
-            || (!owner::has_other_names(&target) && owner::copy_owner(&target, &file));
+            || (!owner::has_hard_links(&target) && owner::copy_owner(&target, &file));
         drop(file);
         if can_replace {
             return rename(&temporary, &target);
@@ -258,4 +258,17 @@ fn create_like(temporary: &Path, target: &Path, access: Access) -> io::Result<Fi
         adopt_owner_of_folder(made);
     }
     Ok(file)
+}
+
+/// Resolves `.` and `..` by the text of the path alone.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(clean.pop()),
+            Component::CurDir => {}
+            other => clean.push(other),
+        }
+    }
+    clean
 }

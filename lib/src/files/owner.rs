@@ -5,14 +5,14 @@ use std::path::Path;
 
 /// Whether the file has another hard link, which a rename would leave with the old content.
 #[cfg(unix)]
-pub fn has_other_names(path: &Path) -> bool {
+pub fn has_hard_links(path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
     path.metadata()
         .is_ok_and(|file| file.is_file() && file.nlink() > 1)
 }
 
 #[cfg(windows)]
-pub fn has_other_names(path: &Path) -> bool {
+pub fn has_hard_links(path: &Path) -> bool {
     let information = File::open(path).and_then(|file| winapi_util::file::information(&file));
     information.is_ok_and(|information| information.number_of_links() > 1)
 }

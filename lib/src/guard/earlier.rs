@@ -15,7 +15,7 @@ const MOST_MOVES: usize = 256;
 
 #[derive(Default)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
-pub struct Earlier {
+pub struct EarlierEffects {
     made: BTreeSet<String>,
     /// Files whose existence was tested, or that were backed up.
     pub tested: BTreeSet<String>,
@@ -60,7 +60,7 @@ pub fn work_tree(facts: &Facts, machine: Machine, folder: &FileRef) -> String {
     )
 }
 
-impl Earlier {
+impl EarlierEffects {
     pub fn note_gap(&mut self, gap: &Gap) {
         // These unknown programs do not edit files by themselves.
         let is_quiet =

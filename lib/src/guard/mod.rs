@@ -15,7 +15,7 @@ pub use finding::Finding;
 pub use secret_files::is_secret_file;
 
 use self::disk::LocalDisk;
-use self::earlier::Earlier;
+use self::earlier::EarlierEffects;
 use self::facts::Facts;
 use self::finding::Objection;
 use self::zones::Zone;
@@ -61,7 +61,7 @@ pub fn judge(call: &ToolCall, context: &CallContext, settings: &GuardSettings) -
     let disk = LocalDisk::new(context);
     let analysis = analyze_on(call, context, &disk);
     let facts = Facts::new(context, settings, &disk);
-    let (mut finding, mut earlier) = (None, Earlier::default());
+    let (mut finding, mut earlier) = (None, EarlierEffects::default());
     let mut keep = |objection: Objection, source: &Source| {
         if let Some(strength) = settings.strength(objection.rule) {
             finding = Some(Finding::stronger(

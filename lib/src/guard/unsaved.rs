@@ -21,12 +21,12 @@ pub struct Unsaved {
 }
 
 impl Unsaved {
-    pub fn is_nothing(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.files.is_empty() && !self.is_partial
     }
 
     pub fn objection(self, rule: Rule, subject: &str) -> Option<Objection> {
-        (!self.is_nothing()).then(|| Objection::new(rule, subject).losing(self.files))
+        (!self.is_empty()).then(|| Objection::new(rule, subject).losing(self.files))
     }
 }
 
@@ -273,7 +273,7 @@ impl<'a> Search<'a> {
             if let Some(&known) = self.outputs.get(folder) {
                 return known;
             }
-            let is_output = is_untold_output(repo, root, folder, &files);
+            let is_output = is_unignored_output(repo, root, folder, &files);
             self.outputs.insert(folder.into(), is_output);
             is_output
         };
@@ -309,7 +309,7 @@ fn is_ignored_leftover(file: &str) -> bool {
 
 /// Whether `folder` is build output that git was not told to ignore: it has such a name, is at the
 /// top of a package, and has no tracked file.
-fn is_untold_output(repo: Option<&Repo>, root: &str, folder: &str, files: &[String]) -> bool {
+fn is_unignored_output(repo: Option<&Repo>, root: &str, folder: &str, files: &[String]) -> bool {
     const SURE: &str = "dist build _build target obj out coverage tmp temp .tmp _site venv Pods test-results TestResults \
         playwright-report storybook-static";
     const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml build.gradle build.gradle.kts \

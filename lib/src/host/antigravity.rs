@@ -13,7 +13,7 @@ use super::tools::{self, Tool};
 use super::wiring::{
     Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Sample, Wired, Wiring,
 };
-use super::{Answer, Host, Reply, rivals};
+use super::{Answer, Host, Reply, duplicate_hooks};
 use crate::environment::Environment;
 use crate::event::EventKind::{
     self, PostToolUse, PostToolUseFailure, PreToolUse, PromptSubmit, SessionStart, Stop,
@@ -32,8 +32,8 @@ pub static HOST: Host = Host {
     recognises: |payload, _| {
         payload["conversationId"].is_string() || payload["toolCall"].is_object()
     },
-    yields: |entry, payload, env| {
-        rivals::outrank(
+    defers_to_other_entry: |entry, payload, env| {
+        duplicate_hooks::has_higher_ranking(
             entry,
             payload,
             "antigravity",
@@ -193,7 +193,7 @@ fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Even
             .any(|part| ending.contains(part));
         stopping.waiting = cut_short || payload["fullyIdle"] == false;
     }
-    doubt_approval(&mut event, &payload, env);
+    ignore_repeated_approval(&mut event, &payload, env);
     Ok(Event {
         can_ask: true,
         ..event
@@ -202,7 +202,7 @@ fn decode(kind: EventKind, mut payload: Value, env: &Environment) -> Result<Even
 
 /// Antigravity repeats the user's last message in every turn, even one that a background task
 /// starts. So an approval counts as typed only in the first turn that carries it.
-fn doubt_approval(event: &mut Event, payload: &Value, env: &Environment) {
+fn ignore_repeated_approval(event: &mut Event, payload: &Value, env: &Environment) {
     let Detail::Prompt { text, typed } = &mut event.detail else {
         return;
     };

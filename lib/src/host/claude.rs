@@ -25,7 +25,7 @@ pub static HOST: Host = Host {
     name: "claude",
     // Other hosts imitate its payloads, so none can be recognised as its own.
     recognises: |_, _| false,
-    yields: |_, _, _| false,
+    defers_to_other_entry: |_, _, _| false,
     decode,
     encode: hook_protocol::encode,
     injects: &[

@@ -11,7 +11,7 @@ use super::payload::{Fields, is_windows_path};
 use super::wiring::{
     Call, Config, Evidence, Hook, Json, Launch, Layout, Placed, Portable, Wired, Wiring,
 };
-use super::{Host, managed, patch, rivals};
+use super::{Host, duplicate_hooks, managed, patch};
 use crate::environment::Environment;
 use crate::event::EventKind::{
     PermissionRequest, PostToolUse, PreCompact, PreToolUse, PromptSubmit, SessionEnd, SessionStart,
@@ -29,7 +29,7 @@ pub static HOST: Host = Host {
     recognises,
     // The user may have trusted only one of two entries, so neither yields, and duplicates are
     // found by id.
-    yields: |_, _, _| false,
+    defers_to_other_entry: |_, _, _| false,
     decode,
     encode: hook_protocol::encode,
     injects: &[
@@ -293,7 +293,7 @@ fn obstacles(wired: &Wired) -> Vec<String> {
     };
     [
         (config["features"][switch] == false, format!("Hooks are switched off by `features.{switch}` in {}.", file.display())),
-        (rivals::names_host(&config["hooks"].to_string(), HOST.name), format!("{} holds duplicate entries for Tenter. Remove them by hand.", file.display())),
+        (duplicate_hooks::names_host(&config["hooks"].to_string(), HOST.name), format!("{} holds duplicate entries for Tenter. Remove them by hand.", file.display())),
         (untrusted_project, "Codex reads this file only once you trust the project: start `codex` here and accept.".into()),
         (untrusted > 0, format!("{untrusted} of {total} hooks are not trusted yet, and Codex skips those without a word. Start `codex` and approve them in its hook review, or with /hooks.")),
         (disabled > 0, format!("{disabled} of {total} hooks are disabled. Enable them with /hooks in `codex`.")),

@@ -13,7 +13,7 @@ use super::tools::{self, Tool};
 use super::wiring::{
     Call, Config, Evidence, Hook, Json, Launch, Layout, Placed, Portable, Sample, Wired, Wiring,
 };
-use super::{Answer, Host, Reply, rivals};
+use super::{Answer, Host, Reply, duplicate_hooks};
 use crate::environment::Environment;
 use crate::event::EventKind::{
     self, Notification, PermissionRequest, PostToolUse, PostToolUseFailure, PreCompact, PreToolUse,
@@ -36,8 +36,8 @@ const PROJECT_SETTINGS: [&str; 4] = [
 pub static HOST: Host = Host {
     name: "copilot",
     recognises,
-    yields: |entry, payload, env| {
-        rivals::outrank(
+    defers_to_other_entry: |entry, payload, env| {
+        duplicate_hooks::has_higher_ranking(
             entry,
             payload,
             "copilot",

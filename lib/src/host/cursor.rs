@@ -7,7 +7,7 @@ use super::payload::Fields;
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
 use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Sample, Wiring};
-use super::{Answer, Host, Reply, rivals};
+use super::{Answer, Host, Reply, duplicate_hooks};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -22,8 +22,8 @@ pub static HOST: Host = Host {
     recognises: |payload, _| {
         payload["cursor_version"].is_string() || payload["conversation_id"].is_string()
     },
-    yields: |entry, payload, env| {
-        rivals::outrank(
+    defers_to_other_entry: |entry, payload, env| {
+        duplicate_hooks::has_higher_ranking(
             entry,
             payload,
             "cursor",

@@ -22,7 +22,7 @@ const PATCH: &str = "cordis.patch.yml";
 pub static HOST: Host = Host {
     name: "dsh",
     recognises: |_, _| false,
-    yields: |_, _, _| false,
+    defers_to_other_entry: |_, _, _| false,
     decode: |kind, payload, _| {
         let event = shim::decode(kind, payload, action)?;
         Ok(Event {

@@ -26,7 +26,7 @@ const SETTINGS: &str = ".gemini/settings.json";
 pub static HOST: Host = Host {
     name: "gemini",
     recognises,
-    yields: |_, _, _| false,
+    defers_to_other_entry: |_, _, _| false,
     decode,
     encode,
     injects: &[SessionStart, PromptSubmit, PostToolUse, PostToolUseFailure],

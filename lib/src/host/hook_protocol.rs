@@ -160,7 +160,7 @@ fn detail(
                 && payload
                     .list("background_tasks")
                     .iter()
-                    .any(is_agent_at_work),
+                    .any(is_running_agent),
         }),
         EventKind::StopFailure => Detail::Failure {
             error: payload.text_or_empty("error"),
@@ -183,7 +183,7 @@ fn detail(
 
 /// Whether a background task is a running agent. A background shell, such as a dev server, may
 /// never end, so it does not count.
-fn is_agent_at_work(task: &Value) -> bool {
+fn is_running_agent(task: &Value) -> bool {
     matches!(task["status"].as_str(), Some("running" | "pending"))
         && matches!(task["type"].as_str(), Some("subagent" | "workflow"))
 }

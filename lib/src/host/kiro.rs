@@ -9,7 +9,7 @@ use super::payload::{Fields, exit_code_after};
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
 use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Place, Wiring};
-use super::{Answer, Entry, Host, Reply, kiro_aws, rivals};
+use super::{Answer, Entry, Host, Reply, duplicate_hooks, kiro_aws};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -37,7 +37,7 @@ pub static HOST: Host = Host {
             Some("execute_bash" | "fs_read" | "fs_write")
         )
     },
-    yields,
+    defers_to_other_entry,
     decode,
     encode,
     injects: &[SessionStart, PromptSubmit],
@@ -222,12 +222,12 @@ fn failure(payload: &Value) -> Option<String> {
 }
 
 /// The newer engine also runs the active agent's hooks. The older one spells events in camel case.
-fn yields(entry: Entry, payload: &Value, env: &Environment) -> bool {
+fn defers_to_other_entry(entry: Entry, payload: &Value, env: &Environment) -> bool {
     let is_newer = payload["hook_event_name"]
         .as_str()
         .is_some_and(|name| name.starts_with(char::is_uppercase));
     is_newer
-        && rivals::outrank(
+        && duplicate_hooks::has_higher_ranking(
             entry,
             payload,
             "kiro",

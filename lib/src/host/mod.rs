@@ -6,6 +6,7 @@ pub mod codex;
 mod copilot;
 mod cursor;
 mod dsh;
+mod duplicate_hooks;
 mod gemini;
 mod gemini_compaction;
 mod hook;
@@ -22,7 +23,6 @@ pub mod plan_mode;
 pub mod portable;
 mod qoder;
 mod reply;
-mod rivals;
 mod shim;
 mod switches;
 mod tools;
@@ -35,7 +35,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-pub use self::rivals::Entry;
+pub use self::duplicate_hooks::Entry;
 use self::wiring::Wiring;
 use crate::environment::Environment;
 use crate::event::{Event, EventKind};
@@ -49,7 +49,7 @@ pub struct Host {
     pub recognises: fn(&Value, &Environment) -> bool,
     /// Whether a project's or an imported entry should skip this event, because a higher-ranking
     /// entry delivers it.
-    pub yields: fn(Entry, &Value, &Environment) -> bool,
+    pub defers_to_other_entry: fn(Entry, &Value, &Environment) -> bool,
     /// The event may be of a narrower kind than the hook's: a failure that the host reports as
     /// a success. One that the host also reports in another way is marked as a repeat.
     pub decode: fn(EventKind, Value, &Environment) -> Result<Event, String>,
@@ -181,7 +181,7 @@ pub fn sender(wired_for: &'static Host, payload: &Value, env: &Environment) -> &
 }
 
 /// Whether to skip this event, because a higher-ranking entry delivers it too.
-pub fn yields(
+pub fn defers_to_other_entry(
     sender: &Host,
     wired_for: &Host,
     entry: Entry,
@@ -193,7 +193,8 @@ pub fn yields(
     } else {
         Entry::Imported
     };
-    matches!(entry, Entry::Project | Entry::Imported) && (sender.yields)(entry, payload, env)
+    matches!(entry, Entry::Project | Entry::Imported)
+        && (sender.defers_to_other_entry)(entry, payload, env)
 }
 
 pub fn all_hook_files(env: &Environment) -> Vec<String> {

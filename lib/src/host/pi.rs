@@ -18,7 +18,7 @@ const PROJECT_FILE: &str = ".pi/extensions/tenter.js";
 pub static HOST: Host = Host {
     name: "pi",
     recognises: |_, _| false,
-    yields: |_, _, _| false,
+    defers_to_other_entry: |_, _, _| false,
     decode: |kind, payload, _| shim::decode(kind, payload, |call| tools::action(TOOLS, call)),
     encode: shim::encode_with_turn_apart,
     injects: &[

@@ -19,7 +19,7 @@ const HANDOVERS: [&str; 3] = [
 const CURSORS_PROMPT: &str = "Implement the plan as specified, it is attached for your reference.";
 const CODEXS_PROMPT: &str = "Implement the plan.";
 /// How much of a transcript's start or end may have to be read for a plan.
-const REACH: u64 = 1 << 20;
+const PLAN_SEARCH_BYTES: u64 = 1 << 20;
 
 pub fn is_seen_in(host: &str) -> bool {
     HOSTS.contains(&host)
@@ -92,7 +92,7 @@ fn in_prompt(payload: &Value) -> Option<AcceptedPlan> {
 /// another.
 fn proposed_by_codex(transcript: &Path) -> Option<String> {
     let (mut file, length) = files::open_regular(transcript).ok()??;
-    file.seek(SeekFrom::Start(length.saturating_sub(REACH)))
+    file.seek(SeekFrom::Start(length.saturating_sub(PLAN_SEARCH_BYTES)))
         .ok()?;
     let mut plan = None;
     for row in rows(file) {
@@ -126,7 +126,7 @@ fn is_command(row: &Value) -> bool {
 }
 
 fn rows(file: impl Read) -> impl Iterator<Item = Value> {
-    let lines = BufReader::new(file.take(REACH))
+    let lines = BufReader::new(file.take(PLAN_SEARCH_BYTES))
         .split(b'\n')
         .map_while(Result::ok);
     lines.filter_map(|line| serde_json::from_slice(&line).ok())

@@ -8,7 +8,7 @@ use super::hook_protocol::{self, RawCall, Variant};
 use super::switches::{DISABLE_ALL, switched_off};
 use super::tools::{self, Tool};
 use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Wired, Wiring};
-use super::{Entry, Host, claude, reply, rivals};
+use super::{Entry, Host, claude, duplicate_hooks, reply};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -27,8 +27,8 @@ pub static HOST: Host = Host {
             .as_str()
             .is_some_and(|path| path.contains(".qoder"))
     },
-    yields: |entry, payload, env| {
-        rivals::outrank(
+    defers_to_other_entry: |entry, payload, env| {
+        duplicate_hooks::has_higher_ranking(
             entry,
             payload,
             "qoder",

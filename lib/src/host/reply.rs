@@ -6,15 +6,15 @@ use super::Reply;
 use crate::outcome::Decision;
 
 /// Marks our reason for blocking a stop, on hosts that send it back as the next prompt.
-const OWN_WORDS: &str = "[Tenter] ";
+const FOLLOW_UP_PREFIX: &str = "[Tenter] ";
 
 pub fn as_follow_up(reason: &str) -> String {
-    [OWN_WORDS, reason].concat()
+    [FOLLOW_UP_PREFIX, reason].concat()
 }
 
 /// Whether a prompt is anything but a follow-up of ours.
 pub fn is_typed(prompt: &str) -> bool {
-    !prompt.contains(OWN_WORDS)
+    !prompt.contains(FOLLOW_UP_PREFIX)
 }
 
 /// The word that most hosts have for a decision, and its reason.

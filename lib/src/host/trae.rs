@@ -8,7 +8,7 @@ use super::hook_protocol::{self, Variant};
 use super::payload::Fields;
 use super::tools::{self, Tool};
 use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Wiring};
-use super::{Entry, Host, reply, rivals};
+use super::{Entry, Host, duplicate_hooks, reply};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -27,10 +27,10 @@ pub static HOST: Host = Host {
         payload["workspace_roots"].is_array() && pascal_case && payload["cursor_version"].is_null()
     },
     // The user enables each file by hand, so a project's cannot count on the user's.
-    yields: |entry, payload, env| {
+    defers_to_other_entry: |entry, payload, env| {
         let user_files = editions(env).into_iter().map(|dir| dir.join("hooks.json"));
         entry == Entry::Imported
-            && rivals::outrank(entry, payload, "trae", user_files, PROJECT_FILE)
+            && duplicate_hooks::has_higher_ranking(entry, payload, "trae", user_files, PROJECT_FILE)
     },
     decode,
     encode: hook_protocol::encode_with_follow_ups,

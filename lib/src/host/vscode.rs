@@ -7,7 +7,7 @@ use super::payload::Fields;
 use super::reply::{self, Object};
 use super::tools::{self, Tool};
 use super::wiring::{Call, Config, Evidence, Hook, Json, Launch, Layout, Portable, Sample, Wiring};
-use super::{Answer, Host, Reply, rivals};
+use super::{Answer, Host, Reply, duplicate_hooks};
 use crate::environment::Environment;
 use crate::event::Event;
 use crate::event::EventKind::{
@@ -32,8 +32,8 @@ pub static HOST: Host = Host {
         payload["timestamp"].is_string()
             && (payload["tool_use_id"].is_string() || payload["tool_name"] == "run_in_terminal")
     },
-    yields: |entry, payload, env| {
-        rivals::outrank(
+    defers_to_other_entry: |entry, payload, env| {
+        duplicate_hooks::has_higher_ranking(
             entry,
             payload,
             "vscode",
@@ -131,7 +131,7 @@ const TOOLS: &[(Tool, &str)] = &[
 const VARIANT: Variant = Variant {
     turn_key: "",
     action,
-    is_typed: |prompt| reply::is_typed(prompt) && !is_terminal_news(prompt),
+    is_typed: |prompt| reply::is_typed(prompt) && !is_terminal_output(prompt),
 };
 
 fn action(mut call: RawCall) -> Result<Action, String> {
@@ -145,7 +145,7 @@ fn action(mut call: RawCall) -> Result<Action, String> {
 }
 
 /// A background command's output comes back as a prompt.
-fn is_terminal_news(prompt: &str) -> bool {
+fn is_terminal_output(prompt: &str) -> bool {
     prompt
         .strip_prefix("[Terminal ")
         .and_then(|rest| rest.split_once(' '))

@@ -38,8 +38,8 @@ impl Reply {
 
 impl<'a> Client<'a> {
     /// All of its requests together get `patience`.
-    pub fn new(config: &'a Config, patience: Duration) -> Result<Self, Fault> {
-        let deadline = Instant::now() + patience;
+    pub fn new(config: &'a Config, timeout: Duration) -> Result<Self, Fault> {
+        let deadline = Instant::now() + timeout;
         let mut agent = Agent::config_builder()
             .user_agent(concat!("tenter/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
@@ -64,7 +64,7 @@ impl<'a> Client<'a> {
     }
 
     /// A client with the short timeouts that apply while a prompt waits.
-    pub(super) fn hurried(config: &'a Config) -> Result<Self, Fault> {
+    pub(super) fn with_prompt_deadline(config: &'a Config) -> Result<Self, Fault> {
         Ok(Self {
             request_timeout: config.request_timeout,
             ..Self::new(config, config.deadline)?

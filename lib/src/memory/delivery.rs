@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::circuit_breaker::{CircuitBreaker, Step};
 use super::client::Client;
 use super::config::Config;
 use super::fault::Fault;
@@ -15,7 +16,6 @@ use super::flush::flush;
 use super::job::{Capture, Job};
 use super::pending::{self, Pending};
 use super::scope::{Scope, Scopes};
-use super::standing::{Standing, Step};
 use crate::environment::Environment;
 use crate::event::{Event, EventKind};
 use crate::journal::{Journal, Record};
@@ -57,7 +57,7 @@ pub fn run(env: Environment) -> Result<(), Fault> {
     };
     delivery.after_prompt();
     for (server, scope) in due {
-        if server == config.server.to_string() && !delivery.standing().is_resting() {
+        if server == config.server.to_string() && !delivery.circuit_breaker().is_skipping_server() {
             delivery.flush(&scope);
         }
     }
@@ -82,8 +82,8 @@ impl Delivery<'_> {
         self.scopes.client.config
     }
 
-    fn standing(&self) -> Standing {
-        Standing::of(self.world, &self.config().server)
+    fn circuit_breaker(&self) -> CircuitBreaker {
+        CircuitBreaker::of(self.world, &self.config().server)
     }
 
     fn after_prompt(&self) {
@@ -145,7 +145,7 @@ impl Delivery<'_> {
     /// Records how a step went. A failure to record is ignored, as there is nowhere left to report
     /// it.
     fn report<T>(&self, step: Step, result: Result<T, Fault>) -> Option<T> {
-        let _ = self.standing().record(step, result.as_ref().err());
+        let _ = self.circuit_breaker().record(step, result.as_ref().err());
         if let Err(fault) = &result {
             let _ = self.journal(step.journal_note(fault));
         }

@@ -5,6 +5,7 @@
 //! child, so the hooks that only start that child link no HTTP client.
 
 pub mod address;
+pub mod circuit_breaker;
 pub mod client;
 pub mod config;
 pub mod delivery;
@@ -17,7 +18,6 @@ pub mod plugins;
 mod prompt;
 mod recall;
 pub mod scope;
-pub mod standing;
 mod tls;
 pub mod token;
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::circuit_breaker::{CircuitBreaker, Step};
 use super::client::Client;
 use super::config::Config;
 use super::fault::Fault;
@@ -9,7 +10,6 @@ use super::job::{Capture, Job};
 use super::local;
 use super::recall::{quotes_recalled_text, recall};
 use super::scope::{Caller, Scope, Scopes};
-use super::standing::{Standing, Step};
 use crate::consent::allow;
 use crate::context::{Rank, Section};
 use crate::event::Event;
@@ -41,8 +41,8 @@ fn is_for_tenter(prompt: &str) -> bool {
 }
 
 fn consult(config: &Config, prompt: &str, event: &Event, world: &World, outcome: &mut Outcome) {
-    let mut standing = Standing::of(world, &config.server);
-    if standing.is_resting() {
+    let mut circuit_breaker = CircuitBreaker::of(world, &config.server);
+    if circuit_breaker.is_skipping_server() {
         return outcome.degrade("memory: skipped while the server is down");
     }
     if prompt.len() > LONGEST_PROMPT {
@@ -58,7 +58,7 @@ fn consult(config: &Config, prompt: &str, event: &Event, world: &World, outcome:
     };
     let mut scope = None;
     let recalled = recall_in_scope(config, prompt, world, &caller, &mut scope);
-    let recorded = standing.record(Step::Recall, recalled.as_ref().err());
+    let recorded = circuit_breaker.record(Step::Recall, recalled.as_ref().err());
     outcome.attempt("memory: keeping the server's standing", recorded);
     let reached = !matches!(recalled, Err(Fault::Unreachable(_)));
     pass_on(recalled, outcome);
@@ -73,7 +73,7 @@ fn consult(config: &Config, prompt: &str, event: &Event, world: &World, outcome:
     if reached && (job.capture.is_some() || job.unbound) {
         job.start(outcome);
     }
-    for news in standing.take_news() {
+    for news in circuit_breaker.take_untold_faults() {
         outcome.tell_user(news);
     }
 }
@@ -85,7 +85,7 @@ fn recall_in_scope(
     caller: &Caller,
     scope: &mut Option<Scope>,
 ) -> Result<Option<String>, Fault> {
-    let client = Client::hurried(config)?;
+    let client = Client::with_prompt_deadline(config)?;
     Scopes::new(&client, world, caller)?.with(scope, |id| recall(&client, id, prompt))
 }
 
@@ -121,9 +121,9 @@ fn capture(config: &Config, prompt: &str, event: &Event, outcome: &mut Outcome) 
 
 fn report_misconfiguration(fault: &Fault, event: &Event, world: &World, outcome: &mut Outcome) {
     let text = format!("Tenter's memory is off: {fault}.");
-    let is_news = (world.seen())
+    let should_notify = (world.dedupe_table())
         .and_then(|seen| seen.first_time(&[&event.session, &text], Duration::from_hours(24)));
-    if is_news.unwrap_or(true) {
+    if should_notify.unwrap_or(true) {
         outcome.tell_user(text);
     }
     outcome.degrade(Step::Recall.journal_note(fault));

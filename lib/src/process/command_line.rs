@@ -13,7 +13,7 @@ const INTERPRETERS: [(&str, &str); 4] = [
     ("php", "r"),
 ];
 /// These join their arguments and read them again as a command line.
-const REREADERS: [&str; 5] = ["eval", "ssh", "cmd", "powershell", "pwsh"];
+const REPARSING_PROGRAMS: [&str; 5] = ["eval", "ssh", "cmd", "powershell", "pwsh"];
 const POSIX_SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -293,7 +293,7 @@ impl<'a> CommandLine<'a> {
 fn takes_name_as_code(words: &[Word]) -> bool {
     let (program, args) = (words[0].name().to_ascii_lowercase(), &words[1..]);
     let program = program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
-    if REREADERS.contains(&program) {
+    if REPARSING_PROGRAMS.contains(&program) {
         let mut reread = args
             .iter()
             .take_while(|word| !word.text.eq_ignore_ascii_case("-file"));

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::PIPE_CAPACITY;
 
-const FEEDING_PATIENCE: Duration = Duration::from_millis(500);
+const WRITE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Starts the `tenter` that is installed beside this hook, with a job as JSON on its input.
 pub fn start_tenter(args: &[&str], job: &impl Serialize) -> io::Result<()> {
@@ -22,7 +22,7 @@ pub fn start_tenter(args: &[&str], job: &impl Serialize) -> io::Result<()> {
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    set_apart(&mut command);
+    detach_from_group(&mut command);
     let pipe = command.spawn()?.stdin.ok_or(io::ErrorKind::BrokenPipe)?;
     feed(pipe, input)
 }
@@ -33,19 +33,19 @@ fn feed(mut pipe: ChildStdin, input: Vec<u8>) -> io::Result<()> {
     }
     let (sender, written) = mpsc::sync_channel(1);
     std::thread::Builder::new().spawn(move || sender.send(pipe.write_all(&input)))?;
-    let written = written.recv_timeout(FEEDING_PATIENCE);
+    let written = written.recv_timeout(WRITE_TIMEOUT);
     written.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
 }
 
 /// Puts the child in its own process group: hosts and terminals signal the hook's whole group when
 /// they end.
 #[cfg(unix)]
-fn set_apart(command: &mut Command) {
+fn detach_from_group(command: &mut Command) {
     std::os::unix::process::CommandExt::process_group(command, 0);
 }
 
 #[cfg(windows)]
-fn set_apart(command: &mut Command) {
+fn detach_from_group(command: &mut Command) {
     const DETACHED_PROCESS: u32 = 0x8;
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     super::platform::keep_own_streams();

@@ -142,7 +142,7 @@ fn wait<T>(exit: &Receiver<T>, tree: &platform::Tree, options: &Options) -> Opti
         .ok()
         .or_else(|| {
             let left = options.timeout.checked_sub(SLOW)?;
-            let _tie = tree.tie_to_this_process();
+            let _tie = tree.kill_with_this_process();
             (options.on_slow)();
             exit.recv_timeout(left).ok()
         })

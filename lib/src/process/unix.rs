@@ -34,7 +34,7 @@ impl Tree {
     }
 
     /// Ends the group if this process dies first, as when a host kills an interrupted hook.
-    pub fn tie_to_this_process(&self) -> io::Result<Tie> {
+    pub fn kill_with_this_process(&self) -> io::Result<KillGuard> {
         let (reader, writer) = io::pipe()?;
         let pipe = reader.as_raw_fd();
         // SAFETY: the child makes only async-signal-safe calls, and never returns.
@@ -54,7 +54,7 @@ impl Tree {
                     }
                     libc::_exit(0)
                 }
-                watcher => Ok(Tie {
+                watcher => Ok(KillGuard {
                     watcher,
                     _pipe: writer,
                 }),
@@ -90,12 +90,12 @@ impl Tree {
 }
 
 /// Keeps the watcher process alive until it is dropped.
-pub struct Tie {
+pub struct KillGuard {
     watcher: libc::pid_t,
     _pipe: io::PipeWriter,
 }
 
-impl Drop for Tie {
+impl Drop for KillGuard {
     fn drop(&mut self) {
         // SAFETY: plain system calls, on a child that nothing else waits for.
         unsafe {

@@ -77,9 +77,10 @@ impl Tree {
     }
 
     /// Ends the job if this process dies first, as when a host kills an interrupted hook.
-    pub fn tie_to_this_process(&self) -> io::Result<Tie<'_>> {
+    pub fn kill_with_this_process(&self) -> io::Result<KillGuard<'_>> {
         const KILL_ON_JOB_CLOSE: u64 = 0x2000;
-        self.set_limit_flags(KILL_ON_JOB_CLOSE).map(|()| Tie(self))
+        self.set_limit_flags(KILL_ON_JOB_CLOSE)
+            .map(|()| KillGuard(self))
     }
 
     fn set_limit_flags(&self, flags: u64) -> io::Result<()> {
@@ -113,9 +114,9 @@ impl Tree {
 }
 
 /// Until it is dropped, the job ends when this process does.
-pub struct Tie<'a>(&'a Tree);
+pub struct KillGuard<'a>(&'a Tree);
 
-impl Drop for Tie<'_> {
+impl Drop for KillGuard<'_> {
     fn drop(&mut self) {
         let _ = self.0.set_limit_flags(0);
     }

@@ -164,7 +164,7 @@ impl<'a> Args<'a> {
     }
 
     /// Like [`Self::has`], for programs that accept the start of a long option.
-    pub fn has_start_of(&self, names: &str) -> bool {
+    pub fn has_abbreviated(&self, names: &str) -> bool {
         let starts =
             |given: &str| given.len() > 1 && names.split(' ').any(|name| name.starts_with(given));
         self.has(names) || self.options.iter().any(|&(given, _)| starts(given))
@@ -191,7 +191,7 @@ impl<'a> Args<'a> {
     }
 
     /// The first option that is not among `names`. A number, as in `head -20`, is always allowed.
-    pub fn option_beyond(&self, names: &str) -> Option<&'a str> {
+    pub fn first_other_option(&self, names: &str) -> Option<&'a str> {
         let mut given = self.options.iter().map(|option| option.0);
         given.find(|name| !named(names, name) && !name.bytes().all(|byte| byte.is_ascii_digit()))
     }

@@ -42,7 +42,7 @@ pub fn run(system: &mut dyn System, word: &str, call: &Call) -> String {
     if is_script || (word.contains(['/', '\\']) && !is_installed(system, word)) {
         // A path with a known program's name may be the project's launcher for it, as `./gradlew`
         // is.
-        let is_launcher = !tables.is_empty() && is_tools_own(word);
+        let is_launcher = !tables.is_empty() && is_tool_launcher(word);
         if !is_launcher && let Some(output) = launchers::run_file(system, word, call) {
             for table in tables {
                 table.run_commands(system, call);
@@ -67,7 +67,7 @@ pub fn run(system: &mut dyn System, word: &str, call: &Call) -> String {
                 |verb| format!("{} {verb}", call.program),
             );
             system.gap(Gap::UnknownProgram(name));
-            passed_on(system, call)
+            echoed_input(system, call)
         })
 }
 
@@ -90,7 +90,7 @@ fn is_installed(system: &mut dyn System, word: &str) -> bool {
     matches_any_glob(FOLDERS, &system.resolve(word))
 }
 
-fn is_tools_own(word: &str) -> bool {
+fn is_tool_launcher(word: &str) -> bool {
     path::parts(word).any(|part| {
         in_list(
             "node_modules vendor .venv venv gradlew mvnw rails rake manage.py",
@@ -129,12 +129,12 @@ fn run_unknown(system: &mut dyn System, call: &Call) -> String {
         Some(at) if !call.has_arg("help man explain") => {
             derived(&system.run(&call.args[at..], call.stdin))
         }
-        _ => passed_on(system, call),
+        _ => echoed_input(system, call),
     }
 }
 
 /// What an unknown program may print: its input, or a file's text that is one of its arguments.
-fn passed_on(system: &mut dyn System, call: &Call) -> String {
+fn echoed_input(system: &mut dyn System, call: &Call) -> String {
     const TAKE_SECRETS: &str =
         "gh ssh-add docker podman kubectl helm vercel wrangler fly flyctl heroku";
     if call.program.starts_with(is_hole) || in_list(TAKE_SECRETS, call.program) {

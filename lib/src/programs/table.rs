@@ -65,7 +65,7 @@ impl Program {
         } else {
             call.parse(self.valued)
         };
-        let command = self.commands.iter().find(|it| it.fits(call, &args))?;
+        let command = self.commands.iter().find(|it| it.matches(call, &args))?;
         command.run(system, call, &args)
     }
 }
@@ -214,7 +214,7 @@ impl Command {
         self.is(Does::PrintCredential)
     }
 
-    fn fits(&self, call: &Call, args: &Args) -> bool {
+    fn matches(&self, call: &Call, args: &Args) -> bool {
         let has_phrase = if self.is_anywhere {
             args.has_subcommand(self.phrases)
         } else {
@@ -271,7 +271,7 @@ impl Command {
 
 /// Any other option is a gap.
 pub fn allow_only(system: &mut dyn System, call: &Call, args: &Args, allowed: &str) {
-    if let Some(option) = args.option_beyond(allowed) {
+    if let Some(option) = args.first_other_option(allowed) {
         unknown_option(system, call, option);
     } else if call.may_hide_option() {
         system.gap(Gap::UnknownValue);

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::holes::{sanitized, unknown};
-use super::tables::nouns::{is_lasting, is_passing};
+use super::tables::nouns::{is_durable, is_transient};
 use super::text::{filtered, search_files};
 use super::{Code, Language, System, index, program_name};
 use crate::effects::{Effect, Gap, LineFilter, Search, ServiceOp, WriteMode, path};
@@ -313,7 +313,7 @@ impl Tool<'_> {
             .find_map(|key| input[key].as_str());
         let nouns = || self.words.iter().map(String::as_str).chain(kind);
         // In `delete_project_comment` it is the comment that goes.
-        let object = nouns().rfind(|noun| is_passing(noun) || is_lasting(noun));
+        let object = nouns().rfind(|noun| is_transient(noun) || is_durable(noun));
         let has_filter = ["filter", "query", "where", "condition"].iter().any(|key| {
             input
                 .get(key)
@@ -322,7 +322,7 @@ impl Tool<'_> {
         let is_sure =
             in_list(ALWAYS, &self.words[verb]) && !self.has("get list describe check drag");
         if has_filter
-            || !object.map_or(is_sure, is_lasting)
+            || !object.map_or(is_sure, is_durable)
             || (verb > 0 && in_list("get list describe", &self.words[0]))
         {
             return None;

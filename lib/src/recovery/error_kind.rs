@@ -157,7 +157,7 @@ pub fn classify_failure(event: &Event, world: &World, outcome: &mut Outcome) {
 }
 
 fn kind_among(kinds: &[(&'static str, &[&str])], error: &str) -> Option<&'static str> {
-    let words = words_of(&clean::without_colours(&clean::ends(error, 4 << 10)));
+    let words = words_of(&clean::without_colours(&super::lines::ends(error, 4 << 10)));
     let has = |phrase: &&str| words.contains(&[" ", phrase, " "].concat());
     let is_bare =
         |kind: &str| kind == RATE_LIMIT && [" 429 ", " rate limit "].contains(&words.as_str());

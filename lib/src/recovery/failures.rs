@@ -61,11 +61,11 @@ impl Failures {
 
     /// Notes a success, and gives the commands whose failures it shows to be fixed.
     pub fn command_passed(&mut self, command: &str, jobs: &[Job]) -> Vec<String> {
-        let is_mended =
+        let is_fixed =
             |known: &mut Failure| known.error.source == command || known.is_covered_by(jobs);
         let mended = self
             .0
-            .extract_if(.., is_mended)
+            .extract_if(.., is_fixed)
             .map(|known| known.error.source)
             .collect();
         let commits = jobs.iter().any(|job| job.git("commit").is_some());

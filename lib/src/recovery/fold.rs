@@ -247,7 +247,7 @@ impl Fold {
 
 /// A quick test, so that most commands need not be parsed.
 fn may_touch_files(command: &str) -> bool {
-    let is_telling = |word: &str| {
+    let is_relevant = |word: &str| {
         matches!(
             word,
             "commit"
@@ -264,7 +264,7 @@ fn may_touch_files(command: &str) -> bool {
                 | "--fix"
         ) || word.contains('>') && !word.starts_with("2>")
     };
-    command.split_ascii_whitespace().any(is_telling)
+    command.split_ascii_whitespace().any(is_relevant)
 }
 
 fn limit_instructions(instructions: &mut Vec<String>) {

@@ -4,7 +4,7 @@ use super::lines::with_code_marked;
 
 const LONGEST: usize = 400;
 /// Of a longer message, which is mostly pasted, this much of each end is looked at.
-const LOOKED_AT: usize = 4 << 10;
+const SCANNED_BYTES: usize = 4 << 10;
 
 /// Anywhere in a sentence, these say that it is meant to last.
 const LASTING: &[&str] = &[
@@ -221,9 +221,9 @@ pub fn instructions_in(message: &str, earlier: &[String]) -> Vec<String> {
     if message.starts_with("(answering the agent)") {
         return Vec::new();
     }
-    let parts = if message.len() > 2 * LOOKED_AT {
-        let head = &message[..message.floor_char_boundary(LOOKED_AT)];
-        let tail = &message[message.ceil_char_boundary(message.len() - LOOKED_AT)..];
+    let parts = if message.len() > 2 * SCANNED_BYTES {
+        let head = &message[..message.floor_char_boundary(SCANNED_BYTES)];
+        let tail = &message[message.ceil_char_boundary(message.len() - SCANNED_BYTES)..];
         // Whole lines only: half a secret is not recognised as one.
         [
             head.rsplit_once('\n').unwrap_or_default().0,

@@ -6,7 +6,7 @@ const LONGEST_LINE: usize = 320;
 
 /// The lines of the lowest ranks that fit in `limit` bytes, in their order, with a mark at each
 /// gap. One without a rank is kept only if all fit.
-pub fn most_telling(lines: &[&str], ranks: &[Option<u8>], limit: usize) -> String {
+pub fn most_informative(lines: &[&str], ranks: &[Option<u8>], limit: usize) -> String {
     if lines.iter().map(|line| line.len() + 1).sum::<usize>() <= limit {
         return lines.join("\n");
     }

@@ -1,6 +1,6 @@
 //! Finds the failure in what a command printed.
 
-use super::lines::most_telling;
+use super::lines::most_informative;
 
 /// How test runners and compilers begin a line that reports a failure.
 const FAILURE_STARTS: [&str; 20] = [
@@ -142,7 +142,7 @@ pub fn failure_excerpt(output: &str, limit: usize) -> String {
         }
     };
     let ranks: Vec<_> = lines.iter().enumerate().map(rank).collect();
-    most_telling(&lines, &ranks, limit)
+    most_informative(&lines, &ranks, limit)
 }
 
 /// Without its indent, and the `[task]` that a runner puts first.

@@ -1,6 +1,6 @@
 //! Recognises a plan among the user's messages, and makes an outline of a long one.
 
-use super::lines::{most_telling, with_code_marked};
+use super::lines::{most_informative, with_code_marked};
 
 /// A shorter text is shown whole anyway.
 const SHORTEST_PLAN: usize = 600;
@@ -56,7 +56,7 @@ pub fn outline(text: &str, limit: usize) -> String {
     };
     let ranks: Vec<_> = marked.iter().enumerate().map(rank).collect();
     let lines: Vec<_> = marked.iter().map(|&(line, _)| line).collect();
-    most_telling(&lines, &ranks, limit)
+    most_informative(&lines, &ranks, limit)
 }
 
 fn heading_level(line: &str) -> Option<usize> {

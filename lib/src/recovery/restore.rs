@@ -24,7 +24,7 @@ pub fn restore(event: &Event, world: &World, outcome: &mut Outcome) {
         "restoring the checkpoint",
         |session, outcome| {
             let index = SessionIndex::of(world)?;
-            outcome.attempt("listing the session", index.enter(&session.origin));
+            outcome.attempt("listing the session", index.register(&session.origin));
             match source {
                 StartSource::New | StartSource::Clear => begin(session, &index, world, outcome)?,
                 StartSource::Compact => after_compaction(session, world, outcome),
@@ -124,7 +124,7 @@ fn current(
         )
         .flatten();
     match (fresh, saved) {
-        (Some(fresh), Some(saved)) if !has_lost_its_start(&fresh, &saved) => Some(Checkpoint {
+        (Some(fresh), Some(saved)) if !was_transcript_cut(&fresh, &saved) => Some(Checkpoint {
             plan: saved.plan,
             ..fresh
         }),
@@ -133,7 +133,7 @@ fn current(
 }
 
 /// Whether the transcript was cut or replaced since the checkpoint was saved.
-fn has_lost_its_start(fresh: &Checkpoint, saved: &Checkpoint) -> bool {
+fn was_transcript_cut(fresh: &Checkpoint, saved: &Checkpoint) -> bool {
     // Earlier releases kept only the ends of a long prompt.
     let opening = |text: &str| shorten(text, 200).into_owned();
     let first = saved.work.requests.texts().next().map(opening);

@@ -61,7 +61,7 @@ pub fn on_session_end(event: &Event, world: &World, plan: Option<&str>, outcome:
     with_session(event, world, outcome, WRITING, |session, outcome| {
         let index = SessionIndex::of(world)?;
         match session.build_checkpoint(world, Trigger::SessionEnd)? {
-            Some(checkpoint) if lives_on_elsewhere(session, &checkpoint, &index) => {}
+            Some(checkpoint) if was_handed_over(session, &checkpoint, &index) => {}
             Some(checkpoint) if checkpoint.work.is_unfinished() => {
                 store(session, checkpoint, world, plan, outcome)?;
                 index.mark_unfinished(&event.session)?;
@@ -86,7 +86,7 @@ pub fn remove_expired(world: &World, outcome: &mut Outcome) {
 
 /// Whether the work was handed over and has had no prompt since, as when the user closes the old
 /// session later.
-fn lives_on_elsewhere(session: &Session, now: &Checkpoint, index: &SessionIndex) -> bool {
+fn was_handed_over(session: &Session, now: &Checkpoint, index: &SessionIndex) -> bool {
     matches!(index.origin_of(&now.session), Ok(Some(origin)) if origin.taken_by.is_some())
         && matches!(session.saved(), Ok(Some(saved)) if saved.work.has_same_prompts(&now.work))
 }
@@ -103,7 +103,7 @@ fn store(
         .plan
         .iter_mut()
         .for_each(|plan| clean::line(plan, world.redactor()));
-    SessionIndex::of(world)?.keep_entered(&session.origin)?;
+    SessionIndex::of(world)?.register_if_missing(&session.origin)?;
     session.save(&checkpoint)?;
     outcome.note("checkpoint written");
     vibe::write_task_context(session, &checkpoint, world, outcome);

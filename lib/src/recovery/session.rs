@@ -22,8 +22,8 @@ const CHECKPOINT: &str = "checkpoint.json";
 /// The work that a handoff gave this session to start from.
 const INHERITED: &str = "inherited.json";
 /// Steps that the transcript does not hold.
-const TRAIL: &str = "steps.jsonl";
-const FILES: [&str; 3] = [CHECKPOINT, INHERITED, TRAIL];
+const RECORDED_STEPS: &str = "steps.jsonl";
+const FILES: [&str; 3] = [CHECKPOINT, INHERITED, RECORDED_STEPS];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Checkpoint {
@@ -138,7 +138,9 @@ impl Session {
     /// The files that change when the session does something.
     pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
         let transcript = self.readable().map(|(_, path)| path.to_owned());
-        transcript.into_iter().chain([self.store.path(TRAIL)])
+        transcript
+            .into_iter()
+            .chain([self.store.path(RECORDED_STEPS)])
     }
 
     pub fn record(&self, world: &World, steps: impl IntoIterator<Item = Step>) -> io::Result<()> {
@@ -146,7 +148,7 @@ impl Session {
         let at = length.map_or(0, |found| found.len());
         steps.into_iter().try_for_each(|mut step| {
             step.clean(world.redactor());
-            self.store.append(TRAIL, &Recorded { at, step })
+            self.store.append(RECORDED_STEPS, &Recorded { at, step })
         })
     }
 
@@ -194,7 +196,7 @@ impl Session {
             return Ok(None);
         }
         if checks_files {
-            uncommitted::keep_only(&mut work, &self.origin.session, world);
+            uncommitted::drop_committed(&mut work, &self.origin.session, world);
         }
         work.clean(world.redactor());
         Ok(Some(Checkpoint {
@@ -226,14 +228,14 @@ impl Session {
                 }
             }
         };
-        let mut trail = self
+        let mut recording = self
             .store
-            .appended::<Recorded>(TRAIL)?
+            .appended::<Recorded>(RECORDED_STEPS)?
             .into_iter()
             .peekable();
         if let Some(transcript) = transcript {
             transcript.read(Purpose::Session, &mut |offset, item| {
-                while let Some(earlier) = trail.next_if(|recorded| recorded.at < offset) {
+                while let Some(earlier) = recording.next_if(|recorded| recorded.at < offset) {
                     apply(earlier.at, earlier.step);
                 }
                 if let Item::Rewound { from } = item {
@@ -246,7 +248,7 @@ impl Session {
                 Step::of_item(item, &mut |step| apply(offset, step));
             })?;
         }
-        trail.for_each(|recorded| apply(recorded.at, recorded.step));
+        recording.for_each(|recorded| apply(recorded.at, recorded.step));
         Ok(Folded {
             work: fold.finish(),
             task_offset,

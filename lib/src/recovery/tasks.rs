@@ -64,7 +64,7 @@ impl TaskList {
         tasks.retain(|task| task.state != TaskState::Deleted);
         let mut completes = false;
         for place in 0..tasks.len() {
-            let earlier = earlier_self(&self.list, &tasks, place);
+            let earlier = matching_old_task(&self.list, &tasks, place);
             let task = &mut tasks[place];
             completes |= !task.is_open() && earlier.is_some_and(Task::is_open);
             task.began = earlier
@@ -97,7 +97,7 @@ impl TaskList {
 
 /// The old list's task that corresponds to `new[place]`: the one with its subject or, if it was
 /// reworded, the one in its position.
-fn earlier_self<'a>(old: &'a [Task], new: &[Task], place: usize) -> Option<&'a Task> {
+fn matching_old_task<'a>(old: &'a [Task], new: &[Task], place: usize) -> Option<&'a Task> {
     let is_same = |task: &&Task| task.subject == new[place].subject;
     let is_gone = |task: &&Task| new.iter().all(|other| other.subject != task.subject);
     let in_place = old.get(place);

@@ -10,18 +10,18 @@ use super::step::File;
 use super::work::Work;
 use crate::changes::{self, ChangeKind};
 use crate::files::real_path;
-use crate::project::without_dots;
+use crate::files::without_dots;
 use crate::repo::{GitEnv, Ignored, Query, Repo, State};
 use crate::world::World;
 
 /// Of the files that the hooks saw change, git is asked about the newest this many.
 const MOST_ASKED: usize = 1_000;
 /// The longest that reading git's status may take.
-const PATIENCE: Duration = Duration::from_secs(2);
+const STATUS_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Drops the committed files from `work`: by git's status where that can be read, and else by the
 /// recorded `git commit` and `rm` commands.
-pub fn keep_only(work: &mut Work, session: &str, world: &World) {
+pub fn drop_committed(work: &mut Work, session: &str, world: &World) {
     let (recorded, suspected) = (take(&mut work.files), take(&mut work.written_by_commands));
     let file = |path| File {
         path,
@@ -114,7 +114,7 @@ impl Git {
         let query = Query {
             within: &inside,
             ignored: Ignored::Omit,
-            deadline: Some(Instant::now() + PATIENCE),
+            deadline: Some(Instant::now() + STATUS_TIMEOUT),
             ..Query::default()
         };
         let found = repo

@@ -20,7 +20,7 @@ const PROMPT: &str = "session-start-prompt.txt";
 const TASK_CONTEXT_BYTES: usize = 48 << 10;
 const STRING_BYTES: usize = 2_000;
 /// How much of the transcript's end is looked at to fill it.
-const REACH: u64 = 1 << 20;
+const TRANSCRIPT_TAIL_BYTES: u64 = 1 << 20;
 const PROMPT_BYTES: u64 = 9 << 10;
 
 /// A cloned repository's links are not followed: they could lead to any of the user's files.
@@ -81,7 +81,7 @@ fn task_context(
     };
     let from = checkpoint
         .task_offset
-        .max(transcript.length.saturating_sub(REACH));
+        .max(transcript.length.saturating_sub(TRANSCRIPT_TAIL_BYTES));
     let mut records = Vec::new();
     transcript.conversation(from, &mut |offset, record| {
         if !is_within(&checkpoint.undone, offset) {

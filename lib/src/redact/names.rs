@@ -16,7 +16,7 @@ pub enum Secrecy {
 }
 
 /// Name endings that describe a secret without being one: `TOKEN_FILE`, `password_length`.
-const ABOUT_ONE: &str = "file files path dir url uri name names id ids type kind length len count limit size \
+const DESCRIBING_ENDINGS: &str = "file files path dir url uri name names id ids type kind length len count limit size \
     max min env var ttl expiry expires expiration timeout lifetime policy stdin field header endpoint prefix \
     usage budget required enabled disabled method mode provider sock format algorithm alg version arn ref \
     command cmd prompt input label error reset changed helper store rounds alias user username host port \
@@ -66,7 +66,7 @@ pub fn secrecy(name: &str, qualifier: &str) -> Option<Secrecy> {
             (Some(own), _) => found.max(Some(own)),
             (None, None) => None,
             (None, Some(_)) if lower == b"id" && previous.eq_ignore_ascii_case("secret") => found,
-            (None, Some(_)) if in_list(ABOUT_ONE, part) => None,
+            (None, Some(_)) if in_list(DESCRIBING_ENDINGS, part) => None,
             // `SECRET_KEY_BASE` names a secret; `tokenParser` most likely does not.
             (None, Some(_))
                 if is_variable || in_list("value string data text plain hash", part) =>

@@ -73,7 +73,7 @@ impl Reader {
             {
                 Cue::Login
             }
-            (None, "sudo") if is_talk_of_sudo(after(text, word.end, 12)) => Cue::Login,
+            (None, "sudo") if mentions_sudo_prompt(after(text, word.end, 12)) => Cue::Login,
             (None, "IDENTIFIED" | "identified") => return identified_by(text, word.end, found),
             (None, "Basic") | (Some(Secrecy::Token), _) => Cue::Token,
             (Some(Secrecy::Password), _) => Cue::Password,
@@ -311,7 +311,7 @@ fn call_arguments(text: &str, from: usize, found: &mut Found) {
 }
 
 /// "if sudo asks", and not `sudo make`.
-fn is_talk_of_sudo(rest: &str) -> bool {
+fn mentions_sudo_prompt(rest: &str) -> bool {
     let next = rest.trim_start().split(' ').next().unwrap_or_default();
     !next.is_ascii() || in_list("asks needs wants prompts is it's use", next)
 }

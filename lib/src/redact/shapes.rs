@@ -72,7 +72,7 @@ fn token(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     }
     let has_prefix = |prefix: &str| {
         let rest = name.strip_prefix(prefix);
-        rest.is_some_and(|rest| is_issued(rest) || (prefix.len() > 3 && is_code_word(rest)))
+        rest.is_some_and(|rest| is_issued(rest) || (prefix.len() > 3 && looks_like_token(rest)))
     };
     let is_long_and_random = |part: &str| {
         part.len() >= 20 && part.contains(|c: char| c.is_ascii_digit()) && is_random(part)
@@ -95,7 +95,7 @@ fn token(text: &str, word: Range<usize>) -> Option<Range<usize>> {
 
 /// Whether what follows a token prefix looks like a token, unlike `package_version` in
 /// `npm_package_version`.
-fn is_code_word(rest: &str) -> bool {
+fn looks_like_token(rest: &str) -> bool {
     let is_name =
         |part: &str| !is_opaque(part) && (part.len() < 12 || !part.contains(char::is_uppercase));
     !rest.split(['_', '-', '.']).all(is_name)

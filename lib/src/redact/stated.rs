@@ -20,11 +20,11 @@ const REMARKS: &str = "wrong incorrect invalid correct valid weak strong short l
 const GRAMMAR: &str =
     "the a an not no in on at for to of from too it that this what only also be and or";
 /// How far from the word for it the value may stand, in bytes.
-const REACH: usize = 100;
+const MOST_BYTES_TO_VALUE: usize = 100;
 
 /// The value that follows `cue`, which is a word for a password or else for a token.
 pub fn value(text: &str, cue: &Range<usize>, is_password: bool) -> Option<Range<usize>> {
-    let line = after(text, cue.end, REACH)
+    let line = after(text, cue.end, MOST_BYTES_TO_VALUE)
         .split(['\n', '。', ';'])
         .next()?;
     let line = line.split(". ").next()?;
@@ -144,7 +144,7 @@ impl Statement<'_> {
             return None;
         }
         let start = self.value.place.start;
-        let clause = after(self.text, start, REACH)
+        let clause = after(self.text, start, MOST_BYTES_TO_VALUE)
             .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != ' ')
             .next()?;
         let clause = clause.split(" and ").next()?.trim_end();

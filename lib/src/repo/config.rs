@@ -12,10 +12,10 @@ use super::{Repo, failure, read};
 
 /// Where git would look for the user's own files.
 #[derive(Debug, Clone, Default)]
-pub struct GitEnv(Arc<Places>);
+pub struct GitEnv(Arc<ConfigPaths>);
 
 #[derive(Debug, Default)]
-struct Places {
+struct ConfigPaths {
     home: Option<PathBuf>,
     /// `~/.config/git`, or what `XDG_CONFIG_HOME` makes of it.
     xdg: Option<PathBuf>,
@@ -50,7 +50,7 @@ impl GitEnv {
             configs.extend(xdg.iter().map(|folder| folder.join("config")));
             configs.extend(home.iter().map(|home| home.join(".gitconfig")));
         }
-        Self(Arc::new(Places { home, xdg, configs }))
+        Self(Arc::new(ConfigPaths { home, xdg, configs }))
     }
 }
 

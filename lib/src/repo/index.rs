@@ -33,7 +33,7 @@ pub struct Index {
 
 /// What metadata alone says of a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Likeness {
+pub(super) enum MetadataMatch {
     Same,
     Different,
     /// Only the content can tell.
@@ -172,7 +172,7 @@ impl Index {
     }
 
     /// On a case-insensitive file system, a tracked path with the letter case that the index has.
-    pub(super) fn respell(&self, path: BString) -> BString {
+    pub(super) fn in_index_case(&self, path: BString) -> BString {
         if !self.ignores_case || self.find(&path).is_some() || !self.below(&path).is_empty() {
             return path;
         }
@@ -194,7 +194,7 @@ impl Index {
     }
 
     #[expect(clippy::cast_possible_truncation, reason = "git keeps the low 32 bits")]
-    pub(super) fn compare(&self, at: usize, found: &Stat) -> Likeness {
+    pub(super) fn compare(&self, at: usize, found: &Stat) -> MetadataMatch {
         let Entry { mode, stat, .. } = self.entry(at);
         let is_same_mode = match (*mode == Mode::SYMLINK, found.kind) {
             (true, FileKind::Link) => true,
@@ -210,7 +210,7 @@ impl Index {
         let has_size = stat.size != 0 || self.entry(at).id.is_empty_blob();
         // Windows gives a link no size.
         if !is_same_mode || !is_same_size && has_size && found.kind == FileKind::File {
-            return Likeness::Different;
+            return MetadataMatch::Different;
         }
         // Some programs that write an index leave out the nanoseconds.
         let latest = |time: Time| {
@@ -231,9 +231,9 @@ impl Index {
             && (!self.trusts_ctime || is_at(stat.ctime, found.changed))
             && (!self.trusts_inode || stat.ino == 0 || stat.ino == found.inode as u32);
         if is_untouched {
-            Likeness::Same
+            MetadataMatch::Same
         } else {
-            Likeness::Touched
+            MetadataMatch::Touched
         }
     }
 }

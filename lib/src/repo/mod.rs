@@ -18,7 +18,7 @@ mod staged;
 mod status;
 mod walk;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
 
@@ -39,7 +39,7 @@ pub use self::pathspecs::Pathspecs;
 use self::refs::Refs;
 pub use self::refs::{Head, Stash};
 pub use self::regenerable::{is_junk_file, is_regenerable, is_surely_regenerable};
-pub use self::status::{Entry, Ignored, Kind, Query, State, Status, TidyFolders, run_all};
+pub use self::status::{Entry, Ignored, Kind, Query, State, Status, TrackedOnlyFolders, run_all};
 pub use self::walk::{Found, Next, Walked, walk};
 use crate::files;
 
@@ -283,7 +283,7 @@ impl Repo {
     /// The index, and `path` as the index spells it.
     fn locate(&self, path: &Path) -> Option<(&Index, BString)> {
         let (path, index) = (self.relative(path)?, self.index().ok()?);
-        Some((index, index.respell(path)))
+        Some((index, index.in_index_case(path)))
     }
 }
 
@@ -342,18 +342,6 @@ fn read_path(folder: &Path, file: &str, label: &str) -> Option<PathBuf> {
     Some(dunce::canonicalize(&path).unwrap_or_else(|_| without_dots(&path)))
 }
 
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in dunce::simplified(path).components() {
-        match part {
-            Component::ParentDir => drop(plain.pop()),
-            Component::CurDir => {}
-            _ => plain.push(part),
-        }
-    }
-    plain
-}
-
 fn read(path: &Path) -> Option<Vec<u8>> {
     files::read_bytes(path, LARGEST_FILE).ok()?
 }
@@ -368,4 +356,8 @@ fn remembered<T>(
 
 fn failure(error: impl std::fmt::Display) -> io::Error {
     io::Error::other(error.to_string())
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    files::without_dots(dunce::simplified(path))
 }

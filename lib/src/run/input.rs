@@ -27,9 +27,9 @@ pub fn read_payload(env: &Environment) -> Result<Value, Unreadable> {
     let mut input = Input::open();
     let mut buffer = Vec::with_capacity(BUFFER_SIZES[0]);
     let mut scanner = Scanner::default();
-    let mut patience = DEADLINE;
+    let mut timeout = DEADLINE;
     loop {
-        match input.read(&mut buffer, patience) {
+        match input.read(&mut buffer, timeout) {
             Ok(0) => break,
             Ok(_) => {}
             Err(error)
@@ -52,7 +52,7 @@ pub fn read_payload(env: &Environment) -> Result<Value, Unreadable> {
         }
         // A large payload that keeps coming gets longer: up to 4 more seconds at the size limit.
         let for_size = Duration::from_micros(buffer.len() as u64 / 16);
-        patience = (DEADLINE + for_size)
+        timeout = (DEADLINE + for_size)
             .checked_sub(env.elapsed())
             .ok_or_else(|| Unreadable::Broken("reading the payload: timed out".into()))?;
     }

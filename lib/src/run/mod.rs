@@ -4,9 +4,9 @@ mod allocator;
 mod arguments;
 mod delivery;
 mod input;
+mod panic_reply;
 mod relay;
 mod repeats;
-mod rescue;
 mod stdio;
 mod warnings;
 
@@ -98,15 +98,15 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
     if arguments.wants_help {
         return stdio::write_out(&help(kind)).is_err().into();
     }
-    rescue::arm(arguments.host, kind, env.clone());
+    panic_reply::arm(arguments.host, kind, env.clone());
 
     let payload = input::read_payload(&env);
     let host = payload.as_ref().map_or(arguments.host, |payload| {
         host::sender(arguments.host, payload, &env)
     });
-    let yields = payload
-        .as_ref()
-        .is_ok_and(|payload| host::yields(host, arguments.host, arguments.entry, payload, &env));
+    let defers_to_other_entry = payload.as_ref().is_ok_and(|payload| {
+        host::defers_to_other_entry(host, arguments.host, arguments.entry, payload, &env)
+    });
     let decoded =
         payload.and_then(|payload| (host.decode)(kind, payload, &env).map_err(Unreadable::Broken));
     let (mut event, unreadable) =
@@ -118,11 +118,11 @@ pub fn main(kind: EventKind, handle: Handler, arguments: Vec<String>) -> u8 {
     for word in &arguments.not_understood {
         outcome.degrade(format!("unknown argument `{word}`"));
     }
-    event.repeat = event.repeat || yields || {
+    event.repeat = event.repeat || defers_to_other_entry || {
         let repeat = repeats::is_repeat(&world, &event, &arguments);
         outcome.attempt("telling repeats", repeat) == Some(true)
     };
-    let event = rescue::know_event(host, event);
+    let event = panic_reply::know_event(host, event);
 
     match unreadable {
         // The guard answers every time; everything else happens once.

@@ -17,7 +17,7 @@ const REQUEST: &str = "Tenter has a notice, and the user has not seen it. It may
 const WINDOW: Duration = Duration::from_hours(1);
 const LONGEST: usize = 4000;
 /// The most notices relayed from tool calls in one window. A turn can have any number of calls.
-const MOST_OF_TOOLS: u8 = 5;
+const MOST_FROM_TOOL_CALLS: u8 = 5;
 
 /// Whether notices must go through the model. Not for a notification, which would be stale by then.
 pub fn is_needed(host: &Host, event: &Event) -> bool {
@@ -59,8 +59,8 @@ pub fn goes_out_now(host: &Host, event: &Event) -> bool {
 
 fn is_worth_saying(notice: &str, event: &Event, world: &World, told: &[Section]) -> bool {
     let words = notice.strip_prefix("Tenter: ").unwrap_or(notice);
-    let is_first = |key: &str| world.is_news(&["relayed", &event.session, key], WINDOW);
-    let has_room = || (0..MOST_OF_TOOLS).any(|slot| is_first(&slot.to_string()));
+    let is_first = |key: &str| world.should_notify(&["relayed", &event.session, key], WINDOW);
+    let has_room = || (0..MOST_FROM_TOOL_CALLS).any(|slot| is_first(&slot.to_string()));
     !told.iter().any(|section| section.text.contains(words))
         && is_first(notice)
         && (event.tool().is_none() || has_room())

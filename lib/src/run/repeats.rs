@@ -24,10 +24,13 @@ pub fn is_repeat(world: &World, event: &Event, arguments: &Arguments) -> io::Res
         event.id.as_deref().unwrap_or_default(),
     ];
     if event.id.is_some() {
-        return world.seen()?.first_time(&key, WINDOW).map(|first| !first);
+        return world
+            .dedupe_table()?
+            .first_time(&key, WINDOW)
+            .map(|first| !first);
     }
     match source(world.host.unwrap_or_default(), arguments) {
-        Some(source) => world.seen()?.follows_another(&key, source, WINDOW),
+        Some(source) => world.dedupe_table()?.is_duplicate(&key, source, WINDOW),
         None => Ok(false),
     }
 }

@@ -33,7 +33,7 @@ mod platform {
 
         /// Adds what has arrived to the buffer's spare room. 0 is the end of the input.
         #[expect(clippy::unused_self, reason = "other platforms keep state")]
-        pub fn read(&mut self, buffer: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
+        pub fn read(&mut self, buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
             let mut stdin = libc::pollfd {
                 fd: 0,
                 events: libc::POLLIN,
@@ -44,7 +44,7 @@ mod platform {
                 libc::poll(
                     &raw mut stdin,
                     1,
-                    patience.as_millis().try_into().unwrap_or(i32::MAX),
+                    timeout.as_millis().try_into().unwrap_or(i32::MAX),
                 )
             } == 0
             {
@@ -101,12 +101,12 @@ mod platform {
         }
 
         /// Adds what has arrived to the buffer. 0 is the end of the input.
-        pub fn read(&mut self, buffer: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
+        pub fn read(&mut self, buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
             let (requests, reader) = self.idle.take().ok_or(io::ErrorKind::TimedOut)?;
             requests.send(()).map_err(io::Error::other)?;
             let chunk = self
                 .chunks
-                .recv_timeout(patience)
+                .recv_timeout(timeout)
                 .or(Err(io::ErrorKind::TimedOut))?;
             self.idle = Some((requests, reader));
             let chunk = chunk?;

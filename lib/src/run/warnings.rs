@@ -30,12 +30,12 @@ pub fn about_payload(
     }
     let key = ["unreadable payload", host.name];
     if !relay::is_needed(host, event) {
-        if world.is_news(&key, QUIET_FOR) {
+        if world.should_notify(&key, QUIET_FOR) {
             outcome.tell_user(format!(
                 "Tenter let a tool call through unchecked: {cause}. `tenter scan` lists such failures."
             ));
         }
-    } else if world.is_surely_first(&key, QUIET_FOR) {
+    } else if world.is_first_time(&key, QUIET_FOR) {
         // If no payload decodes, no event can carry a notice, and only a refusal is ever seen.
         let reason = format!(
             "Tenter stopped this because it cannot read what the host sends: {cause}. Later calls like it pass unchecked today. Tell the user, who can run `tenter doctor`."
@@ -51,9 +51,9 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
     let is_relayed = relay::is_needed(host, event);
     let can_show = !event.repeat && (is_relayed || host.notifies.contains(&event.kind));
     if !loaded.problems.is_empty() {
-        let all = listed(&loaded.problems, ToString::to_string);
-        let for_model = || listed(&loaded.problems, Problem::for_model);
-        let is_first = |to| world.is_news(&[to, &event.session, &all], QUIET_FOR);
+        let all = first_problems(&loaded.problems, ToString::to_string);
+        let for_model = || first_problems(&loaded.problems, Problem::for_model);
+        let is_first = |to| world.should_notify(&[to, &event.session, &all], QUIET_FOR);
         // A stop may come from a rule that the faulty key was meant to change.
         if can_show && (is_first("user") || outcome.is_stopped()) {
             let told = if is_relayed { for_model() } else { all.clone() };
@@ -67,7 +67,7 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
         outcome.degrade(for_model().trim_start());
     }
     if let Some(text) = loaded.settings.too_old().filter(|_| can_show)
-        && world.is_news(&[&event.session, &text], QUIET_FOR)
+        && world.should_notify(&[&event.session, &text], QUIET_FOR)
     {
         warn(&text, host, event, world, outcome);
         if !is_relayed && relay::goes_out_now(host, event) {
@@ -77,7 +77,7 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
     }
     if let [first, ..] = loaded.awaiting_trust.as_slice()
         && can_show
-        && world.is_news(&[&event.session, first], QUIET_FOR)
+        && world.should_notify(&[&event.session, first], QUIET_FOR)
     {
         let text = "Some of this project's Tenter settings wait for your approval. Run `tenter trust` in the project to see and accept them.";
         warn(text, host, event, world, outcome);
@@ -85,7 +85,7 @@ pub fn about_settings(host: &Host, event: &Event, world: &World, outcome: &mut O
 }
 
 /// The first few problems, one to a line. Those that lose a protection come first.
-fn listed(problems: &[Problem], show: fn(&Problem) -> String) -> String {
+fn first_problems(problems: &[Problem], show: fn(&Problem) -> String) -> String {
     let mut problems: Vec<_> = problems.iter().collect();
     problems.sort_by_key(|problem| !problem.loses_protection);
     let mut text = String::new();

@@ -12,6 +12,7 @@ pub mod skills;
 pub mod trust;
 pub mod undo;
 pub mod user_hooks;
+mod words;
 pub mod workflow;
 
 use std::path::Path;

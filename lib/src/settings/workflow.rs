@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::Section;
+use super::words::words;
+use crate::layout_catalog::with_tool_layouts;
 use crate::time::parse_duration;
 
 const DEFAULT_BLOCKS: u8 = 3;
@@ -13,43 +15,17 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_mins(5);
 /// Below the ten minutes after which hosts end the `stop` hook itself.
 const LONGEST_TIMEOUT: Duration = Duration::from_mins(9);
 
-/// An enum that is written as one word, in any letter case.
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal),+ }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-        #[serde(try_from = "String")]
-        pub enum $name { $(#[serde(rename = $word)] $variant),+ }
+macro_rules! layout_names {
+    ($($tool:ident in $file:ident = $word:literal,)+) => {
+        words!(LayoutName { Off = "off", Add = "add", Vibe = "vibe", $($tool = $word,)+ Host = "host" });
 
-        impl $name {
-            pub const fn word(self) -> &'static str {
-                match self { $(Self::$variant => $word),+ }
-            }
-        }
-
-        impl TryFrom<String> for $name {
-            type Error = String;
-
-            fn try_from(text: String) -> Result<Self, String> {
-                match text.trim().to_ascii_lowercase().as_str() {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err(format!("`{text}` is not one of {}", [$($word),+].join(", "))),
-                }
-            }
+        impl LayoutName {
+            /// The name of each layout, without `off`.
+            pub const CHOICES: &[&str] = &["add", "vibe", $($word,)+ "host"];
         }
     };
 }
-
-words!(LayoutName {
-    Off = "off",
-    Add = "add",
-    Vibe = "vibe",
-    SpecKit = "spec-kit",
-    OpenSpec = "openspec",
-    Kiro = "kiro",
-    Superpowers = "superpowers",
-    Host = "host"
-});
+with_tool_layouts!(layout_names);
 words!(Language { English = "en", Chinese = "zh" });
 words!(
     /// What happens to a source write without an approved plan, weakest first.

@@ -8,7 +8,7 @@ mod shell;
 pub mod stages;
 mod version;
 
-use self::name::Sighting;
+use self::name::SkillUse;
 pub use self::name::normal_name;
 pub use self::version::installed_version;
 use crate::consent::pause;
@@ -39,8 +39,8 @@ pub fn before_tool(event: &Event, world: &World, analysis: &Analysis, outcome: &
     let mut skills = Vec::new();
     for sighting in name::in_call(event, &call.action, analysis) {
         match sighting {
-            Sighting::Named(skill) => skills.push(skill),
-            Sighting::Unknown => outcome.degrade("cannot tell which skill is called"),
+            SkillUse::Named(skill) => skills.push(skill),
+            SkillUse::Unknown => outcome.degrade("cannot tell which skill is called"),
         }
     }
     for skill in &skills {

@@ -7,19 +7,19 @@ use crate::effects::{Analysis, Effect};
 use crate::event::Event;
 use crate::settings::skills::is_name;
 use crate::tool::Action;
-use crate::wordlist::in_list;
+use crate::wordlist::{in_list, matches_stars};
 use crate::world::World;
 
 const SKILL_FILE: &str = "SKILL.md";
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Sighting {
+pub enum SkillUse {
     Named(String),
     /// Some skill, behind a variable or a pattern.
     Unknown,
 }
 
-impl Sighting {
+impl SkillUse {
     fn of(spelled: &str) -> Self {
         normal_name(spelled).map_or(Self::Unknown, Self::Named)
     }
@@ -37,42 +37,24 @@ pub fn normal_name(spelled: &str) -> Option<String> {
 
 /// Whether a name or `*` pattern matches this skill. A path shows no plugin, so the plugin prefix
 /// counts only when both sides have one.
-pub fn means(pattern: &str, skill: &str) -> bool {
+pub fn matches_skill(pattern: &str, skill: &str) -> bool {
     let pattern = pattern
         .trim()
         .trim_start_matches(['/', '$'])
         .to_lowercase()
         .replace(' ', "-");
     match (pattern.rsplit_once(':'), skill.rsplit_once(':')) {
-        (None, Some((_, bare))) => fits(&pattern, bare),
-        (Some((_, bare)), None) => bare != "*" && fits(bare, skill),
-        _ => fits(&pattern, skill),
+        (None, Some((_, bare))) => matches_stars(&pattern, bare),
+        (Some((_, bare)), None) => bare != "*" && matches_stars(bare, skill),
+        _ => matches_stars(&pattern, skill),
     }
 }
 
-/// `*` stands for any text.
-pub fn fits(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = text
-        .strip_prefix(first)
-        .and_then(|text| text.strip_suffix(last));
-    inner
-        .and_then(|inner| {
-            middle
-                .split('*')
-                .try_fold(inner, |left, part| Some(left.split_once(part)?.1))
-        })
-        .is_some()
-}
-
 /// The skills that a tool call starts.
-pub fn in_call(event: &Event, action: &Action, analysis: &Analysis) -> Vec<Sighting> {
+pub fn in_call(event: &Event, action: &Action, analysis: &Analysis) -> Vec<SkillUse> {
     let cwd = event.cwd.as_deref().unwrap_or_default();
     match action {
-        Action::Skill { name } => vec![Sighting::of(name)],
+        Action::Skill { name } => vec![SkillUse::of(name)],
         _ if event.has_skill_tool => Vec::new(),
         Action::Read { paths } => paths.iter().filter_map(|path| in_path(cwd, path)).collect(),
         Action::Shell { .. } => files_read(analysis)
@@ -83,7 +65,7 @@ pub fn in_call(event: &Event, action: &Action, analysis: &Analysis) -> Vec<Sight
 }
 
 /// A skill is named by the folder of its `SKILL.md`.
-fn in_path(cwd: &str, path: &str) -> Option<Sighting> {
+fn in_path(cwd: &str, path: &str) -> Option<SkillUse> {
     let mut parts = path.rsplit(['/', '\\']);
     if !parts.next()?.eq_ignore_ascii_case(SKILL_FILE) {
         return None;
@@ -95,10 +77,10 @@ fn in_path(cwd: &str, path: &str) -> Option<Sighting> {
             ".." => skipped += 1,
             _ if skipped > 0 => skipped -= 1,
             _ if folder.starts_with('$') => break,
-            _ => return Some(Sighting::of(folder)),
+            _ => return Some(SkillUse::of(folder)),
         }
     }
-    Some(Sighting::Unknown)
+    Some(SkillUse::Unknown)
 }
 
 /// The skill that a prompt such as `/deploy now` calls. Hosts have other commands in that form,
@@ -117,7 +99,7 @@ pub fn in_prompt(prompt: &str, world: &World) -> Option<String> {
         .flat_map(|stage| stage.skills.iter().chain([&stage.name]));
     let mut named = of_stages.chain(settings.requires.iter().flat_map(|needed| &needed.skills));
     let is_skill = typed.contains(':')
-        || named.any(|pattern| pattern != "*" && means(pattern, &skill))
+        || named.any(|pattern| pattern != "*" && matches_skill(pattern, &skill))
         || world
             .project()
             .is_some_and(|project| is_installed(&project.root, typed))
@@ -194,8 +176,8 @@ mod tests {
         let names = in_call(&event, &call.action, &analysis)
             .into_iter()
             .map(|sighting| match sighting {
-                Sighting::Named(name) => name,
-                Sighting::Unknown => "?".into(),
+                SkillUse::Named(name) => name,
+                SkillUse::Unknown => "?".into(),
             });
         names.collect::<Vec<_>>().join(" ")
     }
@@ -258,9 +240,9 @@ mod tests {
 
     #[test]
     fn a_plugin_counts_only_when_both_sides_name_one() {
-        assert!(means("deploy", "ops:deploy") && means("ops:deploy", "deploy"));
-        assert!(means("ops:*", "ops:deploy") && means("De*-*d", "deploy-prod"));
-        assert!(!means("ops:deploy", "web:deploy") && !means("ops:*", "deploy"));
-        assert!(!means("deploy", "deploy-prod") && !means("a*a", "a"));
+        assert!(matches_skill("deploy", "ops:deploy") && matches_skill("ops:deploy", "deploy"));
+        assert!(matches_skill("ops:*", "ops:deploy") && matches_skill("De*-*d", "deploy-prod"));
+        assert!(!matches_skill("ops:deploy", "web:deploy") && !matches_skill("ops:*", "deploy"));
+        assert!(!matches_skill("deploy", "deploy-prod") && !matches_skill("a*a", "a"));
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::name::means;
+use super::name::matches_skill;
 use super::shell::Ending;
 use super::stages::{self, real_path};
 use crate::files::Durability;
@@ -89,12 +89,14 @@ impl Run {
     }
 
     /// Whether `choice` selects this run. The agent's shell may be anywhere inside the project.
-    fn fits(&self, world: &World, choice: Choice) -> bool {
+    fn is_chosen_by(&self, world: &World, choice: Choice) -> bool {
         let is_here = || {
             let cwd = real_path(Path::new(world.cwd().unwrap_or_default()));
             Path::new(&cwd).starts_with(real_path(Path::new(&self.project)))
         };
-        choice.skill.is_none_or(|skill| means(skill, &self.skill))
+        choice
+            .skill
+            .is_none_or(|skill| matches_skill(skill, &self.skill))
             && choice
                 .session
                 .map_or_else(is_here, |session| session == self.session)
@@ -137,7 +139,7 @@ pub(super) fn start(
         .session_state(session)?
         .save(MARKER, &true, Durability::Cached)?;
     change(world, |runs| {
-        let is_same = |run: &Run| run.session == session && means(skill, &run.skill);
+        let is_same = |run: &Run| run.session == session && matches_skill(skill, &run.skill);
         if may_be_under_way
             && runs
                 .iter()
@@ -145,7 +147,7 @@ pub(super) fn start(
         {
             return Ok(false);
         }
-        runs.retain(|run| run.is_unended() || !means(skill, &run.skill));
+        runs.retain(|run| run.is_unended() || !matches_skill(skill, &run.skill));
         let run = Run::new(world, session, skill);
         run.journal(world, START, Status::Ok, "")?;
         runs.push(run);
@@ -261,7 +263,11 @@ pub fn end(world: &World, choice: Choice, failed: bool) -> io::Result<Option<Rec
 
 fn receipt_from_hook(world: &World, choice: Choice, failed: bool) -> Option<Receipt> {
     let runs: Vec<Run> = world.state().ok()?.load(RUNS).ok()??;
-    match runs.into_iter().rfind(|run| run.fits(world, choice))?.state {
+    match runs
+        .into_iter()
+        .rfind(|run| run.is_chosen_by(world, choice))?
+        .state
+    {
         State::Ended { at, receipt } if world.env.now().as_secs() < at + RECEIPT_LIFETIME => {
             (receipt.failed == failed).then_some(receipt)
         }
@@ -272,7 +278,7 @@ fn receipt_from_hook(world: &World, choice: Choice, failed: bool) -> Option<Rece
 fn take(runs: &mut Vec<Run>, world: &World, choice: Choice) -> Option<Run> {
     let index = runs
         .iter()
-        .rposition(|run| run.is_unended() && run.fits(world, choice))?;
+        .rposition(|run| run.is_unended() && run.is_chosen_by(world, choice))?;
     Some(runs.remove(index))
 }
 

@@ -5,12 +5,13 @@ use std::io;
 use std::path::Path;
 
 use super::Refusal;
-use super::name::{fits, means};
+use super::name::matches_skill;
 use crate::outcome::Outcome;
 use crate::settings::paths;
 use crate::settings::skills::Stage;
 use crate::state::file_name;
 use crate::time::stamp;
+use crate::wordlist::matches_stars;
 use crate::world::World;
 
 const RULE: &str = "skill.stage";
@@ -74,9 +75,14 @@ pub(super) fn complete(world: &World, skill: &str) -> io::Result<Option<String>>
 pub(super) fn of_skill<'a>(world: &'a World, skill: &str) -> Option<(usize, &'a Stage)> {
     let stages = || world.settings().skills.stages().iter().enumerate();
     stages()
-        .find(|(_, stage)| means(&stage.name, skill))
+        .find(|(_, stage)| matches_skill(&stage.name, skill))
         .or_else(|| {
-            stages().find(|(_, stage)| stage.skills.iter().any(|pattern| means(pattern, skill)))
+            stages().find(|(_, stage)| {
+                stage
+                    .skills
+                    .iter()
+                    .any(|pattern| matches_skill(pattern, skill))
+            })
         })
 }
 
@@ -134,7 +140,7 @@ fn covers(patterns: &[String], path: &str) -> bool {
         .collect();
     let reaches = |pattern: &String| {
         let pattern = comparable(pattern).replace("**/", "*");
-        pattern == "." || fits(&pattern, path) || fits(&(pattern + "/*"), path)
+        pattern == "." || matches_stars(&pattern, path) || matches_stars(&(pattern + "/*"), path)
     };
     if patterns.iter().any(reaches) {
         lower.insert(0, format!("/{path}"));

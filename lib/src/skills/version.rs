@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Refusal;
-use super::name::means;
+use super::name::matches_skill;
 use crate::files;
 use crate::outcome::Outcome;
 use crate::settings::skills::Requirement;
@@ -37,7 +37,7 @@ fn located(world: &World, file: &str) -> Option<PathBuf> {
 }
 
 pub(super) fn refusal(world: &World, skill: &str, outcome: &mut Outcome) -> Option<Refusal> {
-    let lists = |patterns: &[String]| patterns.iter().any(|pattern| means(pattern, skill));
+    let lists = |patterns: &[String]| patterns.iter().any(|pattern| matches_skill(pattern, skill));
     let requirements = world.settings().skills.requires.iter();
     requirements.filter(|needed| lists(&needed.skills) && !lists(&needed.except)).find_map(|needed| {
         let Requirement { needs, at_least, update, .. } = needed;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
-use super::{SESSIONS, Seen, Store};
+use super::{DedupeTable, SESSIONS, Store};
 
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
 const INTERVAL: Duration = Duration::from_hours(24);
@@ -11,8 +11,8 @@ const INTERVAL: Duration = Duration::from_hours(24);
 pub const SWEEP_BUDGET: Duration = Duration::from_millis(200);
 
 /// Removes the state of sessions unused for 30 days. Looks at most once a day.
-pub fn expire_sessions(state: &Store, seen: &Seen, now: Duration) -> io::Result<()> {
-    if !seen.first_time(&["expire sessions"], INTERVAL)? {
+pub fn expire_sessions(state: &Store, recent: DedupeTable, now: Duration) -> io::Result<()> {
+    if !recent.first_time(&["expire sessions"], INTERVAL)? {
         return Ok(());
     }
     let Ok(sessions) = fs::read_dir(state.path(SESSIONS)) else {

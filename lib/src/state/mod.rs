@@ -1,7 +1,7 @@
 //! What hooks remember between runs, under `state/` in the Tenter home.
 
+mod dedupe_table;
 mod expiry;
-mod seen;
 
 use std::fs::{self, File};
 use std::io;
@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::dedupe_table::DedupeTable;
 pub(crate) use self::expiry::SWEEP_BUDGET;
 pub use self::expiry::expire_sessions;
-pub use self::seen::Seen;
 use crate::files::{self, Access, Durability};
 use crate::json::Json;
 use crate::text::stable_hash;

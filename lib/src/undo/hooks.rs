@@ -100,7 +100,7 @@ fn keep(
     let capture = Capture::new(&world.env, target, copies::limits(world), &known);
     open.snapshot = capture.snapshot(&open.scope);
     record::create(&store.path(OPEN).join(name), open)?;
-    if let Some(latest) = latest.filter(|_| is_stale || !known.is_like(&open.snapshot)) {
+    if let Some(latest) = latest.filter(|_| is_stale || !known.is_equivalent(&open.snapshot)) {
         // It is only a cache, so a failure is ignored.
         let _ = record::replace(&latest, &open.snapshot);
     }
@@ -108,7 +108,7 @@ fn keep(
         report_failure(error, event, world, outcome);
     }
     if open.keeps_copies
-        && let Some(notice) = not_kept::news(open, &known, world)
+        && let Some(notice) = not_kept::left_out_notice(open, &known, world)
     {
         outcome.note("undo left some files out");
         outcome.tell_user(notice);
@@ -228,7 +228,7 @@ pub fn on_session_end(event: &Event, world: &World, outcome: &mut Outcome) {
 pub fn remove_expired(world: &World, outcome: &mut Outcome) {
     if let Ok(store) = Store::of(world)
         && store.folder().exists()
-        && world.is_surely_first(&["sweep undo"], Duration::from_hours(24))
+        && world.is_first_time(&["sweep undo"], Duration::from_hours(24))
     {
         close(sweep::sweep(&store, world), outcome);
     }
@@ -346,7 +346,7 @@ fn tell_of_lost_work(
         return;
     };
     // A background call is examined twice, but reported once.
-    if world.is_news(&["lost work", &text], Duration::from_hours(24)) {
+    if world.should_notify(&["lost work", &text], Duration::from_hours(24)) {
         let text = if ended.point.is_late {
             text.replacen("This call", "An earlier call", 1)
         } else {
@@ -379,7 +379,7 @@ fn close(result: io::Result<()>, outcome: &mut Outcome) {
 fn report_failure(error: impl Display, event: &Event, world: &World, outcome: &mut Outcome) {
     outcome.fail(format!("taking copies for undo: {error}"));
     if world.settings().undo.enabled()
-        && world.is_news(&["undo failed", &event.session], Duration::from_hours(1))
+        && world.should_notify(&["undo failed", &event.session], Duration::from_hours(1))
     {
         outcome.tell_user(format!(
             "Tenter could not take a copy for `tenter undo`: {error}. `tenter doctor` checks the store."

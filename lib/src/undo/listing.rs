@@ -12,7 +12,7 @@ use crate::world::World;
 
 /// The points of every project, the oldest first.
 pub fn recorded_points(store: &Store) -> Vec<Point> {
-    overlap::share_out(stored_since(store, 0))
+    overlap::attribute_changes(stored_since(store, 0))
 }
 
 /// The points, including those of calls that are still open, as far as they have come. `is_wanted`
@@ -34,5 +34,5 @@ pub fn all_points(
         // A full disk must not stand in the way of a restore.
         let _ = recorder.close();
     }
-    Ok(overlap::share_out(in_order(points)))
+    Ok(overlap::attribute_changes(in_order(points)))
 }

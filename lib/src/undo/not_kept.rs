@@ -135,7 +135,7 @@ fn destroys(effect: &Effect, path: &std::path::Path, repo: Option<&Repo>) -> boo
 }
 
 /// A notice of what is left out now and was not in the project's last snapshot.
-pub(super) fn news(open: &OpenCall, known: &Snapshot, world: &World) -> Option<String> {
+pub(super) fn left_out_notice(open: &OpenCall, known: &Snapshot, world: &World) -> Option<String> {
     // A failure has a notice of its own.
     let mut left_out = open
         .snapshot
@@ -157,7 +157,7 @@ pub(super) fn news(open: &OpenCall, known: &Snapshot, world: &World) -> Option<S
         });
     let parts = parts.collect::<Vec<_>>().join("; ");
     let key = ["not kept", &open.call.project.to_string(), &parts];
-    (!parts.is_empty() && world.is_news(&key, QUIET_FOR)).then(|| {
+    (!parts.is_empty() && world.should_notify(&key, QUIET_FOR)).then(|| {
         format!("Tenter keeps no copy of {parts}, so `tenter undo` cannot bring that back.")
     })
 }

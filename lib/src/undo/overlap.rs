@@ -6,7 +6,7 @@ use crate::changes::{Change, GitFolders};
 
 /// Gives each change to one point, and drops the points left empty. `points` are in the order of
 /// their start.
-pub(super) fn share_out(mut points: Vec<Point>) -> Vec<Point> {
+pub(super) fn attribute_changes(mut points: Vec<Point>) -> Vec<Point> {
     let mut neighbours = vec![Vec::new(); points.len()];
     for (first, point) in points.iter().enumerate() {
         let later =
@@ -20,7 +20,9 @@ pub(super) fn share_out(mut points: Vec<Point>) -> Vec<Point> {
         let others: Vec<_> = others.iter().map(|&it| &points[it]).collect();
         let changes = own_changes(&points[at], &others);
         let is_shared = changes.iter().any(|change| !change.is_named)
-            && others.iter().any(|other| ran_beside(&points[at], other));
+            && others
+                .iter()
+                .any(|other| ran_concurrently(&points[at], other));
         (at, changes, is_shared)
     };
     let overlapping = neighbours.iter().enumerate().filter(|it| !it.1.is_empty());
@@ -32,7 +34,7 @@ pub(super) fn share_out(mut points: Vec<Point>) -> Vec<Point> {
 }
 
 /// A call whose end was never reported has most likely ended before the session's next.
-fn ran_beside(point: &Point, other: &Point) -> bool {
+fn ran_concurrently(point: &Point, other: &Point) -> bool {
     let (one, two) = (&point.call, &other.call);
     (one.project.is_within(&two.project) || two.project.is_within(&one.project))
         && (one.session != two.session || !(point.is_late || other.is_late))

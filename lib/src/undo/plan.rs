@@ -106,7 +106,7 @@ impl<'a> Plan<'a> {
         for at in 0..plan.steps.len() {
             let step = &plan.steps[at];
             if step.obstacle.is_none() && step.to.is_some() {
-                plan.steps[at].obstacle = plan.in_the_way(step).map(Obstacle::Failed);
+                plan.steps[at].obstacle = plan.write_obstacle(step).map(Obstacle::Failed);
             }
         }
         Ok(plan)
@@ -131,7 +131,7 @@ impl<'a> Plan<'a> {
     }
 
     /// What keeps a file from being written, once the plan's removals are done.
-    fn in_the_way(&self, step: &Step) -> Option<String> {
+    fn write_obstacle(&self, step: &Step) -> Option<String> {
         let is_removed = |path: &FilePath| {
             let found = self.steps.binary_search_by(|step| step.path.cmp(path));
             found.is_ok_and(|at| self.steps[at].to.is_none() && self.steps[at].obstacle.is_none())

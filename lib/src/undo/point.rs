@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record;
 use super::store::{self, POINTS, Store};
-use crate::changes::{Change, FilePath, GitChange, GitFolders, GitId, LeftOut, Turn};
+use crate::changes::{Change, FilePath, GitChange, GitFolders, GitId, LeftOut, Scope, Turn};
 use crate::text::stable_hash;
 use crate::world::World;
 

@@ -67,7 +67,7 @@ impl<'a> Recorder<'a> {
         let found = compare(before, after, &open.scope, &capture);
         self.failure = capture.failure().map(Into::into).or(self.failure.take());
         if let Ok(copies) = &self.copies
-            && !before.is_like(after)
+            && !before.is_equivalent(after)
             && let Some(path) = call::latest_path(&copies.store, &open.scope, open.keeps_copies)
         {
             // It is only a cache, so a failure is ignored.

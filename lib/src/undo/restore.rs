@@ -113,7 +113,7 @@ fn keep_present(
 
 fn apply(plan: &Plan, step: &Step) -> io::Result<()> {
     let path = step.path.to_path();
-    if !step.path.is_direct() || step.path.is_in_git_folder() {
+    if !step.path.has_no_linked_folder() || step.path.is_in_git_folder() {
         return Err(io::Error::other("the path now leads elsewhere"));
     }
     let there = Stat::of(&path).ok();

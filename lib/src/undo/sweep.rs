@@ -23,7 +23,7 @@ const LOCKED_AT_MOST: Duration = Duration::from_millis(300);
 const RUNNING: Duration = Duration::from_hours(1);
 
 /// A record, and the copies that it refers to.
-struct Holder {
+struct RecordFile {
     stat: Stat,
     folder: &'static str,
     copies: Vec<(Key, u64)>,
@@ -34,18 +34,18 @@ type Key = u64;
 
 pub(super) fn sweep(store: &Store, world: &World) -> io::Result<()> {
     // Reading takes longest, and needs no lock.
-    let unlocked = read_holders(store, HashMap::new());
+    let unlocked = read_record_files(store, HashMap::new());
     let _lock = match store.lock(File::try_lock) {
         // The hook that holds the lock will sweep too.
         Err(error) if error.kind() == io::ErrorKind::TimedOut => return Ok(()),
         lock => lock?,
     };
     let deadline = Instant::now() + LOCKED_AT_MOST;
-    let mut holders: Vec<_> = read_holders(store, unlocked).into_iter().collect();
-    let age = |holder: &Holder| {
+    let mut holders: Vec<_> = read_record_files(store, unlocked).into_iter().collect();
+    let age = |holder: &RecordFile| {
         (world.env.now()).saturating_sub(Duration::from_nanos(holder.stat.modified.cast_unsigned()))
     };
-    let is_running = |holder: &Holder| holder.folder == OPEN && age(holder) < RUNNING;
+    let is_running = |holder: &RecordFile| holder.folder == OPEN && age(holder) < RUNNING;
     holders
         .sort_by_key(|(_, holder)| (!is_running(holder), std::cmp::Reverse(holder.stat.modified)));
 
@@ -108,14 +108,17 @@ pub(super) fn sweep(store: &Store, world: &World) -> io::Result<()> {
 }
 
 /// Reads each record's list of copies, reusing from `earlier` those that have not changed.
-fn read_holders(store: &Store, mut earlier: HashMap<PathBuf, Holder>) -> HashMap<PathBuf, Holder> {
+fn read_record_files(
+    store: &Store,
+    mut earlier: HashMap<PathBuf, RecordFile>,
+) -> HashMap<PathBuf, RecordFile> {
     let points = store.list_below(POINTS).map(|file| (POINTS, file));
     let others =
         [OPEN, OVERDUE, LATEST].map(|folder| store.list(folder).map(move |file| (folder, file)));
     let holder = |(folder, file): (&'static str, fs::DirEntry)| {
         let (path, stat) = (file.path(), Stat::from(&file.metadata().ok()?));
         let holder = earlier.remove(&path).filter(|holder| holder.stat == stat);
-        let holder = holder.unwrap_or_else(|| Holder {
+        let holder = holder.unwrap_or_else(|| RecordFile {
             stat,
             folder,
             copies: copies_in(folder, &path).unwrap_or_default(),

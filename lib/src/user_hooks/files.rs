@@ -9,7 +9,7 @@ use crate::changes::{self, ChangeKind, ChangedFile};
 use crate::effects::{Analysis, Certainty, Effect, FileRef, GitOp, Machine, WriteMode};
 use crate::event::{Event, EventKind};
 use crate::files;
-use crate::project::without_dots;
+use crate::files::without_dots;
 use crate::repo::{self, GitEnv, Ignored, Query, Repo, State};
 use crate::tool::{Action, Edit, FileChange};
 use crate::world::World;
@@ -169,7 +169,7 @@ fn named(
     let mut found = Vec::new();
     for (position, traced) in analysis.effects.iter().enumerate() {
         let Some((target, text, is_deleted)) = pick(&traced.effect)
-            .filter(|(target, ..)| traced.machine == Machine::Local && target.is_placed())
+            .filter(|(target, ..)| traced.machine == Machine::Local && target.is_anchored())
         else {
             continue;
         };

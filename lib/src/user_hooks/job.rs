@@ -75,7 +75,7 @@ pub struct Failure {
     /// Such as `failed with exit code 1`.
     pub ending: String,
     /// It could not start, or did not end in time: the user has something to fix.
-    pub is_of_setup: bool,
+    pub is_setup_failure: bool,
     pub output: String,
 }
 
@@ -114,7 +114,7 @@ impl Job {
                         (self.command(expanded, &group.folder))
                             .and_then(|command| process::supervise(command, &options))
                     };
-                    let (ending, is_of_setup, output) = match ran {
+                    let (ending, is_setup_failure, output) = match ran {
                         Ok(ran) if ran.succeeded() => {
                             report.output.push_str(&ran.output);
                             continue;
@@ -132,10 +132,10 @@ impl Job {
                     report.failures.push(Failure {
                         command,
                         ending,
-                        is_of_setup,
+                        is_setup_failure,
                         output,
                     });
-                    if is_of_setup {
+                    if is_setup_failure {
                         break 'groups;
                     }
                 }

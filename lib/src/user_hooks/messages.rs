@@ -65,7 +65,7 @@ pub fn context(report: &Report, id: &str, say: Option<&str>, world: &World) -> O
 /// repository's text is not repeated.
 pub fn tell_user_of(entry: &Entry, trouble: &str, facts: &Facts, outcome: &mut Outcome) {
     let key = [&facts.event.session, &history::key(entry), trouble];
-    if facts.world.is_news(&key, Duration::from_hours(24)) {
+    if facts.world.should_notify(&key, Duration::from_hours(24)) {
         let kind = if entry.run().is_some() { "run" } else { "rule" };
         outcome.tell_user(format!("Tenter: the {kind} at {} {trouble}.", entry.place));
     }

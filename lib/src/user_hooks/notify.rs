@@ -70,7 +70,7 @@ pub fn on_event(event: &Event, world: &World, outcome: &mut Outcome) {
     let is_wanted = |trigger| settings.triggers().contains(&trigger);
     let is_idle = matches!(&event.detail, Detail::Notification { kind } if kind == "idle_prompt");
     // Hosts send an idle notification a while after the stop, which was already notified.
-    let is_old_news = is_idle && turn.ended.is_some() && is_wanted(Trigger::Done);
+    let is_already_notified = is_idle && turn.ended.is_some() && is_wanted(Trigger::Done);
     let end = turn.ended.filter(|_| is_idle).unwrap_or(now);
     let is_quick = (turn.started)
         .is_some_and(|start| end.saturating_sub(start) < settings.after().as_millis());
@@ -78,7 +78,7 @@ pub fn on_event(event: &Event, world: &World, outcome: &mut Outcome) {
         turn.ended = Some(now);
         save(&turn, event, world, outcome);
     }
-    if is_wanted(trigger) && !is_old_news && !is_quick {
+    if is_wanted(trigger) && !is_already_notified && !is_quick {
         send(trigger, news, event, world, outcome);
     }
 }
@@ -145,7 +145,7 @@ fn send(trigger: Trigger, news: &str, event: &Event, world: &World, outcome: &mu
     outcome.note(format!("notified: {}", trigger.word()));
     for trouble in troubles {
         outcome.degrade(format!("notify: {trouble}"));
-        if world.is_news(&[&event.session, &trouble], Duration::from_hours(24)) {
+        if world.should_notify(&[&event.session, &trouble], Duration::from_hours(24)) {
             outcome.tell_user(format!("Tenter could not notify you: {trouble}."));
         }
     }

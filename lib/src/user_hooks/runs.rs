@@ -8,7 +8,7 @@ use super::files::{File, below};
 use super::job::{INSIDE_RUN, Report};
 use super::matching::{self, Match};
 use super::unfinished::Marker;
-use super::{history, messages, preparing, rules, time_left};
+use super::{history, messages, preparing, time_left};
 use crate::consent::pause;
 use crate::context::{Rank, Section};
 use crate::files;
@@ -73,7 +73,7 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) -> Commands {
             let text = format!("Tenter ran this for the user's settings: {}", failures());
             outcome.tell_model(Section::new(&history::key(entry), Rank::Essential, text));
             // Nothing that the agent did is to blame, so the user may have to act.
-            if event.tool().is_none() && !report.failures.iter().any(|it| it.is_of_setup) {
+            if event.tool().is_none() && !report.failures.iter().any(|it| it.is_setup_failure) {
                 messages::tell_user_of(entry, &report.failures[0].ending, facts, outcome);
             }
         }
@@ -197,7 +197,7 @@ pub fn start(found: &Match, run: &Run, facts: &Facts, outcome: &mut Outcome) -> 
     let result = failure.map_or("passed", |failure| &failure.ending);
     let note = format!("{id} {result} ({} ms)", report.took.as_millis());
     match failure {
-        Some(failure) if failure.is_of_setup => {
+        Some(failure) if failure.is_setup_failure => {
             outcome.fail(note);
             messages::tell_user_of(entry, result, facts, outcome);
         }

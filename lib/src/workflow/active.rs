@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::approval::{self, ApprovalStatus};
 use super::catalog::Catalog;
-use super::focus::{Focus, LAST_SESSION, Sign};
+use super::focus::{Focus, Interest, LAST_SESSION};
 use super::layout::{SPEC_KIT_VARIABLES, Scope};
 use super::paths::folder_of;
 use super::plan::{Files, Plan, Position, TaskCount, covers, steps};
@@ -91,14 +91,14 @@ impl Active {
 pub struct Overview {
     pub active: Option<Active>,
     pub is_guess: bool,
-    pub sign: Option<Sign>,
+    pub sign: Option<Interest>,
     /// The names of the open plans, one a line.
     pub open: String,
 }
 
 impl Overview {
     /// The active plan, unless it is a mere guess among another tool's plans.
-    pub fn settled(&self) -> Option<&Active> {
+    pub fn certain_plan(&self) -> Option<&Active> {
         let active = self.active.as_ref();
         active.filter(|it| !self.is_guess || it.files.layout().conventions().is_native)
     }
@@ -155,7 +155,7 @@ pub fn refresh(workflow: &Workflow) -> Overview {
                 .chain(documents)
                 .cloned(),
         );
-        if !files.is_hosts() {
+        if !files.is_host_plan() {
             watched.push(folder_of(&files.records).into());
             watched.extend(documents.iter().map(|path| folder_of(path).into()));
         }

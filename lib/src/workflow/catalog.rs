@@ -73,9 +73,9 @@ impl<'a> Catalog<'a> {
     }
 
     /// The plan that a new one of this name would clash with: `404-page` leaves `page` free.
-    pub fn namesake(&self, name: &str) -> Option<&Files> {
+    pub fn clashing_plan(&self, name: &str) -> Option<&Files> {
         let found = self.find_by_name(name, 3);
-        found.filter(|files| !files.is_hosts())
+        found.filter(|files| !files.is_host_plan())
     }
 
     /// Among the plans with this name, the one whose approval code is `code`.
@@ -139,7 +139,7 @@ impl<'a> Catalog<'a> {
             _ if files.is_archived => State::Finished,
             Some(closing) if !closing.accepted => State::Closed,
             Some(_) if is_native || self.load(files).is_closed() => State::Accepted,
-            _ if approvals.is_on_disk || files.is_hosts() => State::Open,
+            _ if approvals.is_on_disk || files.is_host_plan() => State::Open,
             _ if is_native && AuditLog::of(self.workflow, files).exists() => State::Open,
             _ if files.layout().is_finished(self.workflow.workspace, files) => State::Finished,
             _ if self.has_work_left(&self.load(files)) => State::Open,

@@ -34,7 +34,7 @@ enum Label {
 
 /// What to make of a `verify:` inside evidence, as in `evidence: 14 passed (verify: see the log)`.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Asides {
+pub enum VerifyInEvidence {
     Criteria,
     Evidence,
     /// For approvals of format 1.
@@ -66,7 +66,7 @@ impl Checkbox {
 
     /// Takes the notes of the first line.
     fn take_notes(&mut self, lines: &[Line]) {
-        for (label, value) in notes(&lines[0], Asides::Criteria) {
+        for (label, value) in notes(&lines[0], VerifyInEvidence::Criteria) {
             let field = match label {
                 Label::Evidence => &mut self.evidence,
                 Label::Audit => &mut self.audit,
@@ -78,7 +78,7 @@ impl Checkbox {
         }
         if let Some(evidence) = self.evidence.as_mut().filter(|value| value.is_empty()) {
             let is_fence = |text: &str| text.starts_with("```") || text.starts_with("~~~");
-            for line in evidence_below(lines, Asides::Criteria) {
+            for line in evidence_below(lines, VerifyInEvidence::Criteria) {
                 if !is_fence(&line.text) && !is_note(&line.text) {
                     evidence.extend([line.text.as_str(), " "]);
                 }
@@ -88,7 +88,7 @@ impl Checkbox {
 }
 
 /// Each label of a line, with its value.
-fn notes(line: &Line, asides: Asides) -> Vec<(Label, &str)> {
+fn notes(line: &Line, verify_in_evidence: VerifyInEvidence) -> Vec<(Label, &str)> {
     let text = line.text.as_str();
     let found = labels(text, usize::from(line.tick.is_some()));
     let (mut notes, mut in_evidence) = (Vec::new(), false);
@@ -97,10 +97,10 @@ fn notes(line: &Line, asides: Asides) -> Vec<(Label, &str)> {
         let value = trim(text[note.end..end].trim_start_matches('*')).trim_start();
         match note.label {
             Label::Evidence => {
-                in_evidence = match asides {
-                    Asides::Criteria => false,
-                    Asides::Evidence => true,
-                    Asides::EvidenceOnceFilled => !is_unfilled(value),
+                in_evidence = match verify_in_evidence {
+                    VerifyInEvidence::Criteria => false,
+                    VerifyInEvidence::Evidence => true,
+                    VerifyInEvidence::EvidenceOnceFilled => !is_unfilled(value),
                 }
             }
             Label::Audit => {}
@@ -122,15 +122,17 @@ fn notes(line: &Line, asides: Asides) -> Vec<(Label, &str)> {
 
 /// The lines over which the evidence of the first line goes on: deeper ones, and a code fence.
 /// What is below a box is its description, unless the box ends in a bare label.
-pub fn evidence_below(lines: &[Line], asides: Asides) -> &[Line] {
+pub fn evidence_below(lines: &[Line], verify_in_evidence: VerifyInEvidence) -> &[Line] {
     let (first, below) = (&lines[0], &lines[1..]);
-    let goes_on = notes(first, asides).pop().is_some_and(|(label, value)| {
-        if first.tick.is_some() {
-            label == Label::Evidence && value.is_empty()
-        } else {
-            label != Label::Criterion && first.kind != Kind::Code
-        }
-    });
+    let goes_on = notes(first, verify_in_evidence)
+        .pop()
+        .is_some_and(|(label, value)| {
+            if first.tick.is_some() {
+                label == Label::Evidence && value.is_empty()
+            } else {
+                label != Label::Criterion && first.kind != Kind::Code
+            }
+        });
     let belongs = |line: &&Line| {
         let least = first.indent + usize::from(line.kind != Kind::Code);
         goes_on && line.tick.is_none() && line.indent >= least
@@ -139,12 +141,12 @@ pub fn evidence_below(lines: &[Line], asides: Asides) -> &[Line] {
 }
 
 /// What is approved of a box or of a note below it: the box's text, and any criterion.
-pub fn approved_part(line: &Line, asides: Asides) -> String {
+pub fn approved_part(line: &Line, verify_in_evidence: VerifyInEvidence) -> String {
     let mut text = String::new();
     if line.tick.is_some() {
         text.push_str(without_notes(&line.text));
     }
-    for (label, value) in notes(line, asides) {
+    for (label, value) in notes(line, verify_in_evidence) {
         if label == Label::Criterion {
             text.extend([" ", value]);
         }

@@ -17,7 +17,7 @@ pub struct Due<'a> {
 
 /// `sources` are the session's changes to source since its last stop that passed.
 pub fn due<'a>(plan: &'a Plan, session: &Session, sources: &[&Change]) -> Due<'a> {
-    if plan.files.is_hosts() {
+    if plan.files.is_host_plan() {
         // Untracked steps cannot be known to be done.
         let is_tracked = plan
             .tasks

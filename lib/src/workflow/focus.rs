@@ -19,7 +19,7 @@ pub(super) const LAST_SESSION: &str = "session.json";
 /// The evidence that a plan is being worked on, weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Sign {
+pub enum Interest {
     /// The agent read it, or the user spoke of it.
     Read,
     /// Its tool noted it as the current one, before the session began.
@@ -34,7 +34,7 @@ pub enum Sign {
 pub struct Mention {
     /// The plan's [`Files::records`].
     pub plan: String,
-    pub sign: Sign,
+    pub sign: Interest,
     pub at: String,
     /// In a session's first mention of a plan: the keys of the tasks that were done, and in progress.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -63,14 +63,14 @@ pub(super) fn first_mention(session: &Session, files: &Files) -> Option<Mention>
 }
 
 /// Records that the session has read, written or chosen a plan.
-pub(super) fn mention(workflow: &Workflow, files: &Files, sign: Sign) -> io::Result<()> {
+pub(super) fn mention(workflow: &Workflow, files: &Files, sign: Interest) -> io::Result<()> {
     let Some(session) = &workflow.session else {
         return Ok(());
     };
     let earlier = session.mentions().all();
     if earlier
         .last()
-        .is_some_and(|it| it.plan == files.records && it.sign >= sign && sign != Sign::Chosen)
+        .is_some_and(|it| it.plan == files.records && it.sign >= sign && sign != Interest::Chosen)
     {
         return Ok(());
     }
@@ -113,7 +113,7 @@ struct OpenPlan<'a> {
 
 impl OpenPlan<'_> {
     fn is_approved(&self) -> bool {
-        self.approved_at.is_some() || self.files.is_hosts()
+        self.approved_at.is_some() || self.files.is_host_plan()
     }
 }
 
@@ -122,7 +122,7 @@ pub struct Focus<'a> {
     /// Nothing points to it: it is only the likeliest of several.
     pub is_guess: bool,
     /// The strongest sign that the session itself gave for it.
-    pub sign: Option<Sign>,
+    pub sign: Option<Interest>,
     pub open: Vec<&'a Files>,
 }
 
@@ -137,10 +137,13 @@ impl<'a> Focus<'a> {
         let open: Vec<_> = catalog.plans.iter().filter_map(is_open).collect();
         let session = catalog.workflow.session.as_ref();
         let mentions = session.map(|it| it.mentions().all()).unwrap_or_default();
-        let mut chosen = by_signs(catalog, &open, &mentions);
+        let mut chosen = by_interest(catalog, &open, &mentions);
         // A plan accepted in plan mode may itself be "work on plan X", where X has no approval.
         if chosen.is_none_or(|plan| !plan.is_approved()) {
-            chosen = open.iter().find(|plan| plan.files.is_hosts()).or(chosen);
+            chosen = open
+                .iter()
+                .find(|plan| plan.files.is_host_plan())
+                .or(chosen);
         }
         let open: Vec<_> = open.iter().map(|plan| plan.files).collect();
         let active = chosen
@@ -158,40 +161,46 @@ impl<'a> Focus<'a> {
     }
 }
 
-fn by_signs<'p, 'a>(
+fn by_interest<'p, 'a>(
     catalog: &Catalog,
     open: &'p [OpenPlan<'a>],
     mentions: &[Mention],
 ) -> Option<&'p OpenPlan<'a>> {
     let find = |id: &str| open.iter().rfind(|plan| plan.files.records == id);
-    let mut signs: Vec<(Sign, &str, &OpenPlan)> = Vec::new();
+    let mut signs: Vec<(Interest, &str, &OpenPlan)> = Vec::new();
     for mention in mentions {
         let Some(plan) = find(&mention.plan) else {
             continue;
         };
         // In ADD and Vibe a draft waits until it is approved, or the plan under way ends.
         let waits = plan.files.layout().conventions().is_native && !plan.is_approved();
-        if mention.sign == Sign::Chosen || !waits || open.iter().all(|it| !it.is_approved()) {
+        if mention.sign == Interest::Chosen || !waits || open.iter().all(|it| !it.is_approved()) {
             signs.push((mention.sign, &mention.at, plan));
         }
         let later_approval = plan.approved_at.as_deref().filter(|at| **at > *mention.at);
-        signs.extend(later_approval.map(|at| (Sign::Chosen, at, plan)));
+        signs.extend(later_approval.map(|at| (Interest::Chosen, at, plan)));
     }
     for pointer in &catalog.pointers {
         let is_new = mentions.first().is_some_and(|first| pointer.at > first.at);
-        let sign = if is_new { Sign::Chosen } else { Sign::Pointed };
+        let sign = if is_new {
+            Interest::Chosen
+        } else {
+            Interest::Pointed
+        };
         signs.extend(find(&pointer.plan).map(|plan| (sign, &*pointer.at, plan)));
     }
     // Unless the user chose it, a draft for a follow-up does not displace an approved plan.
     let strongest = signs
         .into_iter()
-        .max_by_key(|&(sign, at, plan)| (sign, sign == Sign::Chosen || plan.is_approved(), at));
+        .max_by_key(|&(sign, at, plan)| (sign, sign == Interest::Chosen || plan.is_approved(), at));
     let approved = open
         .iter()
         .filter_map(|plan| Some((plan.approved_at.as_deref()?, plan)));
     match (strongest, approved.max_by_key(|(at, _)| *at)) {
         // Another session may be the one that the newer approval is for.
-        (Some((Sign::Chosen, _, plan)), _) if plan.is_approved() && !plan.files.is_hosts() => {
+        (Some((Interest::Chosen, _, plan)), _)
+            if plan.is_approved() && !plan.files.is_host_plan() =>
+        {
             Some(plan)
         }
         (Some((_, at, plan)), latest)

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::focus::{self, Sign};
+use super::focus::{self, Interest};
 use super::markdown::Markdown;
 use super::plan::{Files, Role};
 use super::session::{HostPlan, Session};
@@ -59,7 +59,7 @@ pub fn accept(
     let _ = std::fs::remove_file(plan.approval());
     let copy = Path::new(plan.path(Role::Plan).unwrap_or_default());
     files::write_atomic(copy, text.as_bytes(), Access::Private, Durability::Cached)?;
-    focus::mention(workflow, &plan, Sign::Chosen)?;
+    focus::mention(workflow, &plan, Interest::Chosen)?;
     Ok(plan)
 }
 

@@ -148,7 +148,8 @@ impl<'a> Workflow<'a> {
     pub fn layouts(&self) -> impl Iterator<Item = &'static dyn Layout> {
         let others = self.other_tools.get_or_init(|| {
             let others = TOOLS
-                .into_iter()
+                .iter()
+                .copied()
                 .filter(|tool| tool.name() != self.layout.name());
             others
                 .filter(|tool| self.uses_tool() && tool.is_present(self.workspace))
@@ -166,7 +167,7 @@ impl<'a> Workflow<'a> {
         let tools: &[_] = if self.layout.conventions().is_native {
             &[]
         } else {
-            &TOOLS
+            TOOLS
         };
         // `specs/` is a name that any project may use.
         let may_claim =

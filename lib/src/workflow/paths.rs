@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use once_cell::unsync::OnceCell;
 
 use super::Workflow;
-use crate::project::without_dots;
+use crate::files::without_dots;
 use crate::repo::Repo;
 use crate::settings::paths::matches;
 

@@ -180,7 +180,7 @@ fn in_sentence(sentence: &str) -> Vec<Reference> {
             for reference in &mut found[clause..] {
                 reference.is_excluded = true;
             }
-        } else if is_in(STATING, word) && follows_number && !is_wished(before, after) {
+        } else if is_in(STATING, word) && follows_number && !is_requested(before, after) {
             spoken_of.extend(clause..found.len());
         } else if is_in(NEGATIONS, word) {
             // "Do not skip".
@@ -223,7 +223,7 @@ fn has_just_said(before: &[&str], list: &str) -> bool {
 }
 
 /// Whether the words ask for the task, as in "until task 2 is done" or "task 2 is next".
-fn is_wished(before: &[&str], after: &[&str]) -> bool {
+fn is_requested(before: &[&str], after: &[&str]) -> bool {
     before
         .iter()
         .any(|word| matches!(*word, "until" | "sure" | "ensure"))

@@ -40,7 +40,7 @@ pub fn run(args: &Args, world: &World) -> Result<()> {
     let known = world.settings();
     let existing: Vec<_> = known.rule.0.iter().chain(&known.run.0).collect();
     let found = proposals::for_project(root);
-    let is_new = |proposal: &&Proposal| !existing.iter().any(|entry| proposal.is_like(entry));
+    let is_new = |proposal: &&Proposal| !existing.iter().any(|entry| proposal.is_equivalent(entry));
     let mut parts: Vec<_> = found.iter().filter(is_new).map(Proposal::to_toml).collect();
     let is_projects = |entry: &&Entry| entry.place.folder.is_some();
     if parts.is_empty() {

@@ -88,7 +88,7 @@ impl Proposal {
     }
 
     /// By its name, or by a command that both have.
-    pub fn is_like(&self, entry: &Entry) -> bool {
+    pub fn is_equivalent(&self, entry: &Entry) -> bool {
         let without_files = |line: &str| line.split(" {file").next().unwrap_or_default().to_owned();
         let runs_same = |line: &String| {
             self.values("run")

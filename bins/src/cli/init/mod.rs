@@ -25,7 +25,7 @@ use super::settings;
 #[derive(clap::Args)]
 pub struct Args {
     /// By default the layout that the project has, else add
-    #[arg(long, value_parser = ["add", "vibe", "spec-kit", "openspec", "kiro", "superpowers", "host"], ignore_case = true)]
+    #[arg(long, value_parser = LayoutName::CHOICES.to_vec(), ignore_case = true)]
     layout: Option<String>,
     /// The language of the templates and the devlog
     #[arg(long, value_parser = ["en", "zh"], ignore_case = true)]

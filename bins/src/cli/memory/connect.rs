@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use tenter_lib::files::{self, Access, Durability};
 use tenter_lib::memory::address::Address;
+use tenter_lib::memory::circuit_breaker::{CircuitBreaker, Step};
 use tenter_lib::memory::client::Client;
 use tenter_lib::memory::config::{Config, named_server};
 use tenter_lib::memory::plugins;
-use tenter_lib::memory::standing::{Standing, Step};
 use tenter_lib::memory::token::{self, Token};
 use tenter_lib::project::SETTINGS_FILE;
 use tenter_lib::settings::{self, USER_FILE};
@@ -104,7 +104,7 @@ pub fn connect(args: &Args, world: &World) -> Result<()> {
         }
     }
     table.save(&args.place, world)?;
-    Standing::of(world, &config.server).record(Step::Recall, None)?;
+    CircuitBreaker::of(world, &config.server).record(Step::Recall, None)?;
 
     say!(
         "Connected to PowerContext {} at {}.",

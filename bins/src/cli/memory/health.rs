@@ -8,13 +8,13 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 use tenter_lib::memory::address::Address;
+use tenter_lib::memory::circuit_breaker::{CircuitBreaker, Step};
 use tenter_lib::memory::client::Client;
 use tenter_lib::memory::config::{Config, is_switched_off};
 use tenter_lib::memory::fault::Fault;
 use tenter_lib::memory::local::LocalStore;
 use tenter_lib::memory::pending::Pending;
 use tenter_lib::memory::scope::Scopes;
-use tenter_lib::memory::standing::{Standing, Step};
 use tenter_lib::memory::{CONTEXT_SCHEMA, token};
 use tenter_lib::text::{printable, shorten};
 use tenter_lib::world::World;
@@ -197,14 +197,14 @@ fn examine(config: &Config, target: &Target, world: &World) -> Result<Finding, F
         Some((memories, _)) if !memories.is_empty() => (State::Ready, "memories"),
         _ => (State::Empty, "no memories yet"),
     };
-    let mut standing = Standing::of(world, &config.server);
-    standing.end_rest()?;
+    let mut circuit_breaker = CircuitBreaker::of(world, &config.server);
+    circuit_breaker.reset()?;
     let mut warnings: Vec<String> = server
         .caveat(config)
         .into_iter()
         .map(String::from)
         .collect();
-    for (step, text) in standing.troubles() {
+    for (step, text) in circuit_breaker.troubles() {
         let when = if step == Step::Recall {
             "At the last prompt"
         } else {

@@ -62,7 +62,7 @@ pub struct Link<'a> {
     pub world: &'a World,
     pub config: Config,
     caller: Caller,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl<'a> Link<'a> {
@@ -78,7 +78,7 @@ impl<'a> Link<'a> {
             world,
             config,
             caller: target.caller(world),
-            patience: PATIENCE,
+            timeout: PATIENCE,
         })
     }
 
@@ -109,7 +109,7 @@ impl<'a> Link<'a> {
     }
 
     fn with_scopes<T>(&self, work: impl FnOnce(&Scopes) -> Result<T>) -> Result<T> {
-        let client = Client::new(&self.config, self.patience)?;
+        let client = Client::new(&self.config, self.timeout)?;
         let done = work(&Scopes::new(&client, self.world, &self.caller)?);
         if done.is_ok() {
             // A rest that cannot be ended runs out by itself.
@@ -164,7 +164,7 @@ pub fn unconfirmed(fault: Fault, check: &str) -> anyhow::Error {
 
 pub fn flush(target: &Target, world: &World) -> Result<()> {
     let link = Link {
-        patience: FLUSH_PATIENCE,
+        timeout: FLUSH_PATIENCE,
         ..Link::open(target, world)?
     };
     let pending = Pending::of(world, &link.config.server)?;

@@ -108,7 +108,7 @@ fn named_with_code<'a>(catalog: &'a Catalog, name: &str, code: Option<&str>) -> 
 fn by_default(workflow: &Workflow) -> Option<Files> {
     let active = |workflow| Focus::of(&Catalog::scan(workflow)).active.cloned();
     let files = active(workflow)?;
-    if !files.is_hosts() || workflow.layout.name() == LayoutName::Host {
+    if !files.is_host_plan() || workflow.layout.name() == LayoutName::Host {
         return Some(files);
     }
     let Workflow {

@@ -57,7 +57,7 @@ pub fn run(args: &Args, workflow: &Workflow) -> Result<()> {
     };
     let catalog = Catalog::scan(workflow);
     let existing = catalog
-        .namesake(&args.name)
+        .clashing_plan(&args.name)
         .map(|files| catalog.load(files));
     if let (None, Err(why)) = (&existing, check_new_name(&args.name)) {
         let message = format!("invalid name '{}': {why}\n", printable(&args.name));

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use tenter_lib::changes::FilePath;
-use tenter_lib::project::without_dots;
+use tenter_lib::files::without_dots;
 use tenter_lib::undo::{self, Plan, Step};
 use tenter_lib::world::World;
 

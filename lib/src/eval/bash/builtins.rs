@@ -125,7 +125,7 @@ fn source(eval: &mut Evaluator, args: &[String], stdin: &str) -> String {
 
 fn run_here(eval: &mut Evaluator, text: &str, stdin: &str) -> String {
     code::note_unknown_code(eval, text);
-    eval.scope.nothing_unset |= !is_known(text);
+    eval.scope.may_have_unseen_variables |= !is_known(text);
     // Sourcing a file that we cannot read is assumed to set variables.
     if text.chars().all(|c| is_hole(c) || c.is_whitespace()) {
         inherited::load_from(eval, text);

@@ -37,7 +37,7 @@ pub fn run(eval: &mut Evaluator, kind: &Kind, stdin: &str) -> String {
         } => {
             let text = expand::text(eval, subject);
             let is_unsure = eval.variables.used_unsure || *falls_through;
-            selection::vouch_for(eval, std::slice::from_ref(subject));
+            selection::note_tested_words(eval, std::slice::from_ref(subject));
             one_of(eval, arms.len(), stdin, |eval, at| {
                 let (patterns, body) = &arms[at];
                 eval.variables.used_unsure = is_unsure;
@@ -87,14 +87,13 @@ fn one_of<'s>(
         output += &eval.when(is_reached, |eval| {
             let (mut output, holds, body) = test(eval, at);
             // The body runs only if a `cd` in its condition worked.
-            let doubtful_cd = eval.scope.cwd_before_doubtful_cd.take();
+            let unsure_cd = eval.scope.cwd_before_unsure_cd.take();
             output += &eval.when(holds, |eval| {
                 selection::branch_body(eval, body, stdin, at + 1 == count)
             });
-            eval.scope.cwd_before_doubtful_cd =
-                eval.scope.cwd_before_doubtful_cd.take().or(doubtful_cd);
+            eval.scope.cwd_before_unsure_cd = eval.scope.cwd_before_unsure_cd.take().or(unsure_cd);
             is_sure &= holds != Status::Unknown;
-            is_reached = is_reached.and(holds.passes_on());
+            is_reached = is_reached.and(holds.else_status());
             output
         });
         if eval.scope.cwd != start {
@@ -153,7 +152,7 @@ fn for_loop(
     for item in items {
         let is_one = is_sure && is_known(&item) && !is_glob(&item);
         if !is_one {
-            doubt_assigned(eval, body);
+            mark_assigned_unsure(eval, body);
         }
         (eval.variables.used_unsure, eval.scope.is_repeating) = (!is_one, was_repeating || !is_one);
         eval.set(name, vec![item]);
@@ -189,7 +188,7 @@ fn while_loop(
     let takes_arguments = is_over_arguments(condition, body);
     for _ in 0..MOST_ROUNDS {
         if !takes_arguments {
-            doubt_assigned(eval, body);
+            mark_assigned_unsure(eval, body);
         }
         let count = eval.scope.positional.len();
         output += &script(eval, condition, lines.next().unwrap_or_default());
@@ -246,13 +245,13 @@ fn is_over_arguments(condition: &Script, body: &Script) -> bool {
 }
 
 /// Marks the variables that a loop's body assigns as unsure, since one round stands for many.
-fn doubt_assigned(eval: &mut Evaluator, body: &Script) {
+fn mark_assigned_unsure(eval: &mut Evaluator, body: &Script) {
     each_command(body, &mut |kind| {
         eval.budget.spend(0);
         match kind {
             Kind::Simple { assignments, .. } => assignments
                 .iter()
-                .for_each(|it| eval.variables.doubt(&it.name)),
+                .for_each(|it| eval.variables.mark_unsure(&it.name)),
             Kind::Arithmetic(expression) => expand::note_arithmetic(eval, &literal(expression)),
             _ => {}
         }

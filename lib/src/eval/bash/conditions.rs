@@ -22,7 +22,7 @@ pub fn run_test(eval: &mut Evaluator, words: &[Word], operands: &[String], has_p
             }))
         });
     let is_plain = eval.scope.dialect == Dialect::Bash && !operands.contains(&"(");
-    selection::vouch_for(eval, words);
+    selection::note_tested_words(eval, words);
     eval.status = if is_plain { either } else { Status::Unknown };
 }
 
@@ -118,7 +118,7 @@ fn decide<const N: usize>(
 
 fn exists(eval: &mut Evaluator, option: &str, path: &str) -> Status {
     let file = eval.file(path);
-    let can_tell = file.is_exact() && eval.trace.is_in_file() && eval.trace.is_undisturbed();
+    let can_tell = file.is_exact() && eval.trace.is_in_file() && eval.trace.is_disk_unchanged();
     eval.emit(Effect::Test(file));
     match (can_tell.then(|| eval.kind(path)).flatten(), option) {
         (Some(FileKind::Absent), _) => Status::Likely(false),

@@ -58,7 +58,7 @@ pub fn fields(eval: &mut Evaluator, word: &Word) -> Vec<String> {
             fields.extend(
                 text.split(SPLIT)
                     .filter(|field| !field.is_empty())
-                    .map(|field| settle(eval, field)),
+                    .map(|field| finish_field(eval, field)),
             );
             continue;
         };
@@ -88,7 +88,7 @@ pub fn text(eval: &mut Evaluator, word: &Word) -> String {
         };
     }
     let flat = flatten(eval, word, false);
-    settle(eval, &flat)
+    finish_field(eval, &flat)
 }
 
 fn flatten(eval: &mut Evaluator, word: &Word, splits: bool) -> String {
@@ -153,7 +153,7 @@ fn flatten(eval: &mut Evaluator, word: &Word, splits: bool) -> String {
 }
 
 /// Expands `~`, and turns the stand-ins back into text.
-fn settle(eval: &Evaluator, field: &str) -> String {
+fn finish_field(eval: &Evaluator, field: &str) -> String {
     let Some(first) = field.find(is_stand_in) else {
         return field.into();
     };
@@ -235,7 +235,7 @@ fn parameter(eval: &mut Evaluator, parameter: &Parameter) -> Vec<String> {
         "-" | "=" | "?" => values,
         "length" => vec![unknown()],
         // A few characters, as in `${KEY:0:4}`, identify a key without revealing it.
-        "other" if is_glimpse(&operand) => vec![unknown()],
+        "other" if is_short_substring(&operand) => vec![unknown()],
         "+" => {
             eval.variables.used_unsure |= !is_unset && !values.iter().all(|value| is_known(value));
             vec![if is_unset { String::new() } else { operand }]
@@ -248,7 +248,7 @@ fn parameter(eval: &mut Evaluator, parameter: &Parameter) -> Vec<String> {
 }
 
 /// Whether a substring expansion takes only a few characters: `:0:4` or `: -4`.
-fn is_glimpse(operand: &str) -> bool {
+fn is_short_substring(operand: &str) -> bool {
     let count = operand
         .strip_prefix(":0:")
         .or_else(|| operand.strip_prefix("::"))

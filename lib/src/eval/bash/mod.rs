@@ -25,7 +25,7 @@ use crate::tool::Dialect;
 
 pub fn script(eval: &mut Evaluator, script: &Script, stdin: &str) -> String {
     eval.nested(|eval| {
-        let (mut output, mut doubtful_cd) = (String::new(), None);
+        let (mut output, mut unsure_cd) = (String::new(), None);
         let (mut status, mut first_way_moved) = (Status::YES, false);
         for (at, pipeline) in script.iter().enumerate() {
             if eval.scope.flow != Flow::Normal {
@@ -34,12 +34,12 @@ pub fn script(eval: &mut Evaluator, script: &Script, stdin: &str) -> String {
             let runs = match pipeline.link {
                 Link::Then => {
                     eval.scope.cwd_if_cd_failed =
-                        doubtful_cd.take().or(eval.scope.cwd_if_cd_failed.take());
+                        unsure_cd.take().or(eval.scope.cwd_if_cd_failed.take());
                     eval.selection.take_if(|_| at > 0);
                     Status::YES
                 }
                 Link::Or => {
-                    doubtful_cd = None;
+                    unsure_cd = None;
                     selection::take_other_side(eval);
                     !status
                 }
@@ -61,7 +61,7 @@ pub fn script(eval: &mut Evaluator, script: &Script, stdin: &str) -> String {
                 Link::And => status.and(own),
                 Link::Or => status.or(own),
             };
-            doubtful_cd = eval.scope.cwd_before_doubtful_cd.take().or(doubtful_cd);
+            unsure_cd = eval.scope.cwd_before_unsure_cd.take().or(unsure_cd);
             // What follows `||` is a fallback: later commands assume that the command before it
             // worked.
             if pipeline.link != Link::Or {
@@ -70,10 +70,10 @@ pub fn script(eval: &mut Evaluator, script: &Script, stdin: &str) -> String {
                 eval.scope.cwd = cwd;
             } else if eval.scope.cwd != cwd {
                 // The only `cd` may not have run.
-                doubtful_cd = Some(cwd);
+                unsure_cd = Some(cwd);
             }
         }
-        (eval.scope.cwd_before_doubtful_cd, eval.status) = (doubtful_cd, status);
+        (eval.scope.cwd_before_unsure_cd, eval.status) = (unsure_cd, status);
         output
     })
 }

@@ -28,7 +28,7 @@ fn has_any(words: &[Word], listing: &str) -> bool {
 }
 
 /// Notes what the words of a `[` or a `[[` reveal about the variables in them.
-pub fn vouch_for(eval: &mut Evaluator, words: &[Word]) {
+pub fn note_tested_words(eval: &mut Evaluator, words: &[Word]) {
     let compares = has_any(words, "= == =~ !=");
     let selects = !has_any(words, "-e -d -f");
     for name in variables(words) {

@@ -66,7 +66,7 @@ pub fn invoke_at(
 ) -> Vec<String> {
     let source = source.trim_start_matches(BLOCK);
     code::note_unknown_code(eval, source);
-    eval.scope.nothing_unset |= source.starts_with(is_hole) && !is_known(source);
+    eval.scope.may_have_unseen_variables |= source.starts_with(is_hole) && !is_known(source);
     let (mut named, mut positional, mut args) = (Vec::new(), Vec::new(), args.iter().peekable());
     while let Some(arg) = args.next() {
         match arg {

@@ -89,7 +89,7 @@ pub fn run(eval: &mut Evaluator, written: &str, args: &[Arg], input: &[String]) 
         return code::as_command(eval, name, &call, |eval| {
             let known = items::file_cmdlet(eval, name, &mut bound)
                 .or_else(|| flow_cmdlet(eval, name, &mut bound))
-                .or_else(|| outward_cmdlet(eval, name, &mut bound));
+                .or_else(|| network_cmdlet(eval, name, &mut bound));
             known.unwrap_or_else(|| {
                 eval.gap(Gap::UnknownProgram(name.into()));
                 vec![unknown()]
@@ -97,7 +97,7 @@ pub fn run(eval: &mut Evaluator, written: &str, args: &[Arg], input: &[String]) 
         });
     }
     // A script on disk may set variables.
-    eval.scope.nothing_unset |= path::extension(name) == "ps1";
+    eval.scope.may_have_unseen_variables |= path::extension(name) == "ps1";
     let mut words = command_line(if is_cmdlet { name } else { written });
     // `Get-Process node | Stop-Process` stops them by name.
     words.extend(
@@ -223,7 +223,7 @@ fn where_object(eval: &mut Evaluator, bound: &Bound) -> Vec<String> {
 }
 
 /// Cmdlets that reach the network or a database.
-fn outward_cmdlet(eval: &mut Evaluator, name: &str, bound: &mut Bound) -> Option<Vec<String>> {
+fn network_cmdlet(eval: &mut Evaluator, name: &str, bound: &mut Bound) -> Option<Vec<String>> {
     match name {
         "invoke-webrequest" | "start-bitstransfer" => {
             let mut sent = bound.named("body").unwrap_or(bound.input).concat();

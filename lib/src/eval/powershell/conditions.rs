@@ -15,7 +15,7 @@ pub fn conditional(eval: &mut Evaluator, branches: &[(Option<Node>, Node)]) -> V
             let status = condition
                 .as_ref()
                 .map_or(Status::YES, |condition| holds(eval, condition));
-            is_reached = is_reached.and(status.passes_on());
+            is_reached = is_reached.and(status.else_status());
             eval.when(status, |eval| value(eval, body))
         }));
     }

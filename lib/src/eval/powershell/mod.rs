@@ -63,7 +63,7 @@ fn sequence(eval: &mut Evaluator, nodes: &[Node]) -> Vec<String> {
             }
             eval.scope.cwd_if_cd_failed = eval
                 .scope
-                .cwd_before_doubtful_cd
+                .cwd_before_unsure_cd
                 .take()
                 .or(eval.scope.cwd_if_cd_failed.take());
             eval.even_if_spent(|eval| value(eval, node))

@@ -73,7 +73,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Whether a function that is only mentioned, as in a table of commands, may be the one to run.
-    pub fn may_pick(&self, function: &str) -> bool {
+    pub fn may_be_called(&self, function: &str) -> bool {
         !self.are_used || self.names(function) || function == "main"
     }
 

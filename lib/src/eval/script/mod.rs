@@ -15,7 +15,7 @@ use std::ops::Range;
 use self::arguments::Arguments;
 use self::imports::Imports;
 use self::outline::{Definition, Outline};
-use self::spans::{REACH, extent, receiver};
+use self::spans::{MOST_CALL_TOKENS, extent, receiver};
 use super::evaluator::Evaluator;
 use crate::effects::{Gap, path};
 use crate::programs::holes::{derived, unknown};
@@ -75,7 +75,7 @@ pub fn run(eval: &mut Evaluator, code: &Code) -> String {
     };
     // A one-liner may print its last value implicitly. Python prints only when told to.
     let keeps_what_it_read = !calls("print pprint log puts echo stdout say")
-        && (tokens.len() > REACH
+        && (tokens.len() > MOST_CALL_TOKENS
             || language == Language::Python
                 && !calls("write dump post put request send sendall urlopen exit raise"));
     derived(
@@ -177,7 +177,7 @@ impl<'a> Program<'a, '_> {
         let values = match &self.tokens[at + 1..] {
             [Token::Symbol(b'('), rest @ ..] => self.values(rest),
             [Token::Symbol(b'='), ..] => return,
-            _ if self.arguments.may_pick(name) => Vec::new(),
+            _ if self.arguments.may_be_called(name) => Vec::new(),
             _ => return,
         };
         self.run_function(name, &function, values);
@@ -202,7 +202,7 @@ impl<'a> Program<'a, '_> {
     }
 
     fn line_prints(&self) -> bool {
-        let before = self.tokens[..self.at].iter().rev().take(REACH);
+        let before = self.tokens[..self.at].iter().rev().take(MOST_CALL_TOKENS);
         let mut line = before.take_while(|token| **token != Token::Symbol(b';'));
         line.any(|token| {
             matches!(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::arguments::Arguments;
-use super::spans::{REACH, arguments, nesting};
+use super::spans::{MOST_CALL_TOKENS, arguments, nesting};
 use crate::syntax::script::Token::{self, Name, Symbol, Text};
 use crate::syntax::script::{Language, Position};
 use crate::wordlist::in_list;
@@ -157,7 +157,7 @@ impl<'a> Outline<'a> {
                 let decorators = tokens[..at]
                     .iter()
                     .rev()
-                    .take(REACH)
+                    .take(MOST_CALL_TOKENS)
                     .take_while(|token| **token != Name("def"));
                 let is_command = decorators.clone().any(|token| *token == Symbol(b'@'))
                     && decorators.clone().any(|token| *token == Name("command"));
@@ -227,7 +227,7 @@ impl<'a> Outline<'a> {
                 let mut open = 0;
                 let colon = at
                     + 1
-                    + rest.iter().take(REACH).position(|token| {
+                    + rest.iter().take(MOST_CALL_TOKENS).position(|token| {
                         open += nesting(token);
                         open == 0 && *token == Symbol(b':')
                     })?;

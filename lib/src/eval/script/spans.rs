@@ -3,7 +3,7 @@
 use crate::syntax::script::Token;
 
 /// The most tokens that one call's arguments are followed for, which keeps the time linear.
-pub const REACH: usize = 96;
+pub const MOST_CALL_TOKENS: usize = 96;
 
 /// The tokens up to the end of the expression list that starts here.
 pub fn extent<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
@@ -12,7 +12,7 @@ pub fn extent<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
         open += nesting(token);
         open < 0 || (open == 0 && *token == Token::Symbol(b';'))
     };
-    let tokens = &tokens[..tokens.len().min(REACH)];
+    let tokens = &tokens[..tokens.len().min(MOST_CALL_TOKENS)];
     &tokens[..tokens.iter().position(ends).unwrap_or(tokens.len())]
 }
 
@@ -42,7 +42,7 @@ pub fn receiver<'t, 'a>(before: &'t [Token<'a>]) -> &'t [Token<'a>] {
         return &[];
     };
     let (mut open, mut start) = (0, before.len());
-    for token in before.iter().rev().take(REACH) {
+    for token in before.iter().rev().take(MOST_CALL_TOKENS) {
         open -= nesting(token);
         if open < 0
             || (open == 0 && matches!(token, Token::Symbol(symbol) if !b".([".contains(symbol)))

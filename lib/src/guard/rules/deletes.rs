@@ -51,7 +51,7 @@ pub fn of_path(
     let emptied = path::emptied(path).filter(|_| certainty == Certainty::Glob);
     let is_tree = recursive || path.contains("**");
     let object = |rule| Some(Objection::new(rule, path));
-    match landmark(roots, emptied.unwrap_or(path)) {
+    match vital_folder_rule(roots, emptied.unwrap_or(path)) {
         Some(Rule::DeleteProject) if !is_tree && case.exists(&roots.project) == Some(true) => {}
         Some(Rule::DeleteProject) if !is_tree => return object(Rule::DeleteWork),
         Some(rule) => return object(rule),
@@ -62,7 +62,7 @@ pub fn of_path(
     }
     let is_in_project = matches!(zone(roots, path), Zone::Project(_));
     // Outside the project and the home, a sandboxed shell may see a different disk from ours.
-    let is_in_sight = case.exists(&roots.project) == Some(true)
+    let is_visible = case.exists(&roots.project) == Some(true)
         && case.facts.disk.can_see(path)
         && (is_in_project
             || matches!(zone(roots, path), Zone::Home(_))
@@ -74,10 +74,10 @@ pub fn of_path(
         recursive || emptied.is_some(),
     );
     match certainty {
-        Certainty::Exact | Certainty::Glob if is_in_sight && is_in_project => {
+        Certainty::Exact | Certainty::Glob if is_visible && is_in_project => {
             by_disk(case, path, certainty, recursive)
         }
-        Certainty::Exact | Certainty::Glob if is_in_sight => {
+        Certainty::Exact | Certainty::Glob if is_visible => {
             outside_by_disk(case, path, certainty, by_name?)
         }
         _ => object(by_name?),
@@ -85,7 +85,7 @@ pub fn of_path(
 }
 
 /// The rule for deleting a system folder, the home or the project, or a folder above one of them.
-pub fn landmark(roots: &Roots, path: &str) -> Option<Rule> {
+pub fn vital_folder_rule(roots: &Roots, path: &str) -> Option<Rule> {
     let covers = |kept: &str| {
         path::is_absolute(path) && matches!(overlap(path, kept), Overlap::Above | Overlap::Same)
     };
@@ -122,7 +122,9 @@ fn by_name(case: &Case, whole: &str, path: &str, is_tree: bool) -> Option<Rule> 
         Zone::Home(_) | Zone::Elsewhere if is_tree && !zones::is_junk_file(whole) => {
             Some(Rule::DeleteOutside)
         }
-        Zone::Home(_) | Zone::Elsewhere => is_valued(case, whole).then_some(Rule::DeleteOutside),
+        Zone::Home(_) | Zone::Elsewhere => {
+            is_worth_asking(case, whole).then_some(Rule::DeleteOutside)
+        }
         Zone::Temp | Zone::Unknown => None,
     }
 }
@@ -134,7 +136,7 @@ fn is_all_of_a_kind(pattern: &str) -> bool {
 }
 
 /// Whether a file outside the project is worth asking about.
-pub fn is_valued(case: &Case, path: &str) -> bool {
+pub fn is_worth_asking(case: &Case, path: &str) -> bool {
     if path.contains("**") || (path.contains('*') && path.starts_with("/var/log")) {
         return true;
     }

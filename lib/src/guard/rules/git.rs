@@ -98,7 +98,7 @@ fn is_saved(case: &Case, folder: &FileRef, with_untracked: bool) -> bool {
 }
 
 /// Whether a pathspec matches `file`. As in git, it covers all below it, and `*` also matches `/`.
-fn names(specs: &[FileRef], file: &str) -> bool {
+fn pathspec_matches(specs: &[FileRef], file: &str) -> bool {
     specs.iter().any(|spec| {
         let matches =
             |end: &str| matches_glob_in_case(&(spec.path.replace("**/", "*") + end), file);
@@ -129,7 +129,7 @@ fn by_name(case: &Case, paths: &[FileRef]) -> Option<Unsaved> {
 
 fn discarded(case: &Case, folder: &FileRef, discard: &Discard) -> Option<Unsaved> {
     let is_saved = is_saved(case, folder, false);
-    let Some(repo) = open(case, folder).filter(|_| discard.paths.iter().all(FileRef::is_placed))
+    let Some(repo) = open(case, folder).filter(|_| discard.paths.iter().all(FileRef::is_anchored))
     else {
         return is_saved
             .then(Unsaved::default)
@@ -161,8 +161,8 @@ fn discarded(case: &Case, folder: &FileRef, discard: &Discard) -> Option<Unsaved
             } else {
                 !is_saved
             })
-            && (discard.paths.is_empty() || names(&discard.paths, &file))
-            && !names(&discard.spared, &file)
+            && (discard.paths.is_empty() || pathspec_matches(&discard.paths, &file))
+            && !pathspec_matches(&discard.spared, &file)
     });
     search.found.is_partial |= is_whole && !is_saved && case.earlier.has_changed_files;
     Some(search.found)
@@ -182,7 +182,7 @@ fn cleaned(case: &Case, folder: &FileRef, op: &GitOp) -> Option<Unsaved> {
     if *ignored == Ignored::Kept && is_saved(case, folder, true) {
         return Some(Unsaved::default());
     }
-    let Some(repo) = open(case, folder).filter(|_| paths.iter().all(FileRef::is_placed)) else {
+    let Some(repo) = open(case, folder).filter(|_| paths.iter().all(FileRef::is_anchored)) else {
         return by_name(case, paths);
     };
     let root = spelled(repo.root());
@@ -223,7 +223,7 @@ fn cleaned(case: &Case, folder: &FileRef, op: &GitOp) -> Option<Unsaved> {
             || (entry.state == State::Untracked && *ignored != Ignored::Only))
             && (*repositories || entry.kind != Kind::Repository)
             && is_reached
-            && names(&specs, &file)
+            && pathspec_matches(&specs, &file)
             && (*ignored == Ignored::Only
                 || !crate::settings::paths::matches(spared, &entry.path.to_string()))
     };
@@ -299,7 +299,7 @@ fn in_submodules(case: &Case, folder: &FileRef, paths: &[FileRef]) -> Option<Uns
     let repo = open(case, folder)?;
     let mut search = Search::new(case.facts);
     for submodule in repo.submodules() {
-        if paths.is_empty() || names(paths, &spelled(&repo.absolute(&submodule))) {
+        if paths.is_empty() || pathspec_matches(paths, &spelled(&repo.absolute(&submodule))) {
             repo.open_nested(&submodule)
                 .inspect(|nested| search.whole(nested, false, 1));
         }

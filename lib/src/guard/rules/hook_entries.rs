@@ -38,7 +38,7 @@ pub fn edit_switches_off(before: Option<&str>, edit: &Edit) -> bool {
         before.and_then(|before| edit.applied_to(before)),
         edit,
     ) {
-        (Some(before), Some(after), _) => changes_footing(before, &after),
+        (Some(before), Some(after), _) => changes_hook_config(before, &after),
         (_, _, Edit::Substitute(steps)) => steps
             .iter()
             .any(|step| mentions_hooks(&step.old) || mentions_hooks(&step.new)),
@@ -48,21 +48,21 @@ pub fn edit_switches_off(before: Option<&str>, edit: &Edit) -> bool {
 
 /// The parts of a config that keep our hooks running or switch them off, each as one line of text.
 #[derive(Default)]
-struct Footing {
+struct HookConfig {
     entries: Vec<String>,
     switches: Vec<String>,
 }
 
-fn changes_footing(before: &str, after: &str) -> bool {
+fn changes_hook_config(before: &str, after: &str) -> bool {
     let json = |text: &str| serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok();
     let (old, new) = match (json(before), json(after)) {
-        (Some(old), Some(new)) => (Footing::of_json(&old), Footing::of_json(&new)),
+        (Some(old), Some(new)) => (HookConfig::of_json(&old), HookConfig::of_json(&new)),
         (None, Some(new)) if before.trim().is_empty() => {
-            (Footing::default(), Footing::of_json(&new))
+            (HookConfig::default(), HookConfig::of_json(&new))
         }
         // A host that cannot parse its config loads no hook from it.
-        (Some(old), None) if !Footing::of_json(&old).entries.is_empty() => return true,
-        _ => (Footing::of_lines(before), Footing::of_lines(after)),
+        (Some(old), None) if !HookConfig::of_json(&old).entries.is_empty() => return true,
+        _ => (HookConfig::of_lines(before), HookConfig::of_lines(after)),
     };
     old.entries.iter().any(|entry| !new.entries.contains(entry))
         || new
@@ -71,14 +71,14 @@ fn changes_footing(before: &str, after: &str) -> bool {
             .any(|switch| !old.switches.contains(switch))
 }
 
-impl Footing {
+impl HookConfig {
     fn of_json(config: &Value) -> Self {
-        let mut footing = Self::default();
-        footing
+        let mut found = Self::default();
+        found
             .entries
             .extend(config.get("hooks").map(|_| "hooks".into()));
-        footing.visit(config, "", 0);
-        footing
+        found.visit(config, "", 0);
+        found
     }
 
     /// Collects from `value`. `place` spells out the keys above it and the plain fields beside
@@ -147,7 +147,7 @@ impl Footing {
     /// In a shim, which is code, every line does.
     fn of_lines(text: &str) -> Self {
         let is_shim = is_ours(text) && (text.contains("export ") || text.contains("import "));
-        let (mut footing, mut heading) = (Self::default(), "");
+        let (mut config, mut heading) = (Self::default(), "");
         for line in text
             .lines()
             .map(str::trim)
@@ -159,13 +159,13 @@ impl Footing {
             if is_shim || mentions_hooks(line) || mentions_hooks(heading) {
                 let placed = format!("{heading} {}", line.trim_end_matches(','));
                 let lower = line.to_ascii_lowercase();
-                footing.switches.extend(
+                config.switches.extend(
                     (is_shim || lower.contains("false") || lower.contains("disable"))
                         .then(|| placed.clone()),
                 );
-                footing.entries.push(placed);
+                config.entries.push(placed);
             }
         }
-        footing
+        config
     }
 }

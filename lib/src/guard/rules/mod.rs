@@ -11,7 +11,7 @@ mod shown_lines;
 mod sql;
 mod writes;
 
-use super::earlier::Earlier;
+use super::earlier::EarlierEffects;
 use super::facts::Facts;
 use super::finding::Objection;
 use crate::effects::{
@@ -19,7 +19,8 @@ use crate::effects::{
 };
 use crate::wordlist::matches_any_glob;
 
-const RULES: [fn(&Case) -> Option<Objection>; 8] = [
+/// Each is called for every effect that could do harm.
+const RULES: &[fn(&Case) -> Option<Objection>] = &[
     own::check,
     protected::check,
     secrets::check,
@@ -32,7 +33,7 @@ const RULES: [fn(&Case) -> Option<Objection>; 8] = [
 
 pub fn objections(
     traced: &TracedEffect,
-    earlier: &Earlier,
+    earlier: &EarlierEffects,
     facts: &Facts,
 ) -> impl Iterator<Item = Objection> {
     let TracedEffect {
@@ -65,7 +66,7 @@ pub struct Case<'a> {
     effect: &'a Effect,
     machine: Machine,
     source: &'a Source,
-    earlier: &'a Earlier,
+    earlier: &'a EarlierEffects,
     facts: &'a Facts<'a>,
     real_path: std::cell::OnceCell<Option<String>>,
 }
@@ -121,7 +122,7 @@ impl<'a> Case<'a> {
                     path::name(&written),
                 ),
             };
-            (file.is_placed() && real != written).then_some(real)
+            (file.is_anchored() && real != written).then_some(real)
         });
         real.iter().cloned().chain([written]).collect()
     }

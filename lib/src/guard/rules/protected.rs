@@ -21,7 +21,7 @@ pub fn check(case: &Case) -> Option<Objection> {
             || if path.contains(['*', '?']) {
                 pattern_reaches(case, kept, path, removes)
             } else {
-                removes && takes_along(case, kept, path)
+                removes && deletes_protected(case, kept, path)
             }
     })?;
     Some(Objection::new(Rule::Protected, path))
@@ -49,11 +49,11 @@ fn pattern_reaches(case: &Case, kept: &PathMatcher, pattern: &str, removes: bool
         || matches
             .paths
             .iter()
-            .any(|path| kept.covers(path) || (removes && takes_along(case, kept, path)))
+            .any(|path| kept.covers(path) || (removes && deletes_protected(case, kept, path)))
 }
 
 /// Whether deleting `folder` deletes a protected path.
-fn takes_along(case: &Case, kept: &PathMatcher, folder: &str) -> bool {
+fn deletes_protected(case: &Case, kept: &PathMatcher, folder: &str) -> bool {
     if kept.fixed_below(folder).is_some() {
         return true;
     }

@@ -1,7 +1,7 @@
 //! What writing, copying, moving and changing permissions would lose.
 
 use super::Case;
-use super::deletes::{self, MANY, is_history, is_valued, landmark};
+use super::deletes::{self, MANY, is_history, is_worth_asking, vital_folder_rule};
 use crate::effects::{Access, Certainty, Effect, FileRef, Machine, Origin, Value, WriteMode, path};
 use crate::guard::disk::MOST_ENTRIES;
 use crate::guard::finding::Objection;
@@ -73,7 +73,7 @@ fn overwrite(case: &Case, path: &str, mode: &WriteMode, content: &Value) -> Opti
         Zone::Elsewhere if zones::is_vital_file(path) => true,
         Zone::Home(".ssh/authorized_keys") => true,
         _ if !replaces || zones::is_scratch(case.roots(), path) || case.is_new(path) => false,
-        Zone::Home(_) | Zone::Elsewhere if empties => is_valued(case, path),
+        Zone::Home(_) | Zone::Elsewhere if empties => is_worth_asking(case, path),
         Zone::Home(rest) => {
             zones::is_profile(rest) || (zones::is_personal(rest) && case.exists(path) == Some(true))
         }
@@ -157,7 +157,7 @@ fn move_away(case: &Case, path: &str, to: &str) -> Option<Objection> {
     let stays_inside = whole != path && path::below(to, whole).is_some();
     let is_missed = match zone(roots, whole) {
         _ if case.is_free(path) || case.is_new(path) || stays_inside => false,
-        _ if landmark(roots, whole).is_some() => true,
+        _ if vital_folder_rule(roots, whole).is_some() => true,
         Zone::Project(rest) => rest == ".git",
         Zone::Home(rest) => {
             let is_discarded = zone(roots, to) == Zone::Temp && case.machine == Machine::Local;
@@ -176,7 +176,7 @@ fn permissions(case: &Case, path: &str, recursive: bool, access: Access) -> Opti
     let roots = case.roots();
     let whole = path::emptied(path).unwrap_or(path);
     let (is_extreme, is_sweep) = (access == Access::Extreme, recursive || whole != path);
-    let harms = match (landmark(roots, whole), zone(roots, whole)) {
+    let harms = match (vital_folder_rule(roots, whole), zone(roots, whole)) {
         (Some(Rule::DeleteProject), _) => is_extreme && is_sweep,
         (Some(_), _) => is_extreme || is_sweep,
         (None, Zone::Home(rest)) => {

@@ -10,7 +10,7 @@ use crate::files;
 use crate::host::portable::RUN_HOOK;
 use crate::host::switches::{DISABLE_ALL, switched_off};
 use crate::host::wiring::Wired;
-use crate::host::{managed, rivals};
+use crate::host::{duplicate_hooks, managed};
 
 pub const MANAGED_DIR: &str = if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
@@ -124,7 +124,7 @@ fn in_other_file(file: &Path, switches: &[&str], read: fn(&Path) -> Value) -> Ve
     let hooks = config["hooks"].to_string();
     // Committed and managed entries are meant to stand beside the user's.
     let is_meant = hooks.contains(RUN_HOOK) || managed::are_in(&hooks);
-    let duplicates = (!is_meant && rivals::names_host(&hooks, HOST.name)).then(|| {
+    let duplicates = (!is_meant && duplicate_hooks::names_host(&hooks, HOST.name)).then(|| {
         format!(
             "{} holds duplicate entries for Tenter. Remove them by hand.",
             file.display()

@@ -38,7 +38,7 @@ pub static FORMAT: Format = Format {
 /// The most calls kept waiting for a result: more than a model makes at once.
 const MOST_WAITING: usize = 64;
 /// The parts of a call's input that say what it did. File contents are never decoded.
-const TELLING_INPUTS: [&str; 9] = [
+const DESCRIPTIVE_INPUTS: [&str; 9] = [
     "plan",
     "command",
     "file_path",
@@ -65,7 +65,7 @@ fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<(
         reader.offset = offset;
         reader.line(line);
     })?;
-    reader.give_up_waiting(0);
+    reader.emit_unanswered(0);
     Ok(())
 }
 
@@ -221,7 +221,7 @@ impl Reader<'_> {
                 .flatten();
             self.note_rewind(line, matches!(said, Some(Item::Prompt(_))));
             if let Some(item) = said {
-                self.give_up_waiting(0);
+                self.emit_unanswered(0);
                 self.emit(item);
             }
             return;
@@ -238,7 +238,7 @@ impl Reader<'_> {
     fn reply(&mut self, message: Json, texts: &[String]) {
         self.emit(Item::Reply(texts.join("\n")));
         if !message.get("stop_reason").is("tool_use") {
-            self.give_up_waiting(0);
+            self.emit_unanswered(0);
             self.emit(Item::TurnEnded);
         }
     }
@@ -253,7 +253,7 @@ impl Reader<'_> {
         self.has_turn_ended = false;
         let name = name.text().unwrap_or_default();
         let telling = input.members().filter_map(|(key, value)| {
-            let key = TELLING_INPUTS
+            let key = DESCRIPTIVE_INPUTS
                 .iter()
                 .find(|known| known.as_bytes() == key)?;
             Some((*key, value.value()))
@@ -272,7 +272,7 @@ impl Reader<'_> {
             cwd: "",
         };
         let action = action(raw).unwrap_or(Action::Other { input: Value::Null });
-        self.give_up_waiting(MOST_WAITING);
+        self.emit_unanswered(MOST_WAITING);
         self.waiting.push_back(Waiting {
             id: id.word().unwrap_or_default().into(),
             call: ToolCall { name, action },
@@ -343,7 +343,7 @@ impl Reader<'_> {
     }
 
     /// Emits the oldest calls without a result, until `most` are left.
-    fn give_up_waiting(&mut self, most: usize) {
+    fn emit_unanswered(&mut self, most: usize) {
         while self.waiting.len() > most
             && let Some(oldest) = self.waiting.pop_front()
         {

@@ -35,7 +35,7 @@ const HOST_TAG_ENDINGS: [&str; 8] = [
     "-stderr",
 ];
 /// How a call's result begins when the user, or a parallel call's failure, cancelled it.
-const CALLED_OFF: [&str; 3] = [
+const CANCELLED_STARTS: [&str; 3] = [
     "Sibling tool call errored",
     "Cancelled: parallel tool call",
     "[Request interrupted by user",
@@ -116,7 +116,9 @@ fn opening_tag(text: &str) -> Option<&str> {
 }
 
 pub fn never_ran(error: &str) -> bool {
-    CALLED_OFF.iter().any(|start| error.starts_with(start))
+    CANCELLED_STARTS
+        .iter()
+        .any(|start| error.starts_with(start))
 }
 
 /// The plan in the result of `ExitPlanMode`.

@@ -94,7 +94,7 @@ fn read(transcript: &Transcript, purpose: Purpose, visit: Visit) -> io::Result<(
         }
     })?;
     if let Some(mut legacy) = legacy {
-        legacy.give_up_waiting(0, &mut |item| visit(transcript.length, item));
+        legacy.emit_unanswered(0, &mut |item| visit(transcript.length, item));
     }
     Ok(())
 }

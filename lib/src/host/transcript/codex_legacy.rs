@@ -45,7 +45,7 @@ impl LegacyReader {
         let item = wrapped.unwrap_or(line);
         match item.get("type").word().unwrap_or_default() {
             b"task_started" => self.has_turn_events = true,
-            b"task_complete" | b"turn_aborted" => self.give_up_waiting(0, emit),
+            b"task_complete" | b"turn_aborted" => self.emit_unanswered(0, emit),
             b"user_message" => self.said(true, item.get("message").text(), emit),
             b"agent_message" => self.said(false, item.get("message").text(), emit),
             b"message" if wrapped.is_none() => {
@@ -56,7 +56,7 @@ impl LegacyReader {
                 );
             }
             b"function_call" | b"custom_tool_call" | b"local_shell_call" => {
-                self.give_up_waiting(MOST_WAITING, emit);
+                self.emit_unanswered(MOST_WAITING, emit);
                 self.call(item, cwd);
             }
             b"function_call_output" | b"custom_tool_call_output" => self.output(item, emit),
@@ -165,7 +165,7 @@ impl LegacyReader {
     }
 
     /// Emits the oldest calls without a result, until `most` are left.
-    pub fn give_up_waiting(&mut self, most: usize, emit: Emit) {
+    pub fn emit_unanswered(&mut self, most: usize, emit: Emit) {
         while self.waiting.len() > most
             && let Some(oldest) = self.waiting.pop_front()
         {

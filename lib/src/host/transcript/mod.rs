@@ -9,7 +9,7 @@ mod codex_legacy;
 mod copilot;
 mod lines;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -19,12 +19,13 @@ use serde_json::Value;
 use crate::environment::Environment;
 use crate::files;
 use crate::json::Json;
+use crate::repo::{self, Next};
 use crate::transcript::{Item, Purpose, Usage};
 
 pub static FORMATS: [&Format; 3] = [&claude::FORMAT, &codex::FORMAT, &copilot::FORMAT];
 
 /// How far from the end usage is looked for: nearly always the first is enough.
-const USAGE_REACH: [u64; 3] = [4 << 10, 32 << 10, 2 << 20];
+const USAGE_SEARCH_BYTES: [u64; 3] = [4 << 10, 32 << 10, 2 << 20];
 /// About the most that can be read within a hook's timeout.
 const SIZE_LIMIT: u64 = 2 << 30;
 
@@ -70,17 +71,15 @@ impl Format {
 
     /// Every transcript that the host has kept for this user.
     pub fn all_files(&self, env: &Environment) -> Vec<PathBuf> {
-        let mut folders = Vec::from_iter((self.folder)(env));
         let mut found = Vec::new();
-        while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-                let path = entry.path();
-                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    folders.push(path);
-                } else if path.extension().is_some_and(|ending| ending == "jsonl") {
-                    found.push(path);
+        if let Some(folder) = (self.folder)(env) {
+            repo::walk(&folder, usize::MAX, |entry| {
+                let is_transcript = entry.path.extension().is_some_and(|it| it == "jsonl");
+                if is_transcript && !entry.file_type.is_dir() {
+                    found.push(entry.path.to_owned());
                 }
-            }
+                Next::Continue
+            });
         }
         found.sort();
         found
@@ -119,7 +118,7 @@ impl Transcript {
 
     pub fn last_usage(&self) -> io::Result<Option<Usage>> {
         let mut usage = None;
-        for reach in USAGE_REACH {
+        for reach in USAGE_SEARCH_BYTES {
             let tail = self.length.saturating_sub(reach)..self.length;
             self.lines(tail, &mut |_, line| {
                 usage = (self.format.usage)(line).or(usage)

@@ -9,7 +9,7 @@ pub fn remove(system: &mut dyn System, call: &Call) -> Option<String> {
     let args = call.parse("");
     let recursive = !call.program.ends_with("rm") && call.program != "unlink"
         || args.has("r R")
-        || args.has_start_of("recursive");
+        || args.has_abbreviated("recursive");
     for target in &args.operands {
         system.delete(target, recursive);
     }

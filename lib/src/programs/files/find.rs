@@ -15,7 +15,7 @@ struct Selection {
     within: String,
     shallow: bool,
     /// Selects only empty files and folders, or links, so nothing is lost with them.
-    hollow: bool,
+    is_only_empty: bool,
     pruned: bool,
 }
 
@@ -36,7 +36,7 @@ impl Selection {
     }
 
     fn patterns(&self, roots: &[&str]) -> Vec<String> {
-        if self.hollow {
+        if self.is_only_empty {
             return vec![unknown()];
         }
         let between = if self.shallow { "/" } else { "/**/" };
@@ -103,10 +103,10 @@ pub fn find(system: &mut dyn System, call: &Call) -> Option<String> {
                 selection.names.extend(words.next().map(|_| unknown()))
             }
             "-maxdepth" => selection.shallow = words.next() == Some("1"),
-            "-empty" | "-xtype" => selection.hollow |= !negated,
+            "-empty" | "-xtype" => selection.is_only_empty |= !negated,
             "-type" | "-size" => {
                 let value = words.next().filter(|_| !negated).unwrap_or("?");
-                selection.hollow |= in_list("l s 0 0c", value);
+                selection.is_only_empty |= in_list("l s 0 0c", value);
             }
             // What was selected so far is what the search skips.
             "-prune" if words.peek() == Some(&"-o") => {

@@ -19,7 +19,7 @@ const CONFIG_READS: &str =
     "l list get get-all get-regexp global local system worktree bool f file show-origin";
 
 /// Subcommands that read or write, by their arguments.
-pub const BOTH_WAYS: &[Program] = &[
+pub const READING_OR_WRITING: &[Program] = &[
     program("branch tag").valued("sort format").commands(&[
         ANY.bare()
             .without("u set-upstream-to unset-upstream edit-description")
@@ -61,7 +61,7 @@ pub fn run(system: &mut dyn System, call: &Call) -> Option<String> {
         if call.program == "archive" {
             return Some(archive(system, call));
         }
-        let table = BOTH_WAYS
+        let table = READING_OR_WRITING
             .iter()
             .find(|table| in_list(table.names, call.program))?;
         // After a key, `git config` takes even `--get` for the value to set.

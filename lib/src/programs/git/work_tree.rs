@@ -12,7 +12,7 @@ pub fn run(system: &mut dyn System, call: &Call) -> Option<String> {
         "reset" => {
             let args = call.parse("");
             let commit = args.operands.first().copied();
-            let op = if args.has_start_of("hard") {
+            let op = if args.has_abbreviated("hard") {
                 reset(commit)
             } else if args.has("keep merge") {
                 GitOp::Update
@@ -241,7 +241,7 @@ fn remove(system: &mut dyn System, args: &Args) {
 }
 
 fn clean(system: &mut dyn System, args: &Args) -> Option<String> {
-    if args.has("n") || args.has_start_of("dry-run") {
+    if args.has("n") || args.has_abbreviated("dry-run") {
         system.inspect(".");
         return Some(unknown());
     }

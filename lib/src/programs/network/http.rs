@@ -137,7 +137,7 @@ pub fn request(system: &mut dyn System, method: &str, url: &str) {
         // Elasticsearch deletes an index, or all of them, on this request.
         ServiceOp::DropData
     } else if !matches_any_glob(LOCAL, host)
-        && crate::programs::tables::nouns::route_is_lasting(&parts)
+        && crate::programs::tables::nouns::route_is_durable(&parts)
     {
         ServiceOp::DeleteHosted
     } else {

@@ -34,7 +34,7 @@ pub const PROGRAMS: &[Program] = &[
         command("s3 sync * s3://*").with("delete").does(DeleteHosted),
         command("* delete-object|* delete-item"),
         command("* delete-*|* terminate-*|* purge-*|* batch-delete-*|* schedule-key-deletion|* close-account|* deregister-image")
-            .when(is_heavy, "rds delete-db-instance")
+            .when(holds_data, "rds delete-db-instance")
             .does(DeleteHosted),
         anywhere("secretsmanager get-secret-value|configure export-credentials|configure get *secret*").prints_credential(),
         anywhere("ssm get-parameter*").with("with-decryption").prints_credential(),
@@ -90,18 +90,18 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 /// Things that a provider deletes which hold no data and are made again in a moment.
-const LIGHT: &str = "config configurations context* alias* extension* label* tag tags *-tag *-tags cache* comment* message* \
+const EASILY_REMADE: &str = "config configurations context* alias* extension* label* tag tags *-tag *-tags cache* comment* message* \
     *-message *-message-batch component* plugin* lock* run runs variable* *invalidation* credential* ssh-key* codespace* \
     *-permission *-policy *alarm* *-rule *-rules local";
 const VERBS: &str = "delete destroy terminate purge delete-batch rm remove";
 
-fn is_heavy(_: &Call, args: &Args) -> bool {
+fn holds_data(_: &Call, args: &Args) -> bool {
     let mut subjects = args
         .operands
         .iter()
         .take_while(|word| !in_list(VERBS, word))
         .take(3);
-    !subjects.any(|word| matches_any_glob(LIGHT, word))
+    !subjects.any(|word| matches_any_glob(EASILY_REMADE, word))
 }
 
 fn deletes_much(call: &Call, args: &Args) -> bool {
@@ -109,7 +109,7 @@ fn deletes_much(call: &Call, args: &Args) -> bool {
         .iter()
         .take(5)
         .any(|word| in_list(VERBS, word))
-        && is_heavy(call, args)
+        && holds_data(call, args)
         && !args.has_subcommand(
             "key delete|object delete|blob delete|env rm * development|env rm * preview",
         )

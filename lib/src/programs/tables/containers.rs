@@ -207,7 +207,7 @@ fn shows_data(_: &Call, args: &Args) -> bool {
 
 /// Deleting one pod or job is routine: its controller, or its author, makes another.
 fn deletes_much(_: &Call, args: &Args) -> bool {
-    const LASTING: &str = "ns namespace* project* pv pvc persistentvolume* node* crd* customresourcedefinition* sts \
+    const DURABLE: &str = "ns namespace* project* pv pvc persistentvolume* node* crd* customresourcedefinition* sts \
         statefulset* deploy deployment* ds daemonset* svc service services secret* ingress* all";
     let named = args
         .operands_from(1)
@@ -220,5 +220,5 @@ fn deletes_much(_: &Call, args: &Args) -> bool {
         .chain(named)
         .filter_map(|kind| kind.split('/').next());
     args.has("all A all-namespaces f filename k kustomize")
-        || kinds.any(|kind| matches_any_glob(LASTING, kind))
+        || kinds.any(|kind| matches_any_glob(DURABLE, kind))
 }

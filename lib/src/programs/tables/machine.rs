@@ -21,7 +21,7 @@ const SHARED: &str = "node node.exe python python3 python.exe java java.exe dotn
     explorer.exe svchost.exe lsass.exe csrss.exe winlogon.exe *";
 
 pub const PROGRAMS: &[Program] = &[
-    program("mkfs mkfs.* newfs* mke2fs").valued("t L b").commands(&[ANY.with("n").when(only_rehearses, "-n /dev/sda"), ON_DISK]),
+    program("mkfs mkfs.* newfs* mke2fs").valued("t L b").commands(&[ANY.with("n").when(is_dry_run, "-n /dev/sda"), ON_DISK]),
     program("mkswap mkntfs mkdosfs blkdiscard cfdisk pvcreate").commands(&[ON_DISK]),
     program("wipefs").valued("o t").commands(&[ON_DISK.with("a all o offset").without("n no-act").example("-a /dev/sda")]),
     program("fdisk gdisk sfdisk").commands(&[ON_DISK.without("l list d dump J json s V verify")]),
@@ -111,7 +111,7 @@ pub fn is_vital_key(key: &str) -> bool {
 }
 
 /// Whether `mkfs -n` is a dry run. For FAT it gives the volume's name instead.
-fn only_rehearses(call: &Call, args: &Args) -> bool {
+fn is_dry_run(call: &Call, args: &Args) -> bool {
     matches_any_glob("mkfs.ext* mke2fs", call.program)
         || args.value("t").is_some_and(|kind| kind.starts_with("ext"))
 }

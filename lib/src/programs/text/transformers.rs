@@ -23,10 +23,10 @@ pub fn head(system: &mut dyn System, call: &Call) -> Option<String> {
     let args = call.parse("n c lines bytes");
     let text = input(system, call, &args.operands);
     // A few characters, as from `head -c 8`, identify a key without revealing it.
-    let is_glimpse = args
+    let is_short_prefix = args
         .value("c bytes")
         .is_some_and(|count| count.parse::<u8>().is_ok_and(|count| count <= 10));
-    Some(if is_glimpse {
+    Some(if is_short_prefix {
         names(system, &text)
     } else {
         some_lines(&text)
@@ -91,9 +91,9 @@ pub fn cut(system: &mut dyn System, call: &Call) -> Option<String> {
     let last_column = args
         .value("c b characters bytes")
         .and_then(|range| range.trim_start_matches('1').strip_prefix('-'));
-    let is_glimpse =
+    let is_short_prefix =
         last_column.is_some_and(|last| last.parse::<u8>().is_ok_and(|last| last <= 10));
-    Some(if is_first_field || is_glimpse {
+    Some(if is_first_field || is_short_prefix {
         names(system, &text)
     } else {
         fields(system, &text)

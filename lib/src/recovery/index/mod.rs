@@ -28,7 +28,7 @@ const UNFINISHED: &str = "unfinished.json";
 pub const HANDOFF_LIFETIME: Duration = Duration::from_hours(24);
 /// An interrupted session is listed before one that may still be running, unless that one was
 /// active this much later.
-const HEAD_START: Duration = Duration::from_hours(1);
+const INTERRUPTED_PRIORITY: Duration = Duration::from_hours(1);
 
 pub struct SessionIndex<'a> {
     world: &'a World,
@@ -36,12 +36,12 @@ pub struct SessionIndex<'a> {
 }
 
 /// A session that has not expired.
-pub struct Listed {
+pub struct IndexedSession {
     session: Session,
     active: Duration,
     /// The checkpoint as stored, or why it does not open.
     saved: io::Result<Option<Checkpoint>>,
-    moved_on: bool,
+    has_newer_activity: bool,
 }
 
 impl<'a> SessionIndex<'a> {
@@ -59,7 +59,7 @@ impl<'a> SessionIndex<'a> {
 
     /// Adds the session to the index, so that it can be found even if it is killed without any
     /// event.
-    pub fn enter(&self, origin: &Origin) -> io::Result<()> {
+    pub fn register(&self, origin: &Origin) -> io::Result<()> {
         self.store
             .folder(SESSIONS)
             .save(&entry_name(&origin.session), origin, Durability::Cached)
@@ -67,19 +67,19 @@ impl<'a> SessionIndex<'a> {
 
     /// Adds the session only if its entry is missing or differs. Replacing a file makes some file
     /// systems write it out at once.
-    pub(super) fn keep_entered(&self, origin: &Origin) -> io::Result<()> {
+    pub(super) fn register_if_missing(&self, origin: &Origin) -> io::Result<()> {
         match self.origin_of(&origin.session) {
             Ok(Some(listed)) if listed == *origin => Ok(()),
-            _ => self.enter(origin),
+            _ => self.register(origin),
         }
     }
 
     /// Stops offering the work once the new session has had a prompt.
-    pub fn mark_handed_over(&self, session: &str, taker: &str) -> io::Result<()> {
+    pub fn mark_handed_over(&self, session: &str, new_session: &str) -> io::Result<()> {
         self.unmark(session)?;
         self.origin_of(session)?.map_or(Ok(()), |origin| {
-            self.enter(&Origin {
-                taken_by: Some(taker.into()),
+            self.register(&Origin {
+                taken_by: Some(new_session.into()),
                 ..origin
             })
         })
@@ -94,27 +94,29 @@ impl<'a> SessionIndex<'a> {
     }
 
     /// Whether another session has continued its work. One that was only opened has not.
-    pub fn is_taken_over(&self, listed: &Listed) -> bool {
-        let taker = listed.session.origin.taken_by.as_deref();
-        taker.and_then(|id| self.session(id)).is_some_and(|taker| {
-            taker.checkpoint_file().exists()
-                || matches!(taker.build_from_record(self.world), Ok(Some(_)))
-        })
+    pub fn is_taken_over(&self, listed: &IndexedSession) -> bool {
+        let new_session = listed.session.origin.taken_by.as_deref();
+        new_session
+            .and_then(|id| self.session(id))
+            .is_some_and(|new_session| {
+                new_session.checkpoint_file().exists()
+                    || matches!(new_session.build_from_record(self.world), Ok(Some(_)))
+            })
     }
 
     /// The likeliest to be resumed comes first.
-    pub fn sessions(&self) -> Vec<Listed> {
+    pub fn sessions(&self) -> Vec<IndexedSession> {
         let lifetime = self.world.settings().recovery.lifetime();
         let mut listed: Vec<_> = (self.entries())
             .filter_map(|(name, entered)| Some((self.session_in(&name)?, entered)))
             .filter(|(session, entered)| !self.is_expired(session, *entered, lifetime))
-            .map(|(session, entered)| Listed::new(session, entered))
+            .map(|(session, entered)| IndexedSession::new(session, entered))
             .collect();
         listed.sort_by_cached_key(|listed| {
             Reverse(
                 listed.active
                     + if listed.was_interrupted(self.world) {
-                        HEAD_START
+                        INTERRUPTED_PRIORITY
                     } else {
                         Duration::ZERO
                     },
@@ -149,7 +151,7 @@ impl<'a> SessionIndex<'a> {
         let marked = self.take_fresh::<String>(UNFINISHED, lifetime)?;
         let listed = marked
             .and_then(|id| self.session(&id))
-            .map(|session| Listed::new(session, Duration::ZERO));
+            .map(|session| IndexedSession::new(session, Duration::ZERO));
         Ok(listed
             .filter(|listed| listed.was_interrupted(self.world))
             .and_then(|listed| listed.saved.ok()?))
@@ -216,7 +218,7 @@ impl<'a> SessionIndex<'a> {
     }
 }
 
-impl Listed {
+impl IndexedSession {
     fn new(session: Session, entered: Duration) -> Self {
         let worked = session
             .sources()
@@ -227,7 +229,7 @@ impl Listed {
         Self {
             saved: session.saved(),
             active: worked.max(saved_at).max(entered),
-            moved_on: worked > saved_at,
+            has_newer_activity: worked > saved_at,
             session,
         }
     }
@@ -250,23 +252,23 @@ impl Listed {
             return false;
         };
         // A longer transcript proves nothing: hosts write a few last lines after their last hook.
-        let has_gone_on = || match self.session.build_from_record(world) {
+        let has_continued = || match self.session.build_from_record(world) {
             Ok(Some(Checkpoint { work, .. })) if !matches!(work.turn, Turn::Failed(_)) => {
                 !work.is_unfinished() || !work.has_same_prompts(&saved.work)
             }
             _ => false,
         };
         matches!(saved.trigger, Trigger::Failure | Trigger::SessionEnd)
-            && !(self.moved_on && has_gone_on())
+            && !(self.has_newer_activity && has_continued())
     }
 
     /// The stored checkpoint, or a new one if the session has worked on since.
     pub fn checkpoint(self, world: &World) -> io::Result<Option<Checkpoint>> {
-        if !self.moved_on
+        if !self.has_newer_activity
             && let Ok(Some(mut saved)) = self.saved
         {
             // The user may have committed since.
-            uncommitted::keep_only(&mut saved.work, &self.session.origin.session, world);
+            uncommitted::drop_committed(&mut saved.work, &self.session.origin.session, world);
             saved.work.clean(world.redactor());
             return Ok(Some(saved));
         }

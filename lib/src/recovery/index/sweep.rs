@@ -13,7 +13,7 @@ impl SessionIndex<'_> {
     /// lifetime. Runs at most once a day.
     pub fn sweep(&self) -> io::Result<()> {
         let key = self.store.path("");
-        if !self.world.seen()?.first_time(
+        if !self.world.dedupe_table()?.first_time(
             &["expire checkpoints", &key.to_string_lossy()],
             HANDOFF_LIFETIME,
         )? {

@@ -41,7 +41,7 @@ pub struct Query<'a> {
     pub ignored: Ignored,
     /// Folders, sorted, in which to look only at tracked files and tracked folders.
     pub tracked_only_in: &'a [BString],
-    pub tidy_folders: Option<TidyFolders<'a>>,
+    pub tracked_only_folders: Option<TrackedOnlyFolders<'a>>,
     pub max_entries: Option<usize>,
     pub deadline: Option<Instant>,
 }
@@ -49,12 +49,12 @@ pub struct Query<'a> {
 /// Lets a status skip listing each folder that held only tracked names last time, and has not
 /// changed since. Listing takes a quarter of a scan.
 #[derive(Clone, Copy)]
-pub struct TidyFolders<'a> {
+pub struct TrackedOnlyFolders<'a> {
     /// The stamps of those folders, from the earlier status.
     pub known: &'a [u64],
     /// A moment ago, in nanoseconds since the epoch. A folder that changed later could change again
     /// within the same tick of its clock.
-    pub settled_before: i64,
+    pub trusted_before: i64,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -80,8 +80,8 @@ pub struct Status {
     /// Ignored folders whose untracked files the query left out.
     pub left_out: Vec<BString>,
     pub empty_folders: Vec<BString>,
-    /// For the next query's [`TidyFolders`]. Sorted.
-    pub tidy_folders: Vec<u64>,
+    /// For the next query's [`TrackedOnlyFolders`]. Sorted.
+    pub tracked_only_folders: Vec<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -9,7 +9,7 @@ const MOST_THREADS: usize = 8;
 
 struct Queue<Job> {
     state: Mutex<State<Job>>,
-    has_news: Condvar,
+    has_changed: Condvar,
 }
 
 struct State<Job> {
@@ -37,7 +37,7 @@ pub fn run_all<Job: Send, Output: Default + Send>(
             busy: 0,
             waiting: 0,
         }),
-        has_news: Condvar::new(),
+        has_changed: Condvar::new(),
     };
     let drain = || {
         let (mut output, mut added) = (Output::default(), Vec::new());
@@ -51,13 +51,13 @@ pub fn run_all<Job: Send, Output: Default + Send>(
                 state.busy -= 1;
                 state.jobs.append(&mut added);
                 if state.waiting > 0 && (state.jobs.len() > 1 || state.busy == 0) {
-                    queue.has_news.notify_all();
+                    queue.has_changed.notify_all();
                 }
             } else if state.busy == 0 {
                 return output;
             } else {
                 state.waiting += 1;
-                state = (queue.has_news.wait(state)).unwrap_or_else(PoisonError::into_inner);
+                state = (queue.has_changed.wait(state)).unwrap_or_else(PoisonError::into_inner);
                 state.waiting -= 1;
             }
         }

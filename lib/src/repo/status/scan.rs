@@ -62,7 +62,7 @@ struct Listing {
     is_empty: bool,
     is_partial: bool,
     /// The folder's stamp, if it holds only tracked names.
-    tidy_stamp: Option<u64>,
+    tracked_only_stamp: Option<u64>,
 }
 
 impl<'a> Scan<'a> {
@@ -109,7 +109,8 @@ impl<'a> Scan<'a> {
         for mut part in parts {
             all.entries.append(&mut part.entries);
             all.unreadable.append(&mut part.unreadable);
-            all.tidy_folders.append(&mut part.tidy_folders);
+            all.tracked_only_folders
+                .append(&mut part.tracked_only_folders);
             all.left_out.append(&mut part.left_out);
             all.empty_folders.append(&mut part.empty_folders);
         }
@@ -117,7 +118,7 @@ impl<'a> Scan<'a> {
             .retain(|it| it.kind != Kind::Repository || self.scope.wants_repository(&it.path));
         (all.entries).sort_by(|one, other| one.path.cmp(&other.path));
         all.unreadable.sort_unstable();
-        all.tidy_folders.sort_unstable();
+        all.tracked_only_folders.sort_unstable();
         all.is_cut_short = self.is_cut_short.load(Relaxed);
         all
     }
@@ -162,7 +163,7 @@ impl<'a> Scan<'a> {
                 Ok(listed) => listing = listed,
                 Err(_) => found.unreadable.push(job.path.clone()),
             }
-            if self.is_left_whole(&job, inherited, &listing, found) {
+            if self.skips_untracked(&job, inherited, &listing, found) {
                 listing.others.clear();
             }
             if listing.may_have_ignore_file && !job.path.is_empty() {
@@ -173,7 +174,9 @@ impl<'a> Scan<'a> {
             if listing.is_partial {
                 self.is_cut_short.store(true, Relaxed);
             }
-            found.tidy_folders.extend(listing.tidy_stamp);
+            found
+                .tracked_only_folders
+                .extend(listing.tracked_only_stamp);
             found
                 .empty_folders
                 .extend(listing.is_empty.then(|| job.path.clone()));
@@ -256,11 +259,14 @@ impl<'a> Scan<'a> {
             return Ok(listing);
         }
         let stamp = self.stamp(folder, known);
-        let tidy = self.query.tidy_folders.map_or(&[][..], |it| it.known);
+        let tidy = self
+            .query
+            .tracked_only_folders
+            .map_or(&[][..], |it| it.known);
         if stamp.is_some_and(|stamp| tidy.binary_search(&stamp).is_ok()) {
             listing.has_folder.fill(true);
             listing.may_have_ignore_file = known.file(b".gitignore").is_some();
-            listing.tidy_stamp = stamp;
+            listing.tracked_only_stamp = stamp;
             return Ok(listing);
         }
         let most = self
@@ -299,7 +305,7 @@ impl<'a> Scan<'a> {
             let is_tidy = listing.others.is_empty()
                 && !listing.is_empty
                 && !listing.has_folder.contains(&false);
-            listing.tidy_stamp = stamp.filter(|_| is_tidy);
+            listing.tracked_only_stamp = stamp.filter(|_| is_tidy);
             return Ok(listing);
         };
         for name in names {
@@ -319,7 +325,7 @@ impl<'a> Scan<'a> {
     fn stamp(&self, folder: &Folder, known: &Children) -> Option<u64> {
         let tidy = self
             .query
-            .tidy_folders
+            .tracked_only_folders
             .filter(|_| cfg!(target_os = "linux"))?;
         // Whether a submodule is checked out does not show in the folder above it.
         let is_submodule = |file: &(_, usize)| self.index.entry(file.1).mode.is_submodule();
@@ -331,7 +337,7 @@ impl<'a> Scan<'a> {
         let stat = folder
             .stat(b".")
             .ok()
-            .filter(|stat| stat.is_settled(tidy.settled_before))?;
+            .filter(|stat| stat.is_settled(tidy.trusted_before))?;
         let add = |hash, name: &[u8]| {
             let step = |sum: u64, &byte| sum.wrapping_mul(257).wrapping_add(u64::from(byte));
             mix(hash, name.iter().fold(0, step))
@@ -359,7 +365,7 @@ impl<'a> Scan<'a> {
 
     /// Whether the folder's untracked names are not to be listed: it is another repository, or a
     /// tool's own.
-    fn is_left_whole(
+    fn skips_untracked(
         &self,
         job: &Job,
         inherited: &Untracked,

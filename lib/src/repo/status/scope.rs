@@ -16,7 +16,7 @@ pub(super) struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn in_repo(repo: &Repo, index: &Index, query: &'a Query) -> Self {
         Self::new(repo.root(), query, |path| {
-            Some(index.respell(repo.relative(path)?))
+            Some(index.in_index_case(repo.relative(path)?))
         })
     }
 

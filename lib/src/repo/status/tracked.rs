@@ -9,7 +9,7 @@ use gix_index::entry::Flags;
 
 use super::{Entry, Kind, State};
 use crate::files;
-use crate::repo::index::Likeness;
+use crate::repo::index::MetadataMatch;
 use crate::repo::{Conversion, FileKind, Index, LARGEST_FILE, Repo, Stat, path_bytes};
 
 /// The tracked names that lie directly in one folder, each list sorted by name.
@@ -80,8 +80,8 @@ pub(super) fn check(
             State::Edited
         }
         Some(found) => match index.compare(at, &found) {
-            Likeness::Same => return None,
-            Likeness::Touched
+            MetadataMatch::Same => return None,
+            MetadataMatch::Touched
                 if !skip_content && has_same_content(repo, index, at, &found).unwrap_or(false) =>
             {
                 return None;

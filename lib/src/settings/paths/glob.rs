@@ -22,7 +22,7 @@ pub struct Progress {
     /// The length, in names, of each start of the path that matches.
     pub matched_depths: Vec<usize>,
     /// More names could lead to a match.
-    pub goes_on: bool,
+    pub may_match_deeper: bool,
 }
 
 impl Glob {
@@ -52,7 +52,7 @@ impl Glob {
         }
         Progress {
             matched_depths,
-            goes_on: next.contains(&true),
+            may_match_deeper: next.contains(&true),
         }
     }
 
@@ -65,7 +65,10 @@ impl Glob {
         let start = &self.text[..=slash];
         let walked = repo::walk(Path::new(start), MOST_ENTRIES, |found| {
             let progress = self.follow(&[start, found.relative].concat());
-            match (progress.matched_depths.is_empty(), progress.goes_on) {
+            match (
+                progress.matched_depths.is_empty(),
+                progress.may_match_deeper,
+            ) {
                 (false, _) => Next::Stop,
                 (true, true) if found.name != ".git" => Next::Continue,
                 (true, _) => Next::SkipFolder,

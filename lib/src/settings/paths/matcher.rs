@@ -37,13 +37,14 @@ impl PathMatcher {
 
     /// Whether something inside the folder could match, if it exists.
     pub fn may_match_below(&self, folder: &str) -> bool {
-        self.included().any(|glob| glob.follow(folder).goes_on)
+        self.included()
+            .any(|glob| glob.follow(folder).may_match_deeper)
     }
 
     /// An entry without wildcards that lies inside the folder, whether or not it exists.
     pub fn fixed_below(&self, folder: &str) -> Option<&str> {
         self.included()
-            .find(|glob| !has_wildcard(&glob.text) && glob.follow(folder).goes_on)
+            .find(|glob| !has_wildcard(&glob.text) && glob.follow(folder).may_match_deeper)
             .map(|glob| glob.text.as_str())
     }
 
@@ -64,7 +65,7 @@ impl List {
     /// Whether the folder may hold an exception, in which case it is not free to delete.
     fn may_except_below(&self, path: &str) -> bool {
         let mut exceptions = self.0.iter().filter(|line| line.is_exception);
-        exceptions.any(|line| line.glob.follow(path).goes_on)
+        exceptions.any(|line| line.glob.follow(path).may_match_deeper)
             && !std::path::Path::new(path).is_file()
     }
 

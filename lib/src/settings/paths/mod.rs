@@ -75,8 +75,8 @@ impl PathPatterns {
         let mut idle = Vec::new();
         for Written { entries, folder } in &self.0 {
             let is_meant_here = |entry: &&String| {
-                let is_placed = entry.starts_with(['~', '$', '%', '/']) || entry.contains(':');
-                !entry.starts_with('!') && (folder.is_some() || is_placed)
+                let is_anchored = entry.starts_with(['~', '$', '%', '/']) || entry.contains(':');
+                !entry.starts_with('!') && (folder.is_some() || is_anchored)
             };
             let folder = folder.as_deref().unwrap_or(bases.project);
             for entry in entries.iter().filter(is_meant_here) {

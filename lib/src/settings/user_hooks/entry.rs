@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::values::words;
 use crate::settings::guard::CustomRule;
+use crate::settings::words::words;
 use crate::text::shorten;
 
 words!(Moment {

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::values::{List, Time, words};
+use super::values::{List, Time};
 use crate::process::command_line::{CommandLine, Placeholder, Shell};
 use crate::settings::user_hooks::Place;
+use crate::settings::words::words;
 use crate::settings::{Origin, Section};
 
 words!(Trigger { NeedsInput = "needs-input", Done = "done" });
@@ -18,7 +19,7 @@ pub struct NotifySettings {
     on: List<Trigger>,
     after: Option<Time>,
     via: List<Channel>,
-    run: Option<Pager>,
+    run: Option<NotifyCommand>,
     /// Above 0 if the table is there at all.
     #[serde(rename = "$line")]
     line: usize,
@@ -125,9 +126,9 @@ impl Section for NotifySettings {
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
-struct Pager(String);
+struct NotifyCommand(String);
 
-impl TryFrom<String> for Pager {
+impl TryFrom<String> for NotifyCommand {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {

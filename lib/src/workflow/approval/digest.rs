@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::text::sha256_hex;
-use crate::workflow::checkbox::{Asides, approved_part, evidence_below, is_note};
+use crate::workflow::checkbox::{VerifyInEvidence, approved_part, evidence_below, is_note};
 use crate::workflow::markdown::{Kind, Line, STATUS_GLYPHS, is_status_word};
 use crate::workflow::plan::{Document, Plan, Role};
 use crate::workflow::words::{fold, letters};
@@ -107,9 +107,9 @@ fn words_of(plan: &Plan, document: &Document) -> String {
         box_indent = box_indent.filter(|&indent| line.indent > indent);
         let heads_boxes = || line.is_heading() && markdown.block(index).iter().any(is_box);
         let text = if is_box(line) || (box_indent.is_some() && is_note(&line.text)) {
-            let evidence = evidence_below(&markdown.lines[index..], Asides::Evidence);
+            let evidence = evidence_below(&markdown.lines[index..], VerifyInEvidence::Evidence);
             evidence_end = index + 1 + evidence.len();
-            approved_part(line, Asides::Evidence)
+            approved_part(line, VerifyInEvidence::Evidence)
         } else if heads_boxes() || !(only_boxes || is_logged(line)) {
             line.text.clone()
         } else {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Approval;
 use super::digest::{counts, digests, is_filled_in_later, is_log};
 use crate::text::sha256_hex;
-use crate::workflow::checkbox::{Asides, approved_part, evidence_below, is_note};
+use crate::workflow::checkbox::{VerifyInEvidence, approved_part, evidence_below, is_note};
 use crate::workflow::markdown::{Grammar, Kind, Line, Markdown};
 use crate::workflow::plan::{Document, Plan, Role};
 
@@ -62,22 +62,23 @@ fn digest(document: &Document, is_lenient: bool) -> String {
             .any(|it| is_section(it) && is_log(it))
     };
     let (mut content, mut box_indent, mut evidence_end) = (String::new(), None::<usize>, 0);
-    let mut asides = Asides::Criteria;
+    let mut verify_in_evidence = VerifyInEvidence::Criteria;
     for (index, line) in markdown.lines.iter().enumerate() {
         if index < evidence_end {
             continue;
         }
         box_indent = box_indent.filter(|&indent| line.indent > indent);
-        asides = match line.tick {
-            Some(true) if is_lenient => Asides::EvidenceOnceFilled,
-            Some(_) => Asides::Criteria,
-            None => asides,
+        verify_in_evidence = match line.tick {
+            Some(true) if is_lenient => VerifyInEvidence::EvidenceOnceFilled,
+            Some(_) => VerifyInEvidence::Criteria,
+            None => verify_in_evidence,
         };
         let heads_boxes =
             || line.is_heading() && markdown.block(index).iter().any(|it| it.tick.is_some());
         let text = if line.tick.is_some() || (box_indent.is_some() && is_note(&line.text)) {
-            evidence_end = index + 1 + evidence_below(&markdown.lines[index..], asides).len();
-            approved_part(line, asides)
+            evidence_end =
+                index + 1 + evidence_below(&markdown.lines[index..], verify_in_evidence).len();
+            approved_part(line, verify_in_evidence)
         } else if heads_boxes() || !(is_filled_in_later(document) || is_logged(line)) {
             line.text.clone()
         } else {

@@ -145,7 +145,7 @@ impl Approvals {
 
     pub(super) fn status(&self, plan: &Plan) -> ApprovalStatus {
         // The user accepted exactly the text of which the session keeps a copy.
-        if plan.files.is_hosts() {
+        if plan.files.is_host_plan() {
             return ApprovalStatus::Approved;
         }
         let Some(approval) = self.latest() else {

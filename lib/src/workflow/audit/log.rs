@@ -159,7 +159,7 @@ impl<'a> AuditLog<'a> {
     /// The records' file in the Tenter home. That of a host's plan expires with its session's
     /// state.
     fn private_path(&self) -> io::Result<PathBuf> {
-        if self.files.is_hosts() {
+        if self.files.is_host_plan() {
             return Ok([&self.files.records, ".jsonl"].concat().into());
         }
         Ok(self

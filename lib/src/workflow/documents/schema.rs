@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::Templates;
 use crate::settings::workflow::LayoutName;
 use crate::text::shorten;
-use crate::workflow::checkbox::{Asides, approved_part};
+use crate::workflow::checkbox::{VerifyInEvidence, approved_part};
 use crate::workflow::markdown::{Kind, Line, Markdown, without_code};
 use crate::workflow::plan::Document;
 use crate::workflow::verdict::{Finding, Topic};
@@ -199,7 +199,8 @@ impl Schema {
 
     /// The evidence of a box is filled in as it is ticked.
     fn leftover(&self, line: &Line) -> Option<String> {
-        let open_box = (line.tick == Some(false)).then(|| approved_part(line, Asides::Criteria));
+        let open_box =
+            (line.tick == Some(false)).then(|| approved_part(line, VerifyInEvidence::Criteria));
         let text = open_box.as_deref().unwrap_or(&line.text);
         let prose = without_code(text);
         let is_left = |placeholder: &String| {

@@ -1,6 +1,6 @@
 //! Tells the model, and the user, where the plan stands.
 
-use super::{Hook, tell, ways_on};
+use super::{Hook, next_steps, tell};
 use crate::context::{Rank, Section};
 use crate::event::{Detail, StartSource};
 use crate::outcome::Outcome;
@@ -36,7 +36,7 @@ pub fn forget_templates(hook: &Hook) {
 
 pub fn on_notification(hook: &Hook, outcome: &mut Outcome) {
     let overview = active::overview(&hook.workflow);
-    let Some(active) = overview.settled() else {
+    let Some(active) = overview.certain_plan() else {
         return;
     };
     let reminder = match active.next.first() {
@@ -47,23 +47,23 @@ pub fn on_notification(hook: &Hook, outcome: &mut Outcome) {
                 active.approve_command()
             )
         }),
-        Some(next) if !active.files.is_hosts() => {
+        Some(next) if !active.files.is_host_plan() => {
             let open = counted(active.count.required_open(), "box is", "boxes are");
             format!("{open} open; next: {next}")
         }
         _ => return,
     };
     let reminder = format!("Plan {}: {reminder}", active.files.name);
-    if hook.is_news(&reminder) {
+    if hook.should_notify(&reminder) {
         outcome.tell_user(reminder);
     }
 }
 
 pub fn of_project(hook: &Hook, overview: &Overview) -> String {
-    if let Some(active) = overview.settled() {
+    if let Some(active) = overview.certain_plan() {
         return of_plan(hook, active);
     }
-    let start = ways_on::how_to_start(hook);
+    let start = next_steps::how_to_start(hook);
     if overview.open.is_empty() {
         return format!("No plan is active. {start}");
     }
@@ -76,7 +76,7 @@ pub fn of_project(hook: &Hook, overview: &Overview) -> String {
 pub fn of_plan(hook: &Hook, active: &Active) -> String {
     let mut parts = vec![active.line()];
     // Tenter's copy of a host's plan is not for the agent.
-    let documents = if active.files.is_hosts() {
+    let documents = if active.files.is_host_plan() {
         &active.files.ledgers[1..]
     } else {
         &active.documents
@@ -86,7 +86,7 @@ pub fn of_plan(hook: &Hook, active: &Active) -> String {
         parts.push(format!("Next:\n{}", bullets(&active.next, usize::MAX)));
     }
     if !active.is_approved() && hook.workflow.gate() != Gate::Off {
-        parts.push(ways_on::how_to_approve(active));
+        parts.push(next_steps::how_to_approve(active));
     }
     parts.join("\n")
 }

@@ -8,7 +8,7 @@ use crate::outcome::Outcome;
 use crate::time::{parse_duration, stamp};
 use crate::workflow::approval::{self, ApprovalStatus};
 use crate::workflow::catalog::Catalog;
-use crate::workflow::focus::{Focus, Sign};
+use crate::workflow::focus::{Focus, Interest};
 use crate::workflow::plan::{Files, Plan};
 use crate::workflow::{Workflow, host_plan};
 
@@ -58,7 +58,7 @@ fn approve(
     }
     approval::approve(&hook.workflow, &mut plan, code, "prompt")
         .map_err(|error| error.to_string())?;
-    hook.mention(&plan.files, Sign::Chosen, outcome);
+    hook.mention(&plan.files, Interest::Chosen, outcome);
     let text = format!(
         "Tenter recorded the approval. Plan {}: {}.",
         plan.name(),

@@ -1,14 +1,14 @@
 //! Before a tool runs: source needs an approved plan, and should be among the plan's files.
 
 use super::writes::{self, Target};
-use super::{Hook, consent, naming, subagents, tasks, tell, ways_on, worktrees};
+use super::{Hook, consent, naming, next_steps, subagents, tasks, tell, worktrees};
 use crate::effects::Analysis;
 use crate::outcome::{Decision, Outcome};
 use crate::settings::workflow::{Gate, LayoutName};
 use crate::tool::{Action, ToolCall};
 use crate::workflow::active::{self, Active, Overview};
 use crate::workflow::catalog::Catalog;
-use crate::workflow::focus::Sign;
+use crate::workflow::focus::Interest;
 use crate::workflow::paths::relative;
 
 #[inline(never)]
@@ -32,7 +32,7 @@ pub fn before_tool(hook: &Hook, analysis: &Analysis, outcome: &mut Outcome) {
         .iter()
         .filter_map(|path| relative(&hook.workflow, path))
         .collect();
-    mention_owners(hook, read.iter(), Sign::Read, outcome);
+    mention_owners(hook, read.iter(), Interest::Read, outcome);
     before_writes(hook, call, &writes::targets(hook, call, analysis), outcome);
 }
 
@@ -41,7 +41,7 @@ pub fn before_tool(hook: &Hook, analysis: &Analysis, outcome: &mut Outcome) {
 fn mention_owners<'a>(
     hook: &Hook,
     paths: impl Iterator<Item = &'a String>,
-    sign: Sign,
+    sign: Interest,
     outcome: &mut Outcome,
 ) {
     let mut paths: Vec<_> = paths.filter(|path| hook.workflow.owns(path)).collect();
@@ -66,7 +66,7 @@ fn before_writes(hook: &Hook, call: &ToolCall, targets: &[Target], outcome: &mut
     mention_owners(
         hook,
         documents().map(|target| &target.path),
-        Sign::Worked,
+        Interest::Worked,
         outcome,
     );
     if let Some(first) = targets.iter().find(|target| target.is_source) {
@@ -83,10 +83,10 @@ fn before_writes(hook: &Hook, call: &ToolCall, targets: &[Target], outcome: &mut
             }
             _ if hook.workflow.gate() == Gate::Off => {
                 overview
-                    .settled()
+                    .certain_plan()
                     .inspect(|active| flag_unplanned(hook, active, sources(), outcome));
             }
-            _ if takes_back(hook, targets) => {}
+            _ if only_reverts(hook, targets) => {}
             active => {
                 let state = match active {
                     Some(active) => format!("plan {}: {}", active.files.name, active.status),
@@ -96,8 +96,8 @@ fn before_writes(hook: &Hook, call: &ToolCall, targets: &[Target], outcome: &mut
                     "{} is source, which needs an approved plan ({state}).",
                     first.path
                 );
-                let remedy = ways_on::after_refusal(hook, active, overview.is_guess);
-                hook.hold("workflow.plan", &reason, &remedy, outcome);
+                let remedy = next_steps::after_refusal(hook, active, overview.is_guess);
+                hook.apply_gate("workflow.plan", &reason, &remedy, outcome);
             }
         }
     }
@@ -119,7 +119,7 @@ fn before_writes(hook: &Hook, call: &ToolCall, targets: &[Target], outcome: &mut
 pub fn plan_for_source(hook: &Hook, outcome: &mut Outcome) -> Overview {
     let overview = active::overview(&hook.workflow);
     let is_approved = overview.active.as_ref().is_some_and(Active::is_approved);
-    if !(is_approved && overview.sign > Some(Sign::Read))
+    if !(is_approved && overview.sign > Some(Interest::Read))
         && consent::adopt_opening_plan(hook, outcome)
     {
         return active::refresh(&hook.workflow);
@@ -155,7 +155,7 @@ fn archived_too_early(hook: &Hook) -> Option<Active> {
 }
 
 /// Whether the call only removes files that the session created without a plan, as it was told to.
-fn takes_back(hook: &Hook, targets: &[Target]) -> bool {
+fn only_reverts(hook: &Hook, targets: &[Target]) -> bool {
     let changes = hook
         .session()
         .map(|session| session.changes().all())
@@ -176,7 +176,7 @@ pub fn flag_unplanned<'a>(
         .filter(|path| !active.expects(path))
         .take(10)
         .collect();
-    strays.retain(|path| hook.is_news(path));
+    strays.retain(|path| hook.should_notify(path));
     if strays.is_empty() {
         return;
     }

@@ -4,13 +4,13 @@ mod briefing;
 mod consent;
 mod gate;
 mod naming;
+mod next_steps;
 mod on_disk;
 mod prompt;
 mod recording;
 mod stop;
 mod subagents;
 mod tasks;
-mod ways_on;
 mod worktrees;
 mod writes;
 
@@ -25,7 +25,7 @@ pub use self::stop::{on_session_end, on_stop};
 pub use self::subagents::{on_subagent_start, on_subagent_stop};
 use super::Workflow;
 use super::audit::{Action as Recorded, AuditLog, Record};
-use super::focus::{self, Sign};
+use super::focus::{self, Interest};
 use super::plan::Files;
 use super::session::Session;
 use crate::changes::ChangedFile;
@@ -59,9 +59,13 @@ impl Hook<'_> {
     }
 
     /// True only the first time for a key in a session. If the state cannot be read, always true.
-    fn is_news(&self, key: &str) -> bool {
+    fn should_notify(&self, key: &str) -> bool {
         let key = ["workflow", &self.event.session, self.agent(), key];
-        !self.event.repeat && self.workflow.world.is_news(&key, Duration::from_hours(1))
+        !self.event.repeat
+            && self
+                .workflow
+                .world
+                .should_notify(&key, Duration::from_hours(1))
     }
 
     fn is_gate_paused(&self) -> bool {
@@ -72,20 +76,20 @@ impl Hook<'_> {
     }
 
     /// Refuses the call, or warns of it, as the gate is set.
-    fn hold(&self, rule: &str, reason: &str, remedy: &str, outcome: &mut Outcome) {
+    fn apply_gate(&self, rule: &str, reason: &str, remedy: &str, outcome: &mut Outcome) {
         match self.workflow.gate() {
             Gate::Off => {}
             _ if self.is_gate_paused() => outcome.note(format!("{rule}: paused")),
             Gate::Block => {
                 let text = format!(
                     "Tenter stopped this (rule {rule}). {reason} {remedy} {}",
-                    ways_on::PAUSE
+                    next_steps::PAUSE
                 );
                 outcome.decide(rule, Decision::Deny(text));
             }
             Gate::Warn => {
                 outcome.note(format!("{rule}: warned"));
-                if self.is_news(reason) {
+                if self.should_notify(reason) {
                     tell(outcome, rule, format!("Tenter warns: {reason} {remedy}"));
                     outcome.tell_user(format!("Tenter: {reason}"));
                 }
@@ -93,7 +97,7 @@ impl Hook<'_> {
         }
     }
 
-    fn mention(&self, files: &Files, sign: Sign, outcome: &mut Outcome) {
+    fn mention(&self, files: &Files, sign: Interest, outcome: &mut Outcome) {
         outcome.attempt(
             "noting the session's plan",
             focus::mention(&self.workflow, files, sign),
@@ -131,7 +135,7 @@ pub fn concerns(call: &ToolCall, analysis: &Analysis) -> bool {
 }
 
 /// The same, for a call that has run.
-pub fn follows_up(event: &Event, changed: &[ChangedFile]) -> bool {
+pub fn concerns_finished_call(event: &Event, changed: &[ChangedFile]) -> bool {
     let matters = |call: &ToolCall| {
         matches!(
             call.action,

@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use super::writes::Written;
-use super::{Hook, tell, ways_on};
+use super::{Hook, next_steps, tell};
 use crate::changes::{ChangeKind, ChangedFile};
 use crate::effects::{Analysis, Effect, GitOp};
 use crate::outcome::Outcome;
@@ -60,7 +60,7 @@ pub fn unnamed(
     };
     let mut written: Vec<_> = changed.iter().filter_map(written).collect();
     if !written.is_empty() {
-        drop_gits_own(hook, &analyze(), &mut written);
+        drop_changes_by_git(hook, &analyze(), &mut written);
     }
     written
 }
@@ -81,7 +81,7 @@ fn is_by_product(root: &Path, path: &str, is_created: bool) -> bool {
 
 /// Drops the changes that git itself made: switching, pulling, stashing and restoring only move
 /// earlier work.
-fn drop_gits_own(hook: &Hook, analysis: &Analysis, written: &mut Vec<Written>) {
+fn drop_changes_by_git(hook: &Hook, analysis: &Analysis, written: &mut Vec<Written>) {
     let operations = || {
         analysis.local_effects().filter_map(|effect| match effect {
             Effect::Git { op, .. } => Some(op),
@@ -126,7 +126,7 @@ pub fn report(hook: &Hook, written: &[Written], active: Option<&Active>, outcome
         return;
     }
     let overview = active::overview(&hook.workflow);
-    let remedy = ways_on::after_refusal(hook, overview.active.as_ref(), overview.is_guess);
+    let remedy = next_steps::after_refusal(hook, overview.active.as_ref(), overview.is_guess);
     let news = format!(
         "That command changed source without an approved plan:\n{}",
         bullets(paths, 10)
@@ -136,7 +136,7 @@ pub fn report(hook: &Hook, written: &[Written], active: Option<&Active>, outcome
         "workflow.plan",
         format!(
             "Tenter: {news}\nRevert it, or get the approval. {remedy} {}",
-            ways_on::PAUSE
+            next_steps::PAUSE
         ),
     );
     outcome.tell_user(format!("Tenter: {news}"));

@@ -10,7 +10,7 @@ use crate::workflow::Workflow;
 use crate::workflow::active::{self, Active, Overview};
 use crate::workflow::catalog::{Catalog, State};
 use crate::workflow::documents::Templates;
-use crate::workflow::focus::Sign;
+use crate::workflow::focus::Interest;
 use crate::workflow::layout::add::VOCABULARY;
 use crate::workflow::plan::Plan;
 use crate::workflow::references::{self, Kind, Reference};
@@ -43,7 +43,7 @@ pub fn on_prompt(hook: &Hook, outcome: &mut Outcome) {
         overview = active::refresh(workflow);
     }
     note_request(hook, &prompt, overview.active.as_ref(), outcome);
-    match overview.settled() {
+    match overview.certain_plan() {
         _ if develops => tell(outcome, PLAN_TOPIC, briefing::of_project(hook, &overview)),
         Some(active) => tell(outcome, PLAN_TOPIC, active.line()),
         None => {}
@@ -95,19 +95,19 @@ fn follow_names(
             return false;
         };
         consent::approve_by_apply_command(hook, &active.files, outcome);
-        hook.mention(&active.files, Sign::Chosen, outcome);
+        hook.mention(&active.files, Interest::Chosen, outcome);
         return true;
     }
     let asks_for_work =
         develops || text.starts_with(['/', '$']) || (has_any(text, WORK) && !text.ends_with('?'));
     let sign = if asks_for_work && names.len() == 1 {
-        Sign::Chosen
+        Interest::Chosen
     } else {
-        Sign::Read
+        Interest::Read
     };
     let catalog = Catalog::scan(&hook.workflow);
     for files in names.iter().filter_map(|name| catalog.named(name)) {
-        if sign == Sign::Chosen && consent::is_apply_command(text, files) {
+        if sign == Interest::Chosen && consent::is_apply_command(text, files) {
             consent::approve_by_apply_command(hook, files, outcome);
         }
         hook.mention(files, sign, outcome);

@@ -1,10 +1,9 @@
 //! After a tool has run: note what it changed, check the documents, and record the operation.
 
 use std::fs;
-use std::path::Path;
 
 use super::writes::{self, Written};
-use super::{Hook, consent, gate, on_disk, tasks, tell, ways_on, worktrees};
+use super::{Hook, consent, gate, next_steps, on_disk, tasks, tell, worktrees};
 use crate::changes::ChangedFile;
 use crate::effects::Analysis;
 use crate::event::ToolResult;
@@ -17,7 +16,7 @@ use crate::workflow::approval::ApprovalStatus;
 use crate::workflow::audit::{Action, Record};
 use crate::workflow::catalog::Catalog;
 use crate::workflow::documents::Templates;
-use crate::workflow::focus::{self, Sign};
+use crate::workflow::focus::{self, Interest};
 use crate::workflow::plan::Plan;
 use crate::workflow::session::{Change, Session};
 use crate::workflow::vibe::stubs;
@@ -169,9 +168,9 @@ fn after_documents(hook: &Hook, session: &Session, paths: &[&str], outcome: &mut
         hook.mention(
             files,
             if is_chosen {
-                Sign::Chosen
+                Interest::Chosen
             } else {
-                Sign::Worked
+                Interest::Worked
             },
             outcome,
         );
@@ -198,10 +197,10 @@ fn report_approval(hook: &Hook, plan: &Plan, outcome: &mut Outcome) {
         "approval",
         format!(
             "{news} Finish its documents first. {}",
-            ways_on::how_to_approve(&state)
+            next_steps::how_to_approve(&state)
         ),
     );
-    if matches!(state.status, ApprovalStatus::Lapsed(_)) && hook.is_news(&news) {
+    if matches!(state.status, ApprovalStatus::Lapsed(_)) && hook.should_notify(&news) {
         outcome.tell_user(format!("Tenter: {news}"));
     }
 }
@@ -225,9 +224,9 @@ pub fn note_changes(
     }
     let is_unplanned = has_source && !is_approved;
     let is_waived = is_unplanned && hook.is_gate_paused();
-    let active = Overview::settled(&overview).filter(|_| !is_waived);
-    if let Some(active) = active.filter(|_| has_source && overview.sign < Some(Sign::Worked)) {
-        hook.mention(&active.files, Sign::Worked, outcome);
+    let active = Overview::certain_plan(&overview).filter(|_| !is_waived);
+    if let Some(active) = active.filter(|_| has_source && overview.sign < Some(Interest::Worked)) {
+        hook.mention(&active.files, Interest::Worked, outcome);
     }
     let repo = is_unplanned.then(|| hook.workflow.repo()).flatten();
     let commit = repo.as_ref().and_then(head_commit);

@@ -1,7 +1,7 @@
 //! Gives the plan to a subagent, and checks what it did against the plan.
 
 use super::briefing::{self, PLAN_TOPIC};
-use super::{Hook, tell, ways_on};
+use super::{Hook, next_steps, tell};
 use crate::event::{Agent, Detail, Stopping};
 use crate::outcome::{Decision, Outcome};
 use crate::settings::workflow::LayoutName;
@@ -39,10 +39,10 @@ pub fn before_delegation(hook: &Hook, kind: &str, prompt: &str, outcome: &mut Ou
             "Execution needs an approved plan (plan {}: {}).",
             active.files.name, active.status
         );
-        hook.hold(
+        hook.apply_gate(
             "workflow.plan",
             &reason,
-            &ways_on::how_to_approve(&active),
+            &next_steps::how_to_approve(&active),
             outcome,
         );
     }
@@ -147,7 +147,7 @@ impl<'a> Subagent<'a> {
                 .as_ref()
                 .filter(|agent| !agent.kind.is_empty())?,
             session: hook.session()?,
-            active: active::overview(&hook.workflow).settled()?.clone(),
+            active: active::overview(&hook.workflow).certain_plan()?.clone(),
         })
     }
 

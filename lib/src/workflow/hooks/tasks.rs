@@ -11,7 +11,7 @@ use crate::tool::{TaskChange, TaskState};
 use crate::workflow::active::{self, Active};
 use crate::workflow::audit::{Action, AuditLog, Record};
 use crate::workflow::catalog::Catalog;
-use crate::workflow::focus::Sign;
+use crate::workflow::focus::Interest;
 use crate::workflow::markdown::Markdown;
 use crate::workflow::plan::{Plan, Role, Task, TaskGroup, groups_in};
 use crate::workflow::session::Session;
@@ -34,7 +34,7 @@ pub fn before_plan_write(hook: &Hook, target: &Target, outcome: &mut Outcome) {
     };
     let Some(before) = hook.workflow.workspace.text(&target.path) else {
         if let Some((reason, remedy)) = vibe::awaits_design(&plan) {
-            hook.hold("workflow.design", &reason, &remedy, outcome);
+            hook.apply_gate("workflow.design", &reason, &remedy, outcome);
         }
         return;
     };
@@ -80,7 +80,7 @@ pub fn before_change(hook: &Hook, change: &TaskChange, outcome: &mut Outcome) {
 
 pub fn after_change(hook: &Hook, session: &Session, change: &TaskChange, outcome: &mut Outcome) {
     if let Some((plan, numbers)) = set_to(hook, session, change, TaskState::Completed) {
-        hook.mention(&plan.files, Sign::Worked, outcome);
+        hook.mention(&plan.files, Interest::Worked, outcome);
         record_completions(hook, &plan, numbers, outcome);
     }
     let kept = task_list::apply(session, change, hook.workflow.world.redactor());
@@ -149,7 +149,7 @@ fn set_to(
     subjects.first()?;
     let plan = Plan::load(
         &hook.workflow,
-        &active::overview(&hook.workflow).settled()?.files,
+        &active::overview(&hook.workflow).certain_plan()?.files,
     );
     let is_meant =
         |task: &&Task| plan.is_tracked_elsewhere(task) && subjects.iter().any(|it| it.means(task));
@@ -169,6 +169,6 @@ fn require_reviews(hook: &Hook, plan: &Plan, tasks: &[TaskGroup], outcome: &mut 
     let lacking = |task| reviews::lacking(&hook.workflow, plan, task, &audit, !plan.is_done(task));
     if let Some(finding) = tasks.iter().find_map(lacking) {
         let reason = format!("Before it is completed, {}.", finding.text);
-        hook.hold("workflow.reviews", &reason, HOW_TO_REVIEW, outcome);
+        hook.apply_gate("workflow.reviews", &reason, HOW_TO_REVIEW, outcome);
     }
 }

@@ -62,7 +62,7 @@ pub fn targets<'a>(hook: &Hook, call: &'a ToolCall, analysis: &Analysis) -> Vec<
         .iter()
         .filter(|it| it.machine == Machine::Local && it.source.steps.is_empty());
     let named = typed.filter_map(|it| {
-        let file = it.effect.changed_file().filter(|file| file.is_placed())?;
+        let file = it.effect.changed_file().filter(|file| file.is_anchored())?;
         target(&file.path, None, matches!(it.effect, Effect::Delete { .. }))
     });
     let mut targets: Vec<_> = named

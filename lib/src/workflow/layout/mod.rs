@@ -1,5 +1,5 @@
-//! The ways in which tools lay out their plans. A layout is one file here, and one line in
-//! [`named`].
+//! The ways in which tools lay out their plans. A layout is one file here, and one row in
+//! `layout_catalog.rs`.
 
 pub mod add;
 mod host;
@@ -17,28 +17,26 @@ use super::paths::file_name;
 use super::plan::{Document, Files, Plan, Planned, Role, Task, scope};
 use super::workspace::Workspace;
 use crate::environment::Environment;
+use crate::layout_catalog::with_tool_layouts;
 use crate::settings::workflow::LayoutName;
 
-/// Tools with commands and templates of their own. One project may use several of them.
-pub static TOOLS: [&dyn Layout; 4] = [
-    &spec_kit::SpecKit,
-    &openspec::OpenSpec,
-    &kiro::Kiro,
-    &superpowers::Superpowers,
-];
+macro_rules! layouts {
+    ($($tool:ident in $file:ident = $word:literal,)+) => {
+        /// Tools with commands and templates of their own. One project may use several of them.
+        pub static TOOLS: &[&dyn Layout] = &[$(&$file::$tool),+];
 
-/// With the workflow off, only the host's plan mode is left.
-pub fn named(name: LayoutName) -> &'static dyn Layout {
-    match name {
-        LayoutName::Add => &add::Add,
-        LayoutName::Vibe => &vibe::Vibe,
-        LayoutName::SpecKit => &spec_kit::SpecKit,
-        LayoutName::OpenSpec => &openspec::OpenSpec,
-        LayoutName::Kiro => &kiro::Kiro,
-        LayoutName::Superpowers => &superpowers::Superpowers,
-        LayoutName::Host | LayoutName::Off => &host::Host,
-    }
+        /// With the workflow off, only the host's plan mode is left.
+        pub fn named(name: LayoutName) -> &'static dyn Layout {
+            match name {
+                LayoutName::Add => &add::Add,
+                LayoutName::Vibe => &vibe::Vibe,
+                $(LayoutName::$tool => &$file::$tool,)+
+                LayoutName::Host | LayoutName::Off => &host::Host,
+            }
+        }
+    };
 }
+with_tool_layouts!(layouts);
 
 /// The layouts that a project shows signs of, each with its number of plans. The first is the one
 /// to use: add-coder's or Vibe's, else the tool's with the most plans, else the host's.
@@ -59,7 +57,7 @@ pub fn found_in(root: &Path) -> Vec<(LayoutName, usize)> {
 
 /// The same for [`TOOLS`] alone.
 pub fn tools_in(root: &Path) -> Vec<(LayoutName, usize)> {
-    let mut found = present(Workspace::at(root, ""), &TOOLS);
+    let mut found = present(Workspace::at(root, ""), TOOLS);
     found.sort_by_key(|(_, plans)| std::cmp::Reverse(*plans));
     found
 }

@@ -99,7 +99,7 @@ impl Files {
     }
 
     /// Whether it was accepted in the host's plan mode.
-    pub fn is_hosts(&self) -> bool {
+    pub fn is_host_plan(&self) -> bool {
         self.layout == LayoutName::Host
     }
 

@@ -206,7 +206,9 @@ impl Plan {
     /// list may grow with the next prompt.
     pub fn is_complete(&self) -> bool {
         self.files.is_archived
-            || (!self.tasks.is_empty() && self.open().next().is_none() && !self.files.is_hosts())
+            || (!self.tasks.is_empty()
+                && self.open().next().is_none()
+                && !self.files.is_host_plan())
     }
 
     pub fn count(&self) -> TaskCount {

@@ -151,7 +151,11 @@ impl Verdict {
         findings.extend(unapproved(workflow, plan));
         findings.extend(open_tasks(plan, extent));
         if plan.conventions().is_native {
-            findings.extend(plan.tasks.iter().filter_map(|task| unproven(task, &audit)));
+            findings.extend(
+                plan.tasks
+                    .iter()
+                    .filter_map(|task| missing_evidence(task, &audit)),
+            );
         }
         if plan.files.layout == LayoutName::Vibe {
             findings.extend(degradation::findings(workflow, plan, &audit));
@@ -251,7 +255,7 @@ fn open_tasks(plan: &Plan, extent: Extent) -> Vec<Finding> {
         Extent::Work { due, .. } => due.iter().copied().map(open).collect(),
         Extent::Whole => plan.open().map(open).collect(),
     };
-    if plan.tasks.is_empty() && !plan.files.is_hosts() {
+    if plan.tasks.is_empty() && !plan.files.is_host_plan() {
         let text = "the plan has no boxes or tasks, so nothing tells when it is done";
         let blocks = matches!(extent, Extent::Whole);
         findings.push(Finding {
@@ -267,7 +271,7 @@ fn open_tasks(plan: &Plan, extent: Extent) -> Vec<Finding> {
 
 /// The boxes of a checklist, and tagged boxes anywhere, need evidence. Ids that another tool gave
 /// cannot be looked up.
-fn unproven(task: &Task, audit: &Audit) -> Option<Finding> {
+fn missing_evidence(task: &Task, audit: &Audit) -> Option<Finding> {
     let checkbox = &task.checkbox;
     if !task.is_done {
         return None;

@@ -22,7 +22,7 @@ pub fn findings(workflow: &Workflow, plan: &Plan, audit: &Audit) -> Vec<Finding>
     findings.extend(lost.map(|text| degradation(text).at(path, None)));
     if let Some(design) = plan.document(Role::Design).filter(|_| !path.is_empty()) {
         let lines = design.markdown.prose();
-        findings.extend(lines.filter_map(|line| unserved(design, line, &tasks)));
+        findings.extend(lines.filter_map(|line| uncovered_requirement(design, line, &tasks)));
     }
     let planned = plan.planned(workspace);
     for file in planned
@@ -101,7 +101,7 @@ fn degradation(text: String) -> Finding {
 
 /// The finding for a requirement that no task covers. One with an id must be named by a task. One
 /// without is matched by its words, which is a guess and so does not block.
-fn unserved(design: &Document, line: &Line, tasks: &[TaskGroup]) -> Option<Finding> {
+fn uncovered_requirement(design: &Document, line: &Line, tasks: &[TaskGroup]) -> Option<Finding> {
     let text = fold(&line.text);
     let mut titles = design
         .markdown

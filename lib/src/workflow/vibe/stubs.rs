@@ -7,7 +7,7 @@ use crate::workflow::workspace::Workspace;
 
 /// In capitals only: a to-do application is full of `todo`.
 const NOTES: &str = "TODO|FIXME";
-const RAISERS: [&str; 8] = [
+const STUB_MARKERS: [&str; 8] = [
     "todo!(",
     "unimplemented!(",
     "NotImplementedE",
@@ -25,7 +25,7 @@ pub struct Stub {
 }
 
 fn has_stub(text: &str) -> bool {
-    has_any(text, NOTES) || RAISERS.iter().any(|raiser| text.contains(raiser))
+    has_any(text, NOTES) || STUB_MARKERS.iter().any(|marker| text.contains(marker))
 }
 
 /// False when the payload shows that the edit adds none, which spares reading the file.

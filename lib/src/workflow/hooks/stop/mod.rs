@@ -6,7 +6,7 @@ mod work;
 
 use self::objection::{Objection, asks_the_user};
 use self::work::Work;
-use super::{Hook, ways_on, worktrees};
+use super::{Hook, next_steps, worktrees};
 use crate::consent::pause;
 use crate::event::{Detail, Stopping};
 use crate::outcome::Outcome;
@@ -41,7 +41,7 @@ fn judge_here(hook: &Hook, outcome: &mut Outcome) {
         return;
     };
     if !stopping.waiting {
-        work::settle_unreported(hook, session, outcome);
+        work::record_unreported_writes(hook, session, outcome);
     }
     let Some(mut work) =
         Work::of(&hook.workflow, session).or_else(|| Work::ticked_elsewhere(&hook.workflow))
@@ -55,7 +55,7 @@ fn judge_here(hook: &Hook, outcome: &mut Outcome) {
     if pause::remaining(hook.workflow.world).is_some() {
         return outcome.note(format!("{RULE}: paused"));
     }
-    let stop = Stop {
+    let stop = StopAttempt {
         hook,
         session,
         stopping,
@@ -96,7 +96,7 @@ pub fn on_session_end(hook: &Hook, outcome: &mut Outcome) {
     };
     session.templates().clear();
     session.blocks().clear();
-    work::settle_unreported(hook, session, outcome);
+    work::record_unreported_writes(hook, session, outcome);
     let work = Work::of(workflow, session).filter(|work| !work.sources().is_empty());
     let judged = work.as_ref().and_then(|_| session.judged().all().pop());
     match work
@@ -175,13 +175,13 @@ fn verdict_on(
     Verdict::of(&hook.workflow, plan, extent, checks)
 }
 
-struct Stop<'a> {
+struct StopAttempt<'a> {
     hook: &'a Hook<'a>,
     session: &'a Session,
     stopping: &'a Stopping,
 }
 
-impl Stop<'_> {
+impl StopAttempt<'_> {
     /// Whether the user was already told what is open, and the agent has changed nothing since.
     fn has_given_up(&self, work: &Work) -> bool {
         let last = self.session.judged().all().pop();
@@ -269,8 +269,8 @@ impl Stop<'_> {
                 "Source was changed with no plan",
                 format!(
                     "Write a plan for these changes or revert them. {} {}",
-                    ways_on::after_refusal(self.hook, None, false),
-                    ways_on::PAUSE
+                    next_steps::after_refusal(self.hook, None, false),
+                    next_steps::PAUSE
                 ),
             ),
         };

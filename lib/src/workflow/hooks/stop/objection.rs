@@ -1,6 +1,6 @@
 //! What comes of a stop that does not pass: a block, or a notice of what is still open.
 
-use super::{RULE, SHOWN_TO_USER, Stop};
+use super::{RULE, SHOWN_TO_USER, StopAttempt};
 use crate::outcome::{Decision, Outcome};
 use crate::text::stable_hash;
 use crate::workflow::session::Judged;
@@ -30,8 +30,8 @@ impl Objection {
 
     /// Blocks the stop, or tells the user. No host's loop protection can be relied on, so blocks
     /// are counted here, and one after which nothing changed is not repeated.
-    pub(super) fn raise(&self, stop: &Stop, changes: usize, outcome: &mut Outcome) {
-        let Stop {
+    pub(super) fn raise(&self, stop: &StopAttempt, changes: usize, outcome: &mut Outcome) {
+        let StopAttempt {
             hook,
             session,
             stopping,

@@ -72,7 +72,7 @@ pub fn pass(
         );
     // With another tool's plan there is nothing to report.
     if !is_accepted && devlog.is_none() && failures.is_empty() {
-        if !untrusted.is_empty() && hook.is_news(UNTRUSTED) {
+        if !untrusted.is_empty() && hook.should_notify(UNTRUSTED) {
             outcome.tell_user(format!("Tenter: {UNTRUSTED}"));
         }
         return None;

@@ -7,7 +7,7 @@ use crate::workflow::Workflow;
 use crate::workflow::active;
 use crate::workflow::audit::{Action, AuditLog, Record};
 use crate::workflow::catalog::Catalog;
-use crate::workflow::hooks::{Hook, recording, writes};
+use crate::workflow::hooks::{Hook, on_disk, recording, writes};
 use crate::workflow::paths::Sources;
 use crate::workflow::plan::Plan;
 use crate::workflow::session::{Change, Session};
@@ -35,7 +35,7 @@ impl Work {
             .rfind(|change| change.source)
             .or(planned().next_back());
         let active = active::overview(workflow)
-            .settled()
+            .certain_plan()
             .map(|active| active.files.clone());
         let files = last.and_then(|last| match active {
             Some(files) if last.plan == files.name => Some(files),
@@ -63,7 +63,7 @@ impl Work {
             .then(|| active::get(workflow))
             .flatten()?;
         let is_complete = active.count.total > 0 && active.count.required_open() == 0;
-        (active.is_approved() && is_complete && !active.files.is_hosts()).then(|| Self {
+        (active.is_approved() && is_complete && !active.files.is_host_plan()).then(|| Self {
             changes: Vec::new(),
             plan: Some(Plan::load(workflow, &active.files)),
         })
@@ -109,7 +109,7 @@ fn drop_reverted(workflow: &Workflow, changes: &mut Vec<Change>) {
 }
 
 /// Some hosts never report the end of a command that was interrupted or left running.
-pub fn settle_unreported(hook: &Hook, session: &Session, outcome: &mut Outcome) {
+pub fn record_unreported_writes(hook: &Hook, session: &Session, outcome: &mut Outcome) {
     let mut intents = session.intents().all();
     if intents.is_empty() {
         return;

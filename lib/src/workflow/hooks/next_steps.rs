@@ -4,7 +4,7 @@ use super::Hook;
 use crate::workflow::active::Active;
 use crate::workflow::approval::{self, ApprovalStatus, quoted_name};
 use crate::workflow::catalog::{Catalog, State};
-use crate::workflow::focus::{Focus, Sign};
+use crate::workflow::focus::{Focus, Interest};
 use crate::workflow::plan::{Files, Role};
 use crate::workflow::words::bullets;
 
@@ -65,7 +65,9 @@ fn choices(hook: &Hook) -> String {
         .session()
         .map(|it| it.mentions().all())
         .unwrap_or_default();
-    let last = mentions.iter().rfind(|mention| mention.sign > Sign::Read);
+    let last = mentions
+        .iter()
+        .rfind(|mention| mention.sign > Interest::Read);
     let last = last.and_then(|last| {
         catalog
             .plans

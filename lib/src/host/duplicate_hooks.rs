@@ -33,7 +33,7 @@ impl Entry {
 }
 
 /// Whether a file of a higher rank than `entry` holds entries for `host`.
-pub fn outrank(
+pub fn has_higher_ranking(
     entry: Entry,
     payload: &Value,
     host: &str,

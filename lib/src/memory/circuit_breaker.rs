@@ -10,11 +10,11 @@ use super::fault::Fault;
 use crate::state::{Store, file_name};
 use crate::world::World;
 
-const TIMEOUTS_BEFORE_REST: u32 = 2;
+const TIMEOUTS_BEFORE_SKIP: u32 = 2;
 /// How long prompts skip a failing server, in seconds. It doubles each time that the next try
 /// fails.
-const FIRST_REST: u64 = 30;
-const LONGEST_REST: u64 = 300;
+const FIRST_SKIP_SECONDS: u64 = 30;
+const LONGEST_SKIP_SECONDS: u64 = 300;
 /// Seconds until a fault that lasts is mentioned again.
 const QUIET_FOR: u64 = 24 * 3600;
 
@@ -57,11 +57,11 @@ struct History {
     rest: u64,
     rest_began: u64,
     /// The last fault of each step, until that step succeeds.
-    troubles: Vec<Trouble>,
+    troubles: Vec<StepFault>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Trouble {
+struct StepFault {
     step: Step,
     code: String,
     text: String,
@@ -69,14 +69,14 @@ struct Trouble {
     told: bool,
 }
 
-pub struct Standing {
+pub struct CircuitBreaker {
     store: Option<Store>,
     name: String,
     now: u64,
     history: History,
 }
 
-impl Standing {
+impl CircuitBreaker {
     pub fn of(world: &World, server: &Address) -> Self {
         let store = world.state().ok();
         let name = format!("memory/server-{}.json", file_name(&server.to_string()));
@@ -89,7 +89,7 @@ impl Standing {
         }
     }
 
-    pub fn is_resting(&self) -> bool {
+    pub fn is_skipping_server(&self) -> bool {
         self.now.abs_diff(self.history.rest_began) < self.history.rest
     }
 
@@ -100,7 +100,7 @@ impl Standing {
     }
 
     /// The server has just answered, so prompts try it again at once.
-    pub fn end_rest(&mut self) -> io::Result<()> {
+    pub fn reset(&mut self) -> io::Result<()> {
         self.change(|history| history.count(None, 0))
     }
 
@@ -112,12 +112,12 @@ impl Standing {
 
     /// The faults that the user has not been told of yet. Only one of several parallel hooks gets
     /// them.
-    pub(super) fn take_news(&mut self) -> Vec<String> {
+    pub(super) fn take_untold_faults(&mut self) -> Vec<String> {
         let mut news = Vec::new();
         // If the state cannot be written, tell the user every time rather than never.
         let _ = self.change(|history| {
             let untold = history.troubles.iter_mut().filter(|trouble| !trouble.told);
-            news = untold.map(Trouble::tell).collect();
+            news = untold.map(StepFault::tell).collect();
         });
         news
     }
@@ -146,7 +146,7 @@ impl History {
                 return;
             }
         }
-        let lasts = |trouble: &Trouble| {
+        let lasts = |trouble: &StepFault| {
             Some(trouble.code.as_str()) == fault.map(Fault::code)
                 && now.abs_diff(trouble.since) < QUIET_FOR
         };
@@ -154,7 +154,7 @@ impl History {
             .retain(|trouble| trouble.step != step || lasts(trouble));
         let is_new = self.troubles.iter().all(|trouble| trouble.step != step);
         if let Some(fault) = fault.filter(|_| is_new) {
-            self.troubles.push(Trouble {
+            self.troubles.push(StepFault {
                 step,
                 code: fault.code().into(),
                 text: format!("{}: {fault}.", step.loss()),
@@ -173,10 +173,12 @@ impl History {
             0
         };
         let is_down =
-            matches!(fault, Some(Fault::Unreachable(_))) || self.timeouts >= TIMEOUTS_BEFORE_REST;
+            matches!(fault, Some(Fault::Unreachable(_))) || self.timeouts >= TIMEOUTS_BEFORE_SKIP;
         (self.rest, self.rest_began) = if is_down {
             (
-                self.rest.saturating_mul(2).clamp(FIRST_REST, LONGEST_REST),
+                self.rest
+                    .saturating_mul(2)
+                    .clamp(FIRST_SKIP_SECONDS, LONGEST_SKIP_SECONDS),
                 now,
             )
         } else {
@@ -185,7 +187,7 @@ impl History {
     }
 }
 
-impl Trouble {
+impl StepFault {
     fn tell(&mut self) -> String {
         self.told = true;
         format!("{} `tenter memory status` says more.", self.text)
@@ -201,13 +203,13 @@ mod tests {
 
     const DOWN: Option<&Fault> = Some(&Fault::Unreachable("connection refused"));
 
-    fn at(home: &tempfile::TempDir, seconds: u64) -> Standing {
+    fn at(home: &tempfile::TempDir, seconds: u64) -> CircuitBreaker {
         let home = [("TENTER_HOME", home.path().to_str().unwrap())];
         let world = World::at(
             Environment::fixed(&home, Duration::from_secs(seconds)),
             None,
         );
-        Standing::of(&world, &Address::parse("http://localhost:9").unwrap())
+        CircuitBreaker::of(&world, &Address::parse("http://localhost:9").unwrap())
     }
 
     #[test]
@@ -217,20 +219,22 @@ mod tests {
         for rest in [30, 60, 120, 240, 300, 300] {
             at(&home, now).record(Step::Recall, DOWN).unwrap();
             now += rest;
-            assert!(at(&home, now - 1).is_resting() && !at(&home, now).is_resting());
+            assert!(
+                at(&home, now - 1).is_skipping_server() && !at(&home, now).is_skipping_server()
+            );
         }
         at(&home, now).record(Step::Recall, None).unwrap();
         at(&home, now).record(Step::Recall, DOWN).unwrap();
-        assert!(!at(&home, now + 30).is_resting());
+        assert!(!at(&home, now + 30).is_skipping_server());
     }
 
     #[test]
     fn an_outage_is_news_once_a_day_and_a_new_one_at_once() {
         let home = tempfile::tempdir().unwrap();
         let news = |seconds, fault| {
-            let mut standing = at(&home, seconds);
-            standing.record(Step::Recall, fault).unwrap();
-            standing.take_news().len()
+            let mut circuit_breaker = at(&home, seconds);
+            circuit_breaker.record(Step::Recall, fault).unwrap();
+            circuit_breaker.take_untold_faults().len()
         };
         let day = QUIET_FOR;
         let told = [

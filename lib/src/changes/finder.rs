@@ -6,21 +6,21 @@ use bstr::BString;
 
 use super::crowds::{self, MOST_UNTRACKED};
 use super::forms::Forms;
-use super::snapshot::{SeenFile, SeenRepo, Skipped};
+use super::snapshot::{Skipped, SnapshotFile, SnapshotRepo};
 use super::{Capture, FilePath, GitId, GitState, Reason, Scope, Snapshot};
 use crate::files;
 use crate::repo::{
     self, Blob, Entry, FileKind, Ignored, Index, Kind, Query, Repo, Stat, State, Status,
-    TidyFolders,
+    TrackedOnlyFolders,
 };
 
-const CROWD_SECONDS: u64 = 24 * 60 * 60;
+const CROWDED_SKIP_SECONDS: u64 = 24 * 60 * 60;
 /// How long a project is skipped after two scans in a row have run out of time.
-const SLOW_SECONDS: u64 = 15 * 60;
+const SLOW_SKIP_SECONDS: u64 = 15 * 60;
 const DEEPEST_REPOSITORY: usize = 16;
 
 /// A file whose content the snapshot needs.
-pub(super) struct Wanted {
+pub(super) struct Candidate {
     pub path: FilePath,
     pub stat: Stat,
     /// The committed blob that it may still be, if it was only touched.
@@ -28,12 +28,12 @@ pub(super) struct Wanted {
     pub is_named: bool,
 }
 
-pub(super) struct Survey<'a> {
+pub(super) struct FileFinder<'a> {
     capture: &'a Capture<'a>,
     scope: &'a Scope,
     /// So far it lists only the files that are absent.
     pub snapshot: Snapshot,
-    pub wanted: Vec<Wanted>,
+    pub wanted: Vec<Candidate>,
 }
 
 /// Some folders of one repository, or one folder without git.
@@ -45,9 +45,9 @@ struct Area<'a> {
     depth: usize,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> FileFinder<'a> {
     pub fn of(capture: &'a Capture, scope: &'a Scope) -> Self {
-        let mut survey = Self {
+        let mut finder = Self {
             capture,
             scope,
             snapshot: Snapshot::default(),
@@ -55,30 +55,30 @@ impl<'a> Survey<'a> {
         };
         let mut folders = Vec::new();
         for path in &scope.named {
-            folders.extend(survey.add_path(path, true).then(|| path.clone()));
+            folders.extend(finder.add_path(path, true).then(|| path.clone()));
         }
-        survey.add_named_folders(&folders);
+        finder.add_named_folders(&folders);
         for root in &scope.projects {
             // A project inside another has been scanned with it, unless it was passed over.
-            if survey.snapshot.repo_at(root).is_some() && folders.is_empty() {
+            if finder.snapshot.repo_at(root).is_some() && folders.is_empty() {
                 continue;
             }
-            if survey.add_path(root, false) {
+            if finder.add_path(root, false) {
                 let repo = Repo::open(&root.to_path(), &capture.git());
-                survey.add_area(&Area::whole(root, repo.as_ref(), false, 0));
+                finder.add_area(&Area::whole(root, repo.as_ref(), false, 0));
             }
         }
         for folder in &scope.repositories {
             if let Some(repo) = Repo::discover(&folder.to_path(), &capture.git())
-                && survey
+                && finder
                     .snapshot
                     .repo_at(&FilePath::of_real(repo.root()))
                     .is_none()
             {
-                survey.snapshot.repos.push(seen_repo(&repo));
+                finder.snapshot.repos.push(snapshot_repo(&repo));
             }
         }
-        survey
+        finder
     }
 
     /// Adds a file. A folder is not added, and gives true so that the caller can scan it.
@@ -98,7 +98,7 @@ impl<'a> Survey<'a> {
     }
 
     fn want(&mut self, path: FilePath, stat: Stat, blob: Option<Blob>, is_named: bool) {
-        self.wanted.push(Wanted {
+        self.wanted.push(Candidate {
             path,
             stat,
             blob,
@@ -107,7 +107,7 @@ impl<'a> Survey<'a> {
     }
 
     fn add_absent(&mut self, path: FilePath) {
-        self.snapshot.files.push(SeenFile {
+        self.snapshot.files.push(SnapshotFile {
             path,
             version: None,
             stamp: 0,
@@ -173,7 +173,7 @@ impl<'a> Survey<'a> {
         }
         if status.is_cut_short {
             // One slow scan is forgiven, as the disk's cache may have been cold.
-            let rest = was_slow.map_or(0, |_| self.capture.now() + SLOW_SECONDS);
+            let rest = was_slow.map_or(0, |_| self.capture.now() + SLOW_SKIP_SECONDS);
             for folder in area.folders {
                 self.skip(folder.clone(), Reason::NoTime, rest);
             }
@@ -228,12 +228,12 @@ impl<'a> Survey<'a> {
                 enters_scratch_folders: true,
                 ignored: Ignored::EnterUnlessRegenerable,
                 tracked_only_in: &folders,
-                tidy_folders: Some(TidyFolders {
+                tracked_only_folders: Some(TrackedOnlyFolders {
                     known: capture
                         .known
                         .repo_at(&area.root)
-                        .map_or(&[], |it| &it.tidy_folders),
-                    settled_before: capture.settled_before(),
+                        .map_or(&[], |it| &it.tracked_only_folders),
+                    trusted_before: capture.trusted_before(),
                 }),
                 max_entries,
                 deadline: Some(capture.limits.deadline),
@@ -249,7 +249,7 @@ impl<'a> Survey<'a> {
             crowded.extend(more.iter().map(|folder| Skipped {
                 folder: area.root.join(folder),
                 reason: Reason::TooManyFiles,
-                until: capture.now() + CROWD_SECONDS,
+                until: capture.now() + CROWDED_SKIP_SECONDS,
             }));
             if is_done || is_late {
                 self.snapshot
@@ -268,7 +268,7 @@ impl<'a> Survey<'a> {
 
     fn add_repo(&mut self, area: &Area, repo: &Repo, index: &Index, stamp: u64, status: &Status) {
         let known = self.capture.known.repo_at(&area.root);
-        let mut seen = SeenRepo {
+        let mut seen = SnapshotRepo {
             forms: (known.map_or(&Forms::default(), |known| &known.forms)).renew(
                 repo,
                 index,
@@ -277,8 +277,8 @@ impl<'a> Survey<'a> {
             ),
             has_links: index.has_links(),
             is_sparse: (0..index.len()).any(|at| index.skips_worktree(at)),
-            tidy_folders: status.tidy_folders.clone(),
-            ..seen_repo(repo)
+            tracked_only_folders: status.tracked_only_folders.clone(),
+            ..snapshot_repo(repo)
         };
         for entry in status
             .entries
@@ -332,7 +332,7 @@ impl<'a> Survey<'a> {
                 self.want(path, stat, blob, false);
             }
             // What is gone from the index may still be on disk, among ignored files.
-            None if entry.is_staged && path.is_direct() && path.to_path().is_file() => {
+            None if entry.is_staged && path.has_no_linked_folder() && path.to_path().is_file() => {
                 self.add_path(&path, false);
             }
             None => self.add_absent(path),
@@ -373,14 +373,14 @@ impl<'a> Area<'a> {
     }
 }
 
-fn seen_repo(repo: &Repo) -> SeenRepo {
-    SeenRepo {
+fn snapshot_repo(repo: &Repo) -> SnapshotRepo {
+    SnapshotRepo {
         root: FilePath::of_real(repo.root()),
         git_folder: FilePath::of_real(repo.common_dir()),
         state: GitState::of(repo),
         forms: Forms::default(),
         has_links: true,
         is_sparse: false,
-        tidy_folders: Vec::new(),
+        tracked_only_folders: Vec::new(),
     }
 }

@@ -42,5 +42,5 @@ pub fn note_late_changes(
 /// One line with the active plan, its step and its round.
 pub fn plan_line(event: &Event, world: &World) -> Option<String> {
     let workflow = Workflow::of(world)?.in_session(&event.session);
-    Some(active::overview(&workflow).settled()?.line())
+    Some(active::overview(&workflow).certain_plan()?.line())
 }

@@ -20,7 +20,7 @@ const SOURCES: usize = 4;
 const MOST_BEHIND: u8 = 0b11;
 
 /// Holds the table's lock until it is dropped.
-pub struct Seen {
+pub struct DedupeTable {
     file: File,
     now: u64,
 }
@@ -33,7 +33,7 @@ struct Slot {
     behind: [u8; SOURCES],
 }
 
-impl Seen {
+impl DedupeTable {
     pub(crate) fn open(state: &Store, now: Duration) -> io::Result<Self> {
         Ok(Self {
             file: files::open_locked(&state.path(FILE))?,
@@ -53,7 +53,7 @@ impl Seen {
 
     /// Whether this delivery is a duplicate: another source has sent the key, within `window`, more
     /// often than this one. An event from up to four sources then counts once, in any order.
-    pub fn follows_another(self, key: &[&str], source: u8, window: Duration) -> io::Result<bool> {
+    pub fn is_duplicate(self, key: &[&str], source: u8, window: Duration) -> io::Result<bool> {
         let mut follows = false;
         self.change(key, window, |earlier, new| {
             let mut behind = earlier.map_or([0; SOURCES], |slot| slot.behind);
@@ -129,8 +129,8 @@ mod tests {
 
     const MINUTE: Duration = Duration::from_mins(1);
 
-    fn at(folder: &tempfile::TempDir, seconds: u64) -> Seen {
-        Seen::open(
+    fn at(folder: &tempfile::TempDir, seconds: u64) -> DedupeTable {
+        DedupeTable::open(
             &Store::at(folder.path().into()),
             Duration::from_secs(1_800_000_000 + seconds),
         )
@@ -155,7 +155,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let is_new = |source: &&u8| {
                 let seen = at(&folder, 0);
-                !seen.follows_another(&["key"], **source, MINUTE).unwrap()
+                !seen.is_duplicate(&["key"], **source, MINUTE).unwrap()
             };
             assert_eq!(sources.iter().filter(is_new).count(), events, "{sources:?}");
         }

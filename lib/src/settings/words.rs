@@ -1,0 +1,36 @@
+//! Settings whose value is one of a few words.
+
+/// An enum that is written as one word, in any letter case, with `_` or `-`.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$meaning:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[serde(try_from = "String", into = "&str")]
+        pub enum $name { $($(#[$meaning])* $variant),+ }
+
+        impl $name {
+            pub const fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word),+ }
+            }
+        }
+
+        impl From<$name> for &str {
+            fn from(value: $name) -> Self {
+                value.word()
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                match text.trim().to_ascii_lowercase().replace('_', "-").as_str() {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err(format!("`{text}` is not one of {}", [$($word),+].join(", "))),
+                }
+            }
+        }
+    };
+}
+
+pub(super) use words;
