@@ -63,7 +63,7 @@ fn imports(module: &Module, source: &str) -> Vec<Module> {
             match piece.chars().last() {
                 Some('{') => prefixes.push(path.clone()),
                 Some('}') => drop(prefixes.pop()),
-                Some(',') => path = prefixes.last().unwrap().clone(),
+                Some(',') => path.clone_from(prefixes.last().unwrap()),
                 _ => {}
             }
         }

@@ -148,8 +148,8 @@ fn a_grant_a_pause_and_the_table_of_repeats() {
 
     assert_eq!(pause::remaining(&world), Some(Duration::from_mins(9)));
     let event = Event::bare(EventKind::PreToolUse);
-    assert!(allow::admits(&world, &event, "4969fe3cb228b995c1429baeb3faac32").unwrap());
-    let is_first = |key| (world.seen()?).first_time(&[key], Duration::from_hours(1));
+    assert!(allow::is_granted(&world, &event, "4969fe3cb228b995c1429baeb3faac32").unwrap());
+    let is_first = |key| (world.dedupe_table()?).first_time(&[key], Duration::from_hours(1));
     assert!(!is_first("expire sessions").unwrap() && is_first("another").unwrap());
 }
 

@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde_json::json;
+use tenter_lib::memory::circuit_breaker::{CircuitBreaker, Step};
 use tenter_lib::memory::client::Client;
 use tenter_lib::memory::config::Config;
 use tenter_lib::memory::fault::Fault;
 use tenter_lib::memory::flush;
 use tenter_lib::memory::pending::Pending;
 use tenter_lib::memory::scope::{Caller, Scopes};
-use tenter_lib::memory::standing::{Standing, Step};
 use tenter_lib::text::printable;
 use tenter_lib::world::World;
 
@@ -113,7 +113,7 @@ impl<'a> Link<'a> {
         let done = work(&Scopes::new(&client, self.world, &self.caller)?);
         if done.is_ok() {
             // A rest that cannot be ended runs out by itself.
-            let _ = Standing::of(self.world, &self.config.server).end_rest();
+            let _ = CircuitBreaker::of(self.world, &self.config.server).reset();
         }
         done.map_err(|error| {
             let advice = error
@@ -172,7 +172,7 @@ pub fn flush(target: &Target, world: &World) -> Result<()> {
         .read(|client, scope| Ok(flush::flush(client, &pending, scope, FLUSH_CALLS)?))
         .context("the flush did not finish")?
         .unwrap_or_default();
-    Standing::of(world, &link.config.server).record(Step::Flush, None)?;
+    CircuitBreaker::of(world, &link.config.server).record(Step::Flush, None)?;
     target.print(&json!({ "processed": processed }), || match processed {
         0 => say!("Nothing was waiting."),
         _ => say!("The server worked through all that was waiting ({processed}). `tenter memory list` shows what it kept."),

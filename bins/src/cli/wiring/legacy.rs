@@ -126,7 +126,7 @@ fn examine(
 
 fn effect(world: &World) -> &'static str {
     let yields =
-        Workflow::of(world).is_some() && tenter_lib::events::governing::workflow(world).is_none();
+        Workflow::of(world).is_some() && tenter_lib::events::plans::workflow(world).is_none();
     if yields {
         "and Tenter leaves the workflow to them"
     } else {

@@ -91,8 +91,8 @@ fn run_entry(
     } else {
         Entry::Project
     };
-    let may_yield =
-        target.project.is_some() && (wiring.host.yields)(entry, &payload(0, HARMLESS), &world.env);
+    let may_yield = target.project.is_some()
+        && (wiring.host.defers_to_other_entry)(entry, &payload(0, HARMLESS), &world.env);
     check_journal(&scratch, may_yield)?;
 
     if placed.kind == EventKind::PreToolUse {
