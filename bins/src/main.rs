@@ -4,10 +4,8 @@ mod cli;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    cli::Cli::parse().run().unwrap_or_else(|error| {
+    cli::Cli::from_args().run().unwrap_or_else(|error| {
         cli::output::error(&error);
         ExitCode::FAILURE
     })

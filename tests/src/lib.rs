@@ -11,6 +11,8 @@ pub mod rig;
 pub mod runner;
 mod sandbox;
 pub mod session;
+#[cfg(unix)]
+pub mod terminal;
 
 pub use committed::committed_lines;
 pub use executables::{HOOKS, bin_dir, workspace_root};

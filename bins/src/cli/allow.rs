@@ -10,7 +10,7 @@ use super::output::{STRONG, painted, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The code in the guard's message
+    /// Give the code from the message that stopped the call
     code: String,
 }
 

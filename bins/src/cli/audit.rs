@@ -18,16 +18,16 @@ use super::plan;
     "ScopeArgs", "event", "status", "kind", "rule", "grep", "follow", "drain",
 ])]
 pub struct Query {
-    /// Show audit records, rather than the journal; the flags below imply it
+    /// Show the plans' audit records instead of the journal. --plan, --file and --keyword imply it
     #[arg(long)]
     audit: bool,
-    /// Only this plan's records
+    /// Show only this plan's records
     #[arg(long, value_name = "NAME")]
     plan: Option<String>,
-    /// Only records of a file whose path holds this text
+    /// Show only the records of files whose path contains this text
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
-    /// Only records that hold this text in any field, such as an id or a word of a command
+    /// Show only the records that contain this text, such as an id or part of a command
     #[arg(long, value_name = "TEXT")]
     keyword: Option<String>,
 }

@@ -17,7 +17,7 @@ use super::{explain, settings};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The shell that would run it
+    /// Read the command as this shell would
     #[arg(long, value_enum, default_value = "bash")]
     shell: Shell,
     /// Print the verdict as JSON
@@ -26,10 +26,10 @@ pub struct Args {
     /// Also list what the command would do, and what could not be followed
     #[arg(long, conflicts_with = "history")]
     explain: bool,
-    /// Judge the commands in this user's past Claude Code and Codex sessions
+    /// Check the commands of your past Claude Code and Codex sessions instead
     #[arg(long, conflicts_with_all = ["command", "shell"])]
     history: bool,
-    /// The command, quoted as one argument; `-` reads it from standard input
+    /// Give the command in quotes, or `-` to read it from standard input
     #[arg(required_unless_present = "history")]
     command: Vec<String>,
 }

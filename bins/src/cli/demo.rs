@@ -63,7 +63,7 @@ pub fn run(world: &World) -> Result<ExitCode> {
             play_script(kind, &reply.stdout, &scratch, &bin)?;
         }
     }
-    say!("\nThe journal, as `tenter log` shows it:\n");
+    say!("\nThe journal has one line for each run of a hook:\n");
     scratch.journal().read(|line| {
         line.record
             .iter()

@@ -9,6 +9,7 @@ use tenter_lib::world::World;
 
 use super::output::{self, say};
 use super::team::{committed, managed};
+use super::terminal;
 use super::wiring::verdict::{self, Verdict, Word};
 use super::wiring::{
     ChangeArgs, Target, Turn, executables, legacy, path_link, scan, smoke, status, wire,
@@ -19,20 +20,20 @@ use super::wiring::{
 pub struct Args {
     #[command(flatten)]
     change: ChangeArgs,
-    /// Wire only the current project, in files that git ignores
+    /// Add the hooks to this project only, in files that git ignores
     #[arg(long)]
     project: bool,
-    /// Write entries to commit, which protect everyone who clones this project
+    /// Write hook entries to commit, which protect everyone who clones this project
     #[arg(long, conflicts_with_all = ["project", "replace_legacy"])]
     team: bool,
-    /// Only print what an administrator deploys, for executables in FOLDER
+    /// Print the files that an administrator deploys, for executables in FOLDER, and change nothing
     #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = managed::USUAL_FOLDER)]
     #[arg(conflicts_with_all = ["project", "team", "replace_legacy"])]
     managed: Option<String>,
-    /// Only copy the executables, for a project whose entries are committed
+    /// Copy the executables and change no host's config, for a project whose hooks are committed
     #[arg(long, conflicts_with_all = ["project", "team", "managed", "named", "replace_legacy"])]
     no_hosts: bool,
-    /// Take add-coder's and Vibe's script hooks out of the current project's config
+    /// Take add-coder's and Vibe's script hooks out of this project's config
     #[arg(long)]
     replace_legacy: bool,
 }
@@ -77,7 +78,15 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     } else {
         path_link::ensure(world)?
     };
-    verdict::show(&verdicts, args.change.json)?;
+    // Failures of the past are worth showing, but this install did not cause them.
+    let is_fine = |verdict: &Verdict| verdict.is_fine() || verdict.status == Word::Errors;
+    let exit = output::exit_code(verdicts.iter().all(is_fine));
+    let has_wired = !args.change.dry_run && !args.no_hosts;
+    if has_wired && output::is_terminal() && !args.change.json {
+        terminal::install(&verdicts, link_note.as_deref(), world)?;
+        return Ok(exit);
+    }
+    verdict::show(&verdicts, args.change.json, world)?;
     if !args.change.json {
         let bin = executables::installed_dir(world)?;
         match copied {
@@ -92,10 +101,7 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
             sum_up(&hosts, &verdicts);
         }
     }
-    // Failures of the past are worth showing, but this install did not cause them.
-    Ok(output::exit_code(verdicts.iter().all(|verdict| {
-        verdict.is_fine() || verdict.status == Word::Errors
-    })))
+    Ok(exit)
 }
 
 /// Six verdicts for each host would bury the one that asks something of the user.
@@ -105,6 +111,10 @@ fn sum_up(hosts: &[&Wiring], verdicts: &[Verdict]) {
         say!(
             "No host was found ({titles}). Install one and run `tenter install` again, or name it with --host."
         );
+    }
+    // A terminal is shown no stages to refer to.
+    if output::is_terminal() {
+        return;
     }
     for wiring in hosts {
         let own = || {

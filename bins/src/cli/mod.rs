@@ -8,6 +8,7 @@ mod doctor;
 mod errors;
 mod explain;
 mod generate;
+mod help;
 mod history;
 mod hooks;
 mod init;
@@ -26,6 +27,7 @@ mod settings;
 mod skill;
 mod skill_file;
 mod team;
+mod terminal;
 mod trust;
 mod undo;
 mod uninstall;
@@ -34,11 +36,11 @@ mod wiring;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tenter_lib::environment::Environment;
 use tenter_lib::world::World;
 
-/// Tiny native hooks that guard, guide and record AI coding agents.
+/// Tenter adds undo, a guard and your own hooks to AI coding agents.
 #[derive(Parser)]
 #[command(name = "tenter", version)]
 pub struct Cli {
@@ -48,60 +50,66 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Copy the executables into the Tenter home, and wire the hosts to them
+    /// Add the hooks to each host (agent program) found on this machine
     Install(install::Args),
-    /// Take Tenter's entries out of the hosts' config files
+    /// Take the hooks out of the hosts' config files
     Uninstall(uninstall::Args),
-    /// Check that each host's config holds the right entries
+    /// Show whether you are protected in each host
     Status(inspect::Args),
-    /// Run each entry as the host would, against scratch state
+    /// Run each hook as its host would, in a scratch folder
     Smoke(inspect::Args),
-    /// Look for hook failures in the last week's journal
+    /// Look for hooks that failed in the last 7 days
     Scan(inspect::Args),
-    /// Run every check, and say when each host last fired a hook
+    /// Run every check, and show when each host last called a hook
     Doctor(doctor::Args),
-    /// Mend what `doctor` finds, or say how to
+    /// Fix what `doctor` finds, or say how to fix it
     Repair(wiring::ChangeArgs),
-    /// Play a sample session through the real executables
+    /// Play a sample session, to show what Tenter does
     Demo,
-    /// Take back what a call or a turn did to files
+    /// Take back the agent's last change to your files
     Undo(undo::Args),
     /// Show what the guard would say to a command, without running it
     Check(check::Args),
-    /// List the guard's rules
+    /// List the guard's rules, and whether each asks or denies
     Rules(rules::Args),
-    /// Let one stopped call through, by the code in its message
+    /// Let one stopped call through, using the code in its message
     Allow(allow::Args),
-    /// Pause the guard and the gates for a while
+    /// Pause the guard and the plan and skill gates for a while
     Pause(pause::Args),
-    /// Accept this project's settings that run commands or loosen the guard
+    /// Accept project settings that run commands or loosen the guard
     Trust(trust::Args),
-    /// List, propose and try your own rules, runs and notifications
+    /// List, propose and add your own rules, commands and notifications
     Hooks(hooks::Args),
-    /// Turn the plan workflow on in this project
+    /// Make agents in this project work to a plan that you approve
     Init(init::Args),
     /// Make, show, approve, check and close plans
     Plan(plan::Args),
-    /// Show the checkpoint of unfinished work, or hand it to the next session
+    /// Show unfinished work, or hand it to the next session
     Resume(resume::Args),
-    /// Show what the hooks did
+    /// Show what the agent did, and what the hooks answered
     Log(Box<log::Args>),
-    /// Write the journal as one HTML page
+    /// Write an HTML page that sums up what the hooks did
     Report(report::Args),
-    /// Write a Markdown page for each kind of failure
+    /// Write a Markdown page for each kind of hook failure
     Errors(errors::Args),
-    /// End a skill, and show skills' runs and stages
+    /// Mark a skill as finished, or show skills' runs and stages
     Skill(skill::Args),
-    /// Connect a memory server, and store, find or forget facts about this project
+    /// Store, find or forget facts about this project
     Memory(memory::Args),
-    /// Print shell completions or the man page
+    /// Print shell completions, the man page or the command reference
     Generate(generate::Args),
-    /// Start a hook by name, for committed entries
+    /// Start a hook by name, as the entries of `install --team` do
     #[command(hide = true)]
     RunHook(team::run_hook::Args),
 }
 
 impl Cli {
+    /// Prints the help or a usage error and exits, where the arguments call for that.
+    pub fn from_args() -> Self {
+        let matches = help::grouped(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     /// Exit code 1 is a failed check or action; clap gives 2 for wrong usage.
     pub fn run(self) -> Result<ExitCode> {
         // The folder that a call has just deleted is where people will ask for it back.

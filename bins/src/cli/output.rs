@@ -1,7 +1,7 @@
 //! What the command line prints. Colour follows the terminal and `NO_COLOR`.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
@@ -20,6 +20,11 @@ macro_rules! say {
     ($($format:tt)+) => { $crate::cli::output::line(format_args!($($format)+)) };
 }
 pub(crate) use say;
+
+/// Whether a person reads the output. Scripts get the forms that the manual promises.
+pub fn is_terminal() -> bool {
+    std::io::stdout().is_terminal()
+}
 
 pub fn line(text: impl Display) {
     let _ = writeln!(anstream::stdout(), "{text}");

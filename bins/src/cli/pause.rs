@@ -12,10 +12,10 @@ use super::output::say;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How long, such as 15m or 2h, up to 24h; `off` ends a pause
+    /// Say how long, such as 15m or 2h, up to 24h. `off` ends a pause
     #[arg(value_parser = length)]
     duration: Duration,
-    /// Pause only the plan gate; the guard and the project's checks stay on
+    /// Pause only the need for an approved plan. The guard and the project's checks stay on
     #[arg(long)]
     gate: bool,
 }

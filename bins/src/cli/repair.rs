@@ -27,7 +27,7 @@ pub fn run(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
         output::json(&serde_json::json!({ "repairs": repairs, "remaining": found }))?;
         return Ok(output::exit_code(is_sound));
     }
-    verdict::show(&repairs, false)?;
+    verdict::show(&repairs, false, world)?;
     match (repairs.is_empty(), found.is_empty()) {
         (true, true) => say!("No fault was found."),
         (false, true) => say!("\nAll is mended. Sessions that are open may need a restart."),
@@ -35,7 +35,7 @@ pub fn run(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
         (false, false) if args.dry_run => say!("\nNothing was changed. The faults are:"),
         (false, false) => say!("\nThis is left to you:"),
     }
-    verdict::show(&found, false)?;
+    verdict::show(&found, false, world)?;
     Ok(output::exit_code(is_sound))
 }
 
@@ -64,11 +64,11 @@ fn mend(found: &[Verdict], world: &World, dry_run: bool) -> Vec<Verdict> {
         let advice = anyhow::anyhow!(
             "The hosts run the newer Tenter {newer}, so nothing was changed. Upgrade this program, or go back to it with `tenter install`."
         );
-        record("all", Err(advice));
+        record(home::ALL_HOSTS, Err(advice));
         return repairs;
     }
     if is_broken {
-        record("all", restore_executables(world, dry_run));
+        record(home::ALL_HOSTS, restore_executables(world, dry_run));
     }
     for wiring in failed("status").filter_map(|verdict| wiring::named(verdict.host)) {
         record(wiring.host.name, rewire(wiring, world, dry_run));

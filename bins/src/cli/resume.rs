@@ -13,22 +13,22 @@ use super::output::{self, FAINT, GOOD, STRONG, painted, say};
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Args {
-    /// Give it to the next new session of any host in this project
+    /// Give the unfinished work to the next new session in this project, in any host
     #[arg(long)]
     handoff: bool,
-    /// Take a waiting handoff back
+    /// Cancel a handoff that no session has taken yet
     #[arg(long, conflicts_with_all = ["handoff", "list", "session", "full", "json"])]
     cancel: bool,
     /// List this project's sessions
     #[arg(long, conflicts_with_all = ["handoff", "session", "full"])]
     list: bool,
-    /// This session, by the start of its id, even if it finished
+    /// Choose the session whose id begins with this, even if it finished
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Show all that the checkpoint holds, beyond the token budget
+    /// Show everything that was saved, not only what fits the token budget
     #[arg(long, conflicts_with = "handoff")]
     full: bool,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }

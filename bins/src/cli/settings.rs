@@ -35,6 +35,38 @@ pub fn warn_of_ignored(world: &World) {
     }
 }
 
+/// Only the `guard.*` rules stop anything.
+pub struct GuardOff {
+    pub cause: &'static str,
+    pub remedy: &'static str,
+}
+
+pub fn guard_off(world: &World) -> Option<GuardOff> {
+    if pause::remaining(world).is_some() {
+        return Some(GuardOff {
+            cause: "the guard is paused",
+            remedy: "run `tenter pause off`, or wait for the pause to end.",
+        });
+    }
+    world.settings().guard.watch_only().then_some(GuardOff {
+        cause: "`watch_only` is set, so the guard only reports",
+        remedy: "remove `watch_only` from your settings, when you want calls stopped.",
+    })
+}
+
+/// A sentence for each mistake in the settings, and for settings that wait for trust.
+pub fn all_warnings(world: &World) -> Vec<String> {
+    let loaded = world.load_settings();
+    let problems = loaded.problems.iter();
+    let mut warnings: Vec<_> = problems.map(|it| format!("Left out: {it}")).collect();
+    warnings.extend(loaded.settings.pattern_problems());
+    warnings.extend(loaded.settings.too_old());
+    if !loaded.awaiting_trust.is_empty() {
+        warnings.push("Some of this project's settings wait for your trust. `tenter trust --dry-run` lists them.".into());
+    }
+    warnings
+}
+
 /// Names each reason for which the guard acts otherwise than its settings read.
 pub fn warn_of_suspended(world: &World) {
     world.settings().too_old().iter().for_each(output::warn);

@@ -26,15 +26,15 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Close a skill's record, which marks its stage as done
+    /// Mark a skill as finished, and its stage as done
     End {
-        /// The skill or stage [default: the skill that started last in this project]
+        /// Name the skill or stage. Without it, the skill that started last in this project is ended
         #[arg(value_parser = |text: &str| normal_name(text).ok_or("not a skill's name"))]
         name: Option<String>,
-        /// It did not succeed, and its stage stays open
+        /// Record that the skill failed, and leave its stage open
         #[arg(long)]
         failed: bool,
-        /// The run of this session, in whatever project
+        /// End this session's run of the skill, in whichever project
         #[arg(long, value_name = "ID")]
         session: Option<String>,
     },
@@ -54,7 +54,7 @@ enum Action {
     },
     /// Open the stages again, for the next piece of work
     Reset {
-        /// Only this stage and those after it
+        /// Open only this stage and those after it
         stage: Option<String>,
     },
 }

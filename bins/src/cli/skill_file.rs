@@ -9,9 +9,9 @@ use crate::cli::output::say;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The agent's folder of skills, such as ~/.claude/skills; without it, the skill is printed
+    /// Name the agent's folder of skills, such as `~/.claude/skills`. Without it, the skill is printed
     folder: Option<PathBuf>,
-    /// Replace a copy that differs
+    /// Replace an installed copy that differs
     #[arg(long, requires = "folder")]
     force: bool,
 }

@@ -20,7 +20,7 @@ pub struct Args {
     /// Take back all trust in this repository
     #[arg(long, conflicts_with = "dry_run")]
     revoke: bool,
-    /// Accept only if what waits has this digest, which `--dry-run` prints
+    /// Accept only if the waiting settings still have this digest, which `--dry-run` prints
     #[arg(long, value_name = "DIGEST", conflicts_with_all = ["dry_run", "revoke"])]
     only: Option<String>,
 }

@@ -14,10 +14,10 @@ use super::wiring::{self, ChangeArgs, Target, Turn, ledger, path_link, wire};
 pub struct Args {
     #[command(flatten)]
     change: ChangeArgs,
-    /// Only the current project's entries; without this, the user's and every project's
+    /// Remove the hooks from this project only, rather than from everywhere
     #[arg(long)]
     project: bool,
-    /// Only the current project's committed entries, which otherwise stay
+    /// Remove only this project's committed hooks, which otherwise stay
     #[arg(long, conflicts_with = "project")]
     team: bool,
 }
@@ -37,7 +37,7 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         )
     };
     let verdicts: Vec<_> = targets(args, world).iter().map(unwire).collect();
-    let exit = verdict::report(&verdicts, args.change.json)?;
+    let exit = verdict::report(&verdicts, args.change.json, world)?;
     let is_complete = args.change.hosts.named.is_empty()
         && !args.project
         && !args.change.dry_run

@@ -76,6 +76,7 @@ pub static WIRING: Wiring = Wiring {
     refusal: |reply| reply.reason_if("/decision", "deny", "/reason"),
     obstacles,
     reminder: |_| None,
+    caveat: None,
     limits: &["it reports no compaction, so no checkpoint is handed back after one"],
 };
 

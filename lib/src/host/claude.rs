@@ -79,7 +79,8 @@ pub static WIRING: Wiring = Wiring {
     sample: |sample| sample.in_turn(VARIANT.turn_key),
     refusal: hook_protocol::refusal,
     obstacles,
-    reminder: |_| Some("A session that is started with `--bare` runs no hooks."),
+    reminder: |_| None,
+    caveat: Some("A session that is started with `--bare` runs no hooks."),
     limits: &[],
 };
 

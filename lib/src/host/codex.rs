@@ -71,6 +71,7 @@ pub static WIRING: Wiring = Wiring {
     refusal: hook_protocol::refusal,
     obstacles,
     reminder: |_| None,
+    caveat: None,
     limits: &[],
 };
 

@@ -90,6 +90,7 @@ pub static WIRING: Wiring = Wiring {
             .project
             .map(|_| "Copilot runs a project's hooks only in a folder that you trust.")
     },
+    caveat: None,
     limits: &[],
 };
 

@@ -61,6 +61,7 @@ pub static WIRING: Wiring = Wiring {
             .project
             .map(|_| "Cursor runs a project's hooks only in a workspace that you trust.")
     },
+    caveat: None,
     limits: &["it passes no text to a subagent, so those get neither the plan nor the task"],
 };
 

@@ -82,6 +82,7 @@ pub static WIRING: Wiring = Wiring {
     reminder: |place| {
         place.project.map(|_| "DSH reads no project file by itself. Start it with `--patch .dsh/cordis.patch.yml`.")
     },
+    caveat: None,
     limits: &[],
 };
 

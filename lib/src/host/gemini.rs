@@ -67,6 +67,7 @@ pub static WIRING: Wiring = Wiring {
     refusal: |reply| reply.reason_if("/decision", "deny", "/reason"),
     obstacles,
     reminder: |_| None,
+    caveat: None,
     limits: &[],
 };
 

@@ -73,6 +73,7 @@ pub static WIRING: Wiring = Wiring {
     refusal: |reply| (reply.exit == 2 && !reply.stderr.is_empty()).then(|| reply.stderr.clone()),
     obstacles: |_| Vec::new(),
     reminder,
+    caveat: None,
     limits: &[
         "it reports no API error or manual compaction, so no checkpoint is handed back after one",
         "findings after a tool call reach the model only with the next prompt",

@@ -92,6 +92,7 @@ pub static WIRING: Wiring = Wiring {
     refusal: shim::refusal,
     obstacles: |_| Vec::new(),
     reminder: |_| None,
+    caveat: None,
     limits: &[
         "in version 1 a subagent, and `opencode run` without a server, end before a blocked stop can send them back to work",
     ],

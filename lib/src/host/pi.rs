@@ -85,6 +85,7 @@ pub static WIRING: Wiring = Wiring {
             .project
             .map(|_| "Pi skips a project's extensions without a word until you trust the project.")
     },
+    caveat: None,
     limits: &[],
 };
 

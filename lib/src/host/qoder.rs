@@ -76,6 +76,7 @@ pub static WIRING: Wiring = Wiring {
     refusal: hook_protocol::refusal,
     obstacles,
     reminder: |_| Some("Restart the Qoder IDE if it is running."),
+    caveat: None,
     limits: &[],
 };
 

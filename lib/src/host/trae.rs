@@ -62,6 +62,7 @@ pub static WIRING: Wiring = Wiring {
             "Enable the file in Trae under Settings > Hooks, with local execution: its sandbox keeps hooks from their journal and state.",
         )
     },
+    caveat: None,
     limits: &[
         "it reports no compaction, API error or end of a session, so it takes a handed-off checkpoint but leaves none",
     ],

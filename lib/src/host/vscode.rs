@@ -79,6 +79,7 @@ pub static WIRING: Wiring = Wiring {
     refusal: hook_protocol::refusal,
     obstacles: |_| Vec::new(),
     reminder: |_| Some("VS Code runs hooks only while its setting `chat.useHooks` is on."),
+    caveat: None,
     limits: &[
         "its Local target reports no failed tool call, API error or end of a session, so a crash leaves no checkpoint",
     ],

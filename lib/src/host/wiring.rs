@@ -33,6 +33,8 @@ pub struct Wiring {
     pub obstacles: fn(&Wired) -> Vec<String>,
     /// A manual step that the user may still have to take, where no file tells whether they have.
     pub reminder: fn(&Place) -> Option<&'static str>,
+    /// A way of starting the host that skips its hooks.
+    pub caveat: Option<&'static str>,
     /// What the host cannot carry, and why.
     pub limits: &'static [&'static str],
 }

@@ -17,7 +17,7 @@ use super::our_files;
 use crate::cli::log::each_record;
 use crate::cli::report::figures::length;
 use crate::cli::wiring::ledger;
-use crate::cli::wiring::verdict::{Verdict, Word};
+use crate::cli::wiring::verdict::{Summary, Verdict, Word};
 
 /// What hosts call the folder of their sessions' files.
 const SESSION_FOLDERS: [&str; 5] = [
@@ -100,10 +100,11 @@ impl Firings {
 
     pub fn check(&self, wiring: &Wiring, world: &World) -> Verdict {
         let firing = self.by_host.get(wiring.host.name);
-        let when = |time: Duration| {
-            let ago = world.env.now().saturating_sub(time).as_secs().max(1) * 1_000_000;
-            format!("{} ago, at {}", length(ago), stamp(time))
+        let ago = |time: Duration| {
+            let seconds = world.env.now().saturating_sub(time).as_secs().max(1);
+            format!("{} ago", length(seconds * 1_000_000))
         };
+        let when = |time: Duration| format!("{}, at {}", ago(time), stamp(time));
         let mut details = match firing {
             None => vec![
                 "No hook has fired yet, so nothing proves that the host calls them.".to_owned(),
@@ -128,6 +129,19 @@ impl Firings {
             (None, Some(_)) => Word::Ok,
             (None, None) => Word::Skipped,
         };
+        let problems = silent.iter().map(|(time, _)| {
+            format!(
+                "It was used {}, and called no hook. A session that began before `tenter install`, or with an option such as `--bare`, runs none.",
+                ago(*time)
+            )
+        });
+        let summary = Summary {
+            cell: firing.map_or("no hook has run yet".into(), |firing| {
+                format!("a hook last ran {}", ago(parsed(&firing.time)))
+            }),
+            problems: problems.collect(),
+            ..Summary::default()
+        };
         details.extend(silent.map(|(time, file)| {
             format!(
                 "{} was used {}, and fired no hook: {}\nMend what the other checks name, then start a new session, with no option that skips hooks (such as `--bare`).",
@@ -136,7 +150,10 @@ impl Firings {
                 file.display()
             )
         }));
-        Verdict::of("firing", wiring, Ok((status, details)))
+        Verdict {
+            summary,
+            ..Verdict::of("firing", wiring, Ok((status, details)))
+        }
     }
 }
 

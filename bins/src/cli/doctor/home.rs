@@ -15,17 +15,20 @@ use tenter_lib::world::World;
 use crate::cli::memory::{Target, health};
 use crate::cli::wiring::executables::{self, VERSION};
 use crate::cli::wiring::scratch::Scratch;
-use crate::cli::wiring::verdict::{Verdict, Word};
+use crate::cli::wiring::verdict::{Summary, Verdict, Word};
 
 pub const EXECUTABLES: &str = "executables";
+/// The `host` of a verdict that is about no host in particular.
+pub const ALL_HOSTS: &str = "all";
 
 pub fn verdict(stage: &'static str, status: Word, details: Vec<String>) -> Verdict {
     Verdict {
         status,
         stage,
-        host: "all",
+        host: ALL_HOSTS,
         details,
         expected: false,
+        summary: Summary::default(),
     }
 }
 
@@ -42,11 +45,8 @@ pub fn executables(world: &World) -> Verdict {
         let bin = executables::installed_dir(world)?;
         let faults = executable_faults(&bin, world)?;
         Ok(if faults.is_empty() {
-            verdict(
-                EXECUTABLES,
-                Word::Ok,
-                vec![format!("Tenter {VERSION} in {}", bin.display())],
-            )
+            let place = format!("Tenter {VERSION} in {}", bin.display());
+            verdict(EXECUTABLES, Word::Ok, vec![place.clone()]).with_cell(place)
         } else {
             verdict(EXECUTABLES, Word::Failed, faults)
         })
@@ -167,15 +167,8 @@ pub fn settings(world: &World) -> Verdict {
         .guard
         .watch_only()
         .then(|| "`watch_only` is set, so only the `guard.*` rules stop anything.".to_owned());
-    verdict(
-        "settings",
-        status,
-        faults
-            .into_iter()
-            .chain(obstacles)
-            .chain(watching)
-            .collect(),
-    )
+    let details = [faults, obstacles, Vec::from_iter(watching)].concat();
+    verdict("settings", status, details)
 }
 
 /// A hook that cannot write its line has no way to say so.
@@ -205,6 +198,7 @@ pub fn journal(world: &World, damaged_lines: Result<usize, &Error>) -> Verdict {
                     .chain(skipped)
                     .collect(),
             )
+            .with_cell(file.display().to_string())
         }
     }
 }
@@ -216,5 +210,10 @@ pub fn memory(world: &World) -> Verdict {
         state if state.is_fault() => Word::Failed,
         _ => Word::Ok,
     };
-    verdict("memory", status, found.parts())
+    let mut memory = verdict("memory", status, found.parts());
+    if status == Word::Ok {
+        memory.summary.cell = found.server.unwrap_or_else(|| "on this machine".into());
+        memory.summary.problems = found.warnings;
+    }
+    memory
 }

@@ -12,6 +12,7 @@ use tenter_lib::world::World;
 
 use self::firing::Firings;
 use super::output::{self, say};
+use super::terminal;
 use super::wiring::document::Document;
 use super::wiring::verdict::{self, Verdict, Word};
 use super::wiring::{HostChoice, Target, ledger, scan, smoke, status};
@@ -20,15 +21,19 @@ use super::wiring::{HostChoice, Target, ledger, scan, smoke, status};
 pub struct Args {
     #[command(flatten)]
     hosts: HostChoice,
-    /// Print the verdicts as JSON
+    /// Print the results as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     let verdicts = examine(&args.hosts, world);
-    verdict::show(&verdicts, args.json)?;
     let faults = verdicts.iter().filter(|verdict| is_fault(verdict)).count();
+    if output::is_terminal() && !args.json {
+        terminal::doctor(&verdicts, world);
+        return Ok(output::exit_code(faults == 0));
+    }
+    verdict::show(&verdicts, args.json, world)?;
     match faults {
         _ if args.json => {}
         0 => say!("\nNo fault was found."),
@@ -143,11 +148,13 @@ fn with_dropped_files(mut status: Verdict, wiring: &Wiring, world: &World) -> Ve
         } else {
             ""
         };
-        status.details.push(format!(
+        let problem = format!(
             "{} was wired, and every entry has been dropped from it. If that is meant, run `tenter uninstall --host {}{level}`.",
             target.file.display(),
             wiring.host.name,
-        ));
+        );
+        status.summary.problems.push(problem.clone());
+        status.details.push(problem);
     }
     status
 }

@@ -22,6 +22,11 @@ pub fn check(world: &World) -> Verdict {
     let last_copy = usage
         .last_copy
         .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    let held = format!(
+        "{} of {} MB used",
+        megabytes(usage.bytes),
+        settings.max_store_bytes() >> 20
+    );
     let mut details = vec![format!(
         "Points: {}, in {} of {} MB. {}",
         usage.points,
@@ -33,7 +38,7 @@ pub fn check(world: &World) -> Verdict {
     )];
     if !settings.enabled() {
         details.insert(0, "undo.enabled is false, so no copies are taken.".into());
-        return verdict(STAGE, Word::Skipped, details);
+        return verdict(STAGE, Word::Skipped, details).with_cell("`undo.enabled` is false");
     }
     // Without a store so far, the journal's check has tried the home.
     if let Some(Err(error)) = store.folder().exists().then(|| store.check_writable()) {
@@ -43,7 +48,7 @@ pub fn check(world: &World) -> Verdict {
         ));
         return verdict(STAGE, Word::Failed, details);
     }
-    verdict(STAGE, Word::Ok, details)
+    verdict(STAGE, Word::Ok, details).with_cell(held)
 }
 
 fn megabytes(bytes: u64) -> String {

@@ -24,17 +24,17 @@ const INDEX: &str = "ERROR_INDEX";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder for the pages [default: errors in the Tenter home]
+    /// Write the pages to this folder instead of `errors` in the Tenter home
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
-    /// Also the runs that did their job only in part
+    /// Include the hooks that did only part of their job
     #[arg(long)]
     degraded: bool,
-    /// Run this shell command for each page, the index last, with the page on its standard input
-    /// and its name and file in `TENTER_PAGE` and `TENTER_PAGE_FILE`
+    /// Run this shell command for each page, the index last. It gets the page on standard input,
+    /// and the page's name and file in `TENTER_PAGE` and `TENTER_PAGE_FILE`
     #[arg(long, value_name = "COMMAND")]
     publish: Option<String>,
-    /// Print the groups as JSON
+    /// Print the kinds of failure as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

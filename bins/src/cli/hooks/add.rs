@@ -16,7 +16,7 @@ const SIZE_LIMIT: u64 = 256 << 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A TOML file with [[rule]], [[run]] and [notify] tables
+    /// Name a TOML file with `[[rule]]`, `[[run]]` or `[notify]` tables
     draft: PathBuf,
     /// Check and list the entries, and change nothing
     #[arg(long)]

@@ -30,15 +30,15 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Propose entries for this project's tools, and list the script hooks that they may replace
+    /// Propose hooks for this project's tools, and list the scripts that they could replace
     Init(init::Args),
-    /// Add the entries of a draft to this project's settings
+    /// Add the hooks in a draft file to this project's settings
     Add(add::Args),
-    /// Print or install the skill that teaches an agent to draft entries
+    /// Print or install the skill that teaches an agent to draft hooks
     Skill(skill_file::Args),
     /// Send a notification now, to try the settings
     Notify,
-    /// The hooks' detached child
+    /// Run background work for a hook
     #[command(hide = true)]
     Work,
 }

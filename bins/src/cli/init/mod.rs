@@ -24,10 +24,10 @@ use super::settings;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// By default the layout that the project has, else add
+    /// Choose how plans are laid out. Without it, the layout that the project already has is used, or else `add`
     #[arg(long, value_parser = LayoutName::CHOICES.to_vec(), ignore_case = true)]
     layout: Option<String>,
-    /// The language of the templates and the devlog
+    /// Write the templates and the development log in this language
     #[arg(long, value_parser = ["en", "zh"], ignore_case = true)]
     lang: Option<String>,
     /// Trust the format and check commands that this run proposes, without asking

@@ -22,16 +22,16 @@ const KEPT: &str = "the lines that were not taken stay for the next drain";
 #[command(next_help_heading = "Draining")]
 #[group(id = "draining")]
 pub struct Args {
-    /// Print the lines that no earlier drain has handed over, as JSON
+    /// Print, as JSON, the journal lines that no earlier drain has delivered
     #[arg(long)]
     pub drain: bool,
-    /// Give them to this shell command in batches; a batch counts as handed over when it exits 0
+    /// Send the lines to this shell command in batches. A batch counts as delivered when the command exits with 0
     #[arg(long, value_name = "COMMAND", requires = "drain")]
     to: Option<String>,
-    /// Lines in a batch
+    /// Put this many lines in a batch
     #[arg(long, value_name = "N", default_value_t = 2000, requires = "to", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     batch: u32,
-    /// Keep a place of its own for this collector; needed with a filter
+    /// Track what was delivered separately under this name. A drain with a filter needs one
     #[arg(long, value_name = "NAME", requires = "drain", value_parser = collector_name)]
     collector: Option<String>,
 }

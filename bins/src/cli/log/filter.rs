@@ -22,19 +22,19 @@ const CLOCK_SLACK: Duration = Duration::from_mins(1);
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub struct ScopeArgs {
-    /// From this long ago (2h, 7d), or from this UTC date or time (2026-03-01, 2026-03-01T14:30)
+    /// Start this long ago (2h, 7d), or at a date or time (2026-03-01, 2026-03-01T14:30), which is UTC unless it has an offset
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| Moment::parse(text, false))]
     since: Option<Moment>,
-    /// Before this time, or to the end of this date
+    /// Stop at this time, or at the end of this date
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| Moment::parse(text, true))]
     until: Option<Moment>,
-    /// Only this host; may be repeated
+    /// Include only this host. Repeat it to name several
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true, value_parser = one_of(HOSTS.iter().map(|host| host.name)))]
     host: Vec<String>,
-    /// Only the sessions whose id begins with this
+    /// Include only the sessions whose id begins with this
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Only the project in this folder [default: the current one], or with this folder name
+    /// Include only the project in this folder, or with this folder name. Without DIR, it is the current project
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     project: Option<PathBuf>,
 }
@@ -44,19 +44,19 @@ pub struct ScopeArgs {
 pub struct FilterArgs {
     #[command(flatten)]
     scope: ScopeArgs,
-    /// Only this event; may be repeated
+    /// Include only this event. Repeat it to name several
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true, value_parser = one_of(event_names()))]
     event: Vec<String>,
-    /// Only this status; may be repeated
+    /// Include only this status. Repeat it to name several
     #[arg(long, value_name = "WORD", value_delimiter = ',', ignore_case = true, value_parser = one_of(STATUSES.map(Status::name)))]
     status: Vec<String>,
-    /// Only this kind of line; may be repeated
+    /// Include only this kind of line. Repeat it to name several
     #[arg(long, value_name = "WORD", value_delimiter = ',', ignore_case = true, value_parser = one_of(["hook", runs::KIND]))]
     kind: Vec<String>,
-    /// Only the rules whose name begins with this
+    /// Include only the rules whose name begins with this
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
-    /// Only the lines whose command, path, tool, skill, rule or detail holds this, in any letter case
+    /// Include only the lines whose command, path, tool, skill, rule or detail contains this, in any letter case
     #[arg(long, value_name = "TEXT")]
     grep: Option<String>,
 }

@@ -1,5 +1,6 @@
 //! `tenter log`.
 
+mod calls;
 mod drain;
 pub mod filter;
 mod moment;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result};
 use tenter_lib::journal::{Cursor, Journal, Line, Record, Segment};
 use tenter_lib::world::World;
 
+use self::calls::{Calls, MOST_LINES_IN_A_ROW};
 use self::filter::{Filter, FilterArgs};
 use self::print::Printer;
 pub use self::print::row;
@@ -24,13 +26,13 @@ const POLL: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only the last N events
+    /// Show only the last N rows
     #[arg(short = 'n', long, value_name = "N", conflicts_with = "drain")]
     last: Option<usize>,
-    /// Keep showing events as they come; begins with the last 10 unless -n or --since is given
+    /// Keep showing new rows. It begins with the last 10, unless -n or --since is given
     #[arg(short, long)]
     follow: bool,
-    /// One JSON object a line, as stored
+    /// Print each journal line as it is stored, in JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -53,23 +55,33 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     let last = args
         .last
         .or((args.follow && !filter.has_start()).then_some(10));
+    let (view, last_lines) = if output::is_terminal() && !args.json {
+        let lines = last.map(|rows| rows.saturating_mul(MOST_LINES_IN_A_ROW));
+        (View::Calls(Calls::new(last)), lines)
+    } else {
+        (View::Lines(Printer::new(args.json)), last)
+    };
     let mut listing = Listing {
         filter: &filter,
-        printer: Printer::new(args.json),
+        view,
         skip: 0,
         has_shown: false,
         damage: Damage::default(),
     };
     let segments = journal.segments().with_context(|| unreadable(&journal))?;
     let mut cursor = listing
-        .beginning(&segments, last)
+        .beginning(&segments, last_lines)
         .with_context(|| unreadable(&journal))?;
     let mut segments = Ok(segments);
     loop {
         let read =
             segments.and_then(|segments| cursor.read_on(&segments, |line| listing.show(&line)));
         let _ = read.with_context(|| unreadable(&journal))?;
-        match listing.printer.flush() {
+        let flushed = match &mut listing.view {
+            View::Calls(calls) => calls.flush(),
+            View::Lines(printer) => printer.flush(),
+        };
+        match flushed {
             // The reader has all that it wants, as in `tenter log | head`.
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return Ok(ExitCode::SUCCESS);
@@ -123,9 +135,14 @@ impl Damage {
     }
 }
 
+enum View {
+    Calls(Calls),
+    Lines(Printer),
+}
+
 struct Listing<'a> {
     filter: &'a Filter<'a>,
-    printer: Printer,
+    view: View,
     /// Matches to pass over before the first that is shown.
     skip: usize,
     has_shown: bool,
@@ -167,6 +184,9 @@ impl Listing<'_> {
             return ControlFlow::Continue(());
         }
         self.has_shown = true;
-        self.printer.print(line.text, record)
+        match &mut self.view {
+            View::Calls(calls) => calls.add(record),
+            View::Lines(printer) => printer.print(line.text, record),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A journal line as the terminal shows it. Nothing in a record can act on the terminal.
+//! One row or one JSON object for each journal line, as a pipe gets them. Control characters are escaped.
 
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};

@@ -26,15 +26,15 @@ const USUAL_SERVER: &str = "http://127.0.0.1:8000";
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Args {
-    /// By default the server that Tenter or the server's plugins use now, else port 8000 of this machine
+    /// Give the server's address. Without it, the server now in use is tried, and then port 8000 of this machine
     url: Option<String>,
-    /// Read the token from standard input, and save it in a file for the owner alone
+    /// Read the token from standard input, and save it in a file that only you can read
     #[arg(long)]
     token_stdin: bool,
-    /// Recall only: store no prompts on the server
+    /// Recall memories, but store no prompts on the server
     #[arg(long)]
     no_capture: bool,
-    /// Store prompts, and have the server make memories of each at once, which calls its model
+    /// Store each prompt and have the server turn it into memories at once, which calls the server's model
     #[arg(long, conflicts_with = "no_capture")]
     flush: bool,
     /// Accept plain HTTP to another machine, where others can read prompts and the token
@@ -49,7 +49,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Place {
-    /// In the project's settings instead of your own
+    /// Change this project's settings instead of your own
     #[arg(long)]
     project: bool,
 }

@@ -9,10 +9,10 @@ use crate::cli::output::{self, FAINT, painted, say};
 
 #[derive(clap::Args)]
 pub struct Text {
-    /// The text, in quotes or as several words
+    /// Give the text, in quotes or as several words
     #[arg(value_name = "TEXT", required = true)]
     words: Vec<String>,
-    /// Take it although it looks as if it holds a secret
+    /// Accept the text even if it looks like a secret
     #[arg(long)]
     not_secret: bool,
 }
@@ -27,7 +27,7 @@ impl Text {
 pub struct Remember {
     #[command(flatten)]
     text: Text,
-    /// Usually fact, decision, constraint, preference or `working_note`
+    /// Say what kind of memory it is, usually `fact`, `decision`, `constraint`, `preference` or `working_note`
     #[arg(long, default_value = "fact", value_parser = word)]
     kind: String,
     #[command(flatten)]
@@ -38,7 +38,7 @@ pub struct Remember {
 pub struct Search {
     #[command(flatten)]
     text: Text,
-    /// Show at most this many
+    /// Show at most this many memories
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..=50))]
     limit: u8,
     #[command(flatten)]
@@ -47,10 +47,10 @@ pub struct Search {
 
 #[derive(clap::Args)]
 pub struct List {
-    /// Show at most this many
+    /// Show at most this many memories
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..))]
     limit: u16,
-    /// Also those that were forgotten, revised, merged or retired
+    /// Include memories that were forgotten, revised, merged or retired
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -59,12 +59,12 @@ pub struct List {
 
 #[derive(clap::Args)]
 pub struct Revise {
-    /// As `list` and `search` show it
+    /// Give the memory's id, as `list` and `search` show it
     #[arg(value_parser = word)]
     id: String,
     #[command(flatten)]
     text: Text,
-    /// Change its kind too
+    /// Change the memory's kind too
     #[arg(long, value_parser = word)]
     kind: Option<String>,
     #[command(flatten)]
@@ -73,7 +73,7 @@ pub struct Revise {
 
 #[derive(clap::Args)]
 pub struct Forget {
-    /// As `list` and `search` show it
+    /// Give the memory's id, as `list` and `search` show it
     #[arg(value_parser = word)]
     id: String,
     #[command(flatten)]

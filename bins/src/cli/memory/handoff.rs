@@ -18,18 +18,18 @@ const LOCAL_FILE: &str = "handoff.json";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What the work is for
+    /// Say what the work is for
     objective: String,
-    /// Something that is done or known; give it once for each
+    /// State something that is done or known. Repeat it for each
     #[arg(long, value_name = "TEXT", required = true)]
     state: Vec<String>,
-    /// What to do next
+    /// Say what to do next
     #[arg(long, value_name = "TEXT")]
     next: Option<String>,
-    /// Whether the work can go on
+    /// Say whether the work can go on
     #[arg(long, default_value = "continuable", value_parser = ["continuable", "blocked", "complete"])]
     status: String,
-    /// Take it although it looks as if it holds a secret
+    /// Accept the text even if it looks like a secret
     #[arg(long)]
     not_secret: bool,
     #[command(flatten)]

@@ -27,10 +27,10 @@ const FLUSH_CALLS: usize = 32;
 /// The options of every command that may talk to the server.
 #[derive(clap::Args, Default)]
 pub struct Target {
-    /// Use the scope that this host's hooks would, where the server's plugins disagree
+    /// Use the same server and scope as this host, if hosts are set up differently
     #[arg(long, value_name = "NAME", value_parser = host_name)]
     pub host: Option<String>,
-    /// Print JSON
+    /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
 }

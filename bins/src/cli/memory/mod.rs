@@ -27,7 +27,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Operation {
-    /// Check a memory server and save it
+    /// Check a memory server, and use it from now on
     Connect(connect::Args),
     /// Remove the saved server and its token
     Disconnect(connect::Place),
@@ -47,17 +47,17 @@ enum Operation {
     Export(transfer::Export),
     /// Add the memories in a Markdown file
     Import(transfer::Import),
-    /// Record where the work stands, for whoever takes it up
+    /// Record where the work stands, for whoever continues it
     Handoff(handoff::Args),
     /// Show the latest handoff
     Continue(Target),
-    /// Have the server make memories of the captured prompts now
+    /// Have the server turn the stored prompts into memories now
     Flush(Target),
     /// Print the id of this project's scope, for the server's own tools
     Scope(Target),
     /// Print or install the skill that tells an agent how to use these commands
     Skill(super::skill_file::Args),
-    /// The hooks' detached child
+    /// Send a hook's prompts to the server in the background
     #[command(hide = true)]
     Deliver,
 }

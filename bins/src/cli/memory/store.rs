@@ -51,10 +51,10 @@ pub trait MemoryStore {
 #[derive(clap::Args)]
 #[group(id = "store")]
 pub struct Place {
-    /// Your own memories, which hold in every project and stay on this machine
+    /// Use your personal memories, which apply in every project and stay on this machine
     #[arg(long, conflicts_with = "host")]
     pub user: bool,
-    /// This project's memories on this machine, although a server is set
+    /// Use this project's memories on this machine, even if a server is set
     #[arg(long, conflicts_with_all = ["host", "user"])]
     local: bool,
     #[command(flatten)]

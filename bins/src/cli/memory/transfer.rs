@@ -18,7 +18,7 @@ const FILE_LIMIT: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub struct Export {
-    /// Without it, the Markdown is printed
+    /// Name the file to write. Without it, the Markdown is printed
     file: Option<PathBuf>,
     /// Replace the file if it exists
     #[arg(long, requires = "file")]
@@ -29,9 +29,9 @@ pub struct Export {
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// Markdown in which each list item or paragraph is one memory; `-` for standard input
+    /// Name a Markdown file, or `-` for standard input. Each list item or paragraph becomes one memory
     file: PathBuf,
-    /// Take it although it looks as if it holds a secret
+    /// Accept the text even if it looks like a secret
     #[arg(long)]
     not_secret: bool,
     #[command(flatten)]

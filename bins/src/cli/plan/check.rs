@@ -16,7 +16,7 @@ use crate::cli::output::{self, BAD, GOOD, STRONG, WARNING, painted, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// By default the active plan, else the one accepted last
+    /// Name the plan. Without it, the active plan is checked, or else the one accepted last
     name: Option<String>,
     /// Also run the project's check commands, trusted or not
     #[arg(long)]

@@ -35,16 +35,16 @@ enum Command {
     Status(status::Args),
     /// Approve a plan as it reads now, and make it the active one
     Approve {
-        /// By default the active plan
+        /// Name the plan. Without it, the active plan is used
         name: Option<String>,
-        /// Approve only if the plan still has this code
+        /// Approve only if the plan still has this code, which changes with its text
         code: Option<String>,
     },
-    /// Judge a whole plan; exit 1 if anything is missing
+    /// Check a whole plan, and exit with 1 if anything is missing
     Check(check::Args),
-    /// End a plan without accepting it; approving it opens it again
+    /// End a plan without accepting it. Approving it later opens it again
     Close {
-        /// By default the active plan
+        /// Name the plan. Without it, the active plan is used
         name: Option<String>,
     },
 }

@@ -18,12 +18,12 @@ use crate::cli::output::say;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Letters, digits, `-` and `_`; or the name of a design that awaits its plan
+    /// Name the plan with letters, digits, `-` and `_`, or name a design that still needs its plan
     name: String,
-    /// ADD: one document, for a small change
+    /// Make a single document, for a small change (`add` layout only)
     #[arg(long, conflicts_with = "rounds")]
     simple: bool,
-    /// ADD: the full route, and a handoff in rounds
+    /// Make the full set of documents, for work in several rounds (`add` layout only)
     #[arg(long)]
     rounds: bool,
 }

@@ -17,7 +17,7 @@ const NEWEST_LISTED: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan's name or path; by default the active plan
+    /// Give a plan's name or path. Without it, the active plan is shown
     name: Option<String>,
     /// Print the report as JSON
     #[arg(long)]

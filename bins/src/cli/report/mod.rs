@@ -37,10 +37,10 @@ const MOST_FILES: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to write the page; - for standard output [default: report.html in the Tenter home]
+    /// Write the page to this file instead of `report.html` in the Tenter home. `-` prints it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Timelines for this many of the latest sessions
+    /// Draw a timeline for this many of the latest sessions
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u8).range(0..=200))]
     sessions: u8,
     /// Print the page's figures as JSON, and write no page

@@ -34,7 +34,7 @@ pub fn install(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
             Verdict::of("wire", wiring, write(wiring, targets, world, args.dry_run))
         })
         .collect();
-    let exit = verdict::report(&verdicts, args.json)?;
+    let exit = verdict::report(&verdicts, args.json, world)?;
     if args.dry_run {
         return Ok(exit);
     }
@@ -138,7 +138,7 @@ pub fn uninstall(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
     if verdicts.is_empty() && !args.json {
         say!("This project has no committed entries.");
     }
-    verdict::report(&verdicts, args.json)
+    verdict::report(&verdicts, args.json, world)
 }
 
 fn remove(target: &Target, world: &World, dry_run: bool) -> Result<Option<(Word, Vec<String>)>> {

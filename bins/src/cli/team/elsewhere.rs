@@ -36,6 +36,13 @@ impl Elsewhere {
         Self { managed, ..found }
     }
 
+    /// A few words for each that was found.
+    pub fn names(&self) -> Vec<String> {
+        let plugin = self.plugin.iter().map(|_| "Tenter's plugin".into());
+        let managed = self.managed.iter().map(|file| file.display().to_string());
+        plugin.chain(managed).collect()
+    }
+
     /// A line for each that was found.
     pub fn in_words(&self) -> Vec<String> {
         let plugin = self

@@ -12,10 +12,10 @@ use crate::cli::wiring::executables::{self, VERSION};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Without a hook: fail if this Tenter is older
+    /// Fail if this Tenter is older. It applies only when no hook is named
     #[arg(long, value_name = "VERSION", value_parser = |text: &str| Version::try_from(text.to_owned()))]
     at_least: Option<Version>,
-    /// The hook and its arguments. Without one, print the version if all the hooks are there
+    /// Name the hook and its arguments. Without one, the version is printed if all hooks are there
     #[arg(trailing_var_arg = true, value_name = "HOOK")]
     words: Vec<String>,
 }

@@ -21,28 +21,28 @@ use super::output::{self, STRONG, painted, say};
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Args {
-    /// The point to take back, or the start of its id [default: the last that changed files here]
+    /// Give the id of a change from `--list`, or its start. Without it, the last change here is taken back
     #[arg(conflicts_with = "list")]
     id: Option<String>,
-    /// List the points, the newest first
+    /// List the changes that can be taken back, newest first
     #[arg(long, conflicts_with_all = ["turn", "diff", "yes"])]
     list: bool,
-    /// List the points of every project
+    /// List the changes in every project
     #[arg(long, requires = "list")]
     all: bool,
     /// Print the list as JSON
     #[arg(long, requires = "list")]
     json: bool,
-    /// Take back the whole turn
+    /// Take back the whole turn: all that the agent changed in answer to one prompt
     #[arg(long)]
     turn: bool,
     /// Show the diff, and change nothing
     #[arg(long, conflicts_with = "yes")]
     diff: bool,
-    /// Do not ask
+    /// Restore the files without asking first
     #[arg(short, long)]
     yes: bool,
-    /// Only these files and folders, even if they have changed since
+    /// Restore only these files and folders, even if they have changed since
     #[arg(last = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }

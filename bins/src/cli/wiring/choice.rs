@@ -12,7 +12,7 @@ use super::{Target, ledger, path_link};
 
 #[derive(clap::Args)]
 pub struct HostChoice {
-    /// Only this host, whether or not it was detected; may be repeated
+    /// Work on this host only, even if it was not found. Repeat it to name several
     #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = host_parser(), ignore_case = true)]
     pub named: Vec<&'static Wiring>,
 }
@@ -25,7 +25,7 @@ pub struct ChangeArgs {
     /// Say what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Print the verdicts as JSON
+    /// Print the results as JSON
     #[arg(long)]
     pub json: bool,
 }

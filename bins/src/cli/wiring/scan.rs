@@ -15,7 +15,14 @@ use super::verdict::{Verdict, Word};
 const PERIOD: Duration = Duration::from_hours(7 * 24);
 
 pub fn check(wiring: &Wiring, world: &World) -> Verdict {
-    Verdict::of("scan", wiring, failures(wiring, world))
+    let mut verdict = Verdict::of("scan", wiring, failures(wiring, world));
+    if verdict.status == Word::Errors {
+        verdict.summary.problems.push(format!(
+            "Some hooks failed in the last 7 days. `tenter log --host {} --status failed` lists them.",
+            wiring.host.name
+        ));
+    }
+    verdict
 }
 
 fn failures(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {

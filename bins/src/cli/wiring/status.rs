@@ -9,7 +9,7 @@ use tenter_lib::host::wiring::{Wired, Wiring};
 use tenter_lib::world::World;
 
 use super::document::{Document, content_of};
-use super::verdict::{Verdict, Word};
+use super::verdict::{Summary, Verdict, Word};
 use super::{Target, executables, path_link};
 use crate::cli::team::committed::ignored_by_git;
 use crate::cli::team::elsewhere::Elsewhere;
@@ -19,6 +19,9 @@ struct Findings {
     elsewhere: Elsewhere,
     wired_files: Vec<String>,
     wired_levels: usize,
+    /// The first file of each wired level, for a terminal's table.
+    places: Vec<String>,
+    is_wired_for_user: bool,
     /// What `tenter install` or the user must mend.
     faults: Vec<String>,
     /// What keeps right entries from running, or from doing all of their job.
@@ -31,6 +34,8 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     let sources = elsewhere.in_words();
     let mut found = Findings {
         wired_levels: sources.len(),
+        places: elsewhere.names(),
+        is_wired_for_user: !sources.is_empty(),
         wired_files: sources,
         obstacles: Vec::from_iter(elsewhere.obstacle.map(String::from)),
         elsewhere,
@@ -58,8 +63,19 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
         faults,
         mut obstacles,
         reminders,
+        places,
+        is_wired_for_user,
         ..
     } = found;
+    let mut said = BTreeSet::new();
+    obstacles.retain(|obstacle| said.insert(obstacle.clone()));
+    let reminders: Vec<_> = reminders.into_iter().map(String::from).collect();
+    let summary = Summary {
+        cell: places.join(", "),
+        problems: [faults.as_slice(), &obstacles].concat(),
+        reminders: reminders.clone(),
+        is_project_only: !is_wired_for_user,
+    };
     if wired_levels > 1 {
         details.push(
             "Wired in more than one place: a duplicate, of which each event counts once.".into(),
@@ -74,8 +90,6 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     );
     obstacles.extend(world.settings().pattern_problems());
     obstacles.extend(world.settings().too_old());
-    let mut said = BTreeSet::new();
-    obstacles.retain(|obstacle| said.insert(obstacle.clone()));
     let is_unhindered = obstacles.is_empty();
     if wired_levels > 0 {
         obstacles.extend(
@@ -103,14 +117,17 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     } else {
         Word::Degraded
     };
-    let reminders = reminders.into_iter().map(String::from).collect();
-    let verdict = Verdict::of(
-        "status",
-        wiring,
-        Ok((status, [details, faults, obstacles, reminders].concat())),
+    let caveat = Vec::from_iter(
+        wiring
+            .caveat
+            .filter(|_| !places.is_empty())
+            .map(String::from),
     );
+    let details = [details, faults, obstacles, reminders, caveat].concat();
+    let verdict = Verdict::of("status", wiring, Ok((status, details)));
     Verdict {
         expected: status == Word::Degraded && is_unhindered,
+        summary,
         ..verdict
     }
 }
@@ -165,6 +182,11 @@ impl Findings {
             return Ok(());
         };
         self.wired_levels += 1;
+        self.is_wired_for_user |= target.project.is_none();
+        let in_project = target.project.as_ref();
+        let in_project = in_project.and_then(|root| target.file.strip_prefix(root).ok());
+        let place = in_project.unwrap_or(&target.file);
+        self.places.push(place.display().to_string());
         self.reminders
             .extend((target.wiring.reminder)(&target.place(world)));
         let missing = missing_executables(target.wiring, world)?;

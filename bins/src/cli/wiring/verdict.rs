@@ -6,8 +6,10 @@ use anyhow::Result;
 use serde::Serialize;
 use tenter_lib::host::wiring::Wiring;
 use tenter_lib::text::printable;
+use tenter_lib::world::World;
 
 use crate::cli::output::{self, BAD, GOOD, WARNING, painted, say};
+use crate::cli::terminal;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,6 +35,20 @@ pub struct Verdict {
     /// Degraded by nothing but the host's own limits, which the user cannot lift.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expected: bool,
+    #[serde(skip)]
+    pub summary: Summary,
+}
+
+/// The parts of a verdict that a terminal's table and notes are made of.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// A few words for the table's last column.
+    pub cell: String,
+    /// What the user has to act on, where that is less than all the details.
+    pub problems: Vec<String>,
+    /// Steps in the host that the user may or may not have taken: no file tells.
+    pub reminders: Vec<String>,
+    pub is_project_only: bool,
 }
 
 impl Verdict {
@@ -46,6 +62,22 @@ impl Verdict {
             host: wiring.host.name,
             details,
             expected: false,
+            summary: Summary::default(),
+        }
+    }
+
+    pub fn with_cell(mut self, cell: impl Into<String>) -> Self {
+        self.summary.cell = cell.into();
+        self
+    }
+
+    /// What a terminal notes under its table.
+    pub fn problems(&self) -> &[String] {
+        let is_quiet = matches!(self.status, Word::Ok | Word::Clean | Word::Skipped);
+        if is_quiet || !self.summary.problems.is_empty() {
+            &self.summary.problems
+        } else {
+            &self.details
         }
     }
 
@@ -72,15 +104,19 @@ impl Verdict {
     }
 }
 
-pub fn show(verdicts: &[Verdict], as_json: bool) -> Result<()> {
+pub fn show(verdicts: &[Verdict], as_json: bool, world: &World) -> Result<()> {
     if as_json {
         return output::json(&verdicts);
     }
-    verdicts.iter().for_each(Verdict::print);
+    if output::is_terminal() {
+        terminal::list(verdicts, world);
+    } else {
+        verdicts.iter().for_each(Verdict::print);
+    }
     Ok(())
 }
 
-pub fn report(verdicts: &[Verdict], as_json: bool) -> Result<ExitCode> {
-    show(verdicts, as_json)?;
+pub fn report(verdicts: &[Verdict], as_json: bool, world: &World) -> Result<ExitCode> {
+    show(verdicts, as_json, world)?;
     Ok(output::exit_code(verdicts.iter().all(Verdict::is_fine)))
 }

@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{SETTINGS, home};
+use crate::event::EventKind;
 use crate::host::managed;
 use crate::host::wiring::Wired;
 
 pub fn obstacles(wired: &Wired) -> Vec<String> {
-    let mut found = Vec::from_iter(switched_off(wired));
+    let mut found = Vec::from_iter(switched_off(wired.file, wired.config));
+    for file in machines_settings(wired) {
+        found.extend(switched_off(&file, &(wired.read)(&file)));
+    }
     if !wired.entries.is_empty() || wired.has_managed || wired.has_plugin {
         // An extension's hooks run in any folder.
         found.extend(untrusted_folder(wired).filter(|_| !wired.has_plugin));
@@ -18,20 +22,32 @@ pub fn obstacles(wired: &Wired) -> Vec<String> {
     found
 }
 
-fn switched_off(wired: &Wired) -> Option<String> {
-    let (switches, file) = (&wired.config["hooksConfig"], wired.file.display());
+/// The machine's settings and its defaults. Gemini joins their `disabled` lists with the user's.
+fn machines_settings(wired: &Wired) -> Vec<PathBuf> {
+    let moved = |name| wired.env.var(name).map(PathBuf::from);
+    let settings = moved("GEMINI_CLI_SYSTEM_SETTINGS_PATH").or_else(|| managed::file_of("gemini"));
+    let defaults = moved("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+        .or_else(|| Some(settings.as_ref()?.with_file_name("system-defaults.json")));
+    settings.into_iter().chain(defaults).collect()
+}
+
+fn switched_off(file: &Path, settings: &Value) -> Option<String> {
+    let (switches, file) = (&settings["hooksConfig"], file.display());
     if switches["enabled"] == false {
         return Some(format!(
             "`hooksConfig.enabled` is false in {file}, so no hook runs. Remove that key."
         ));
     }
+    // An entry without a name, as the first release wrote them, is listed by its command.
     let is_ours = |listed: &Value| {
         let name = listed.as_str().unwrap_or_default();
-        name.starts_with("tenter-")
+        let names_a_hook = |kind: &EventKind| name.contains(kind.name());
+        (name.starts_with("tenter-") || name.contains("--host gemini"))
+            && EventKind::ALL.iter().any(names_a_hook)
     };
     switches["disabled"].as_array()?.iter().any(is_ours).then(|| {
         format!(
-            "`hooksConfig.disabled` in {file} lists some of the hooks. Enable them with /hooks in `gemini`."
+            "`hooksConfig.disabled` in {file} lists some of the hooks. Enable them with /hooks in `gemini`, or take them out of that list."
         )
     })
 }

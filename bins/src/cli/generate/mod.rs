@@ -1,4 +1,6 @@
-//! `tenter generate`: shell completions and the man page, from the table of subcommands.
+//! `tenter generate`: shell completions, the man page and the command reference.
+
+mod reference;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -10,7 +12,7 @@ use clap_mangen::Man;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A shell's completions, or the man page
+    /// Name a shell for its completions, or the format of the manual
     what: Kind,
 }
 
@@ -21,6 +23,7 @@ enum Kind {
     Powershell,
     Zsh,
     Man,
+    Markdown,
 }
 
 pub fn run(args: &Args, mut tenter: Command) -> Result<ExitCode> {
@@ -32,8 +35,9 @@ pub fn run(args: &Args, mut tenter: Command) -> Result<ExitCode> {
         Kind::Powershell => complete(Shell::PowerShell),
         Kind::Zsh => complete(Shell::Zsh),
         Kind::Man => man_page(tenter, &mut text)?,
+        Kind::Markdown => reference::write(tenter, &mut text)?,
     }
-    super::output::line(String::from_utf8_lossy(&text).trim_end());
+    crate::cli::output::line(String::from_utf8_lossy(&text).trim_end());
     Ok(ExitCode::SUCCESS)
 }
 
