@@ -100,7 +100,7 @@ pub fn run(query: &Query, last: Option<usize>, json: bool, world: &World) -> Res
     Ok(ExitCode::SUCCESS)
 }
 
-/// Starts with the id.
+/// One record as a line, which starts with its id.
 fn row(record: &Record) -> String {
     let action = serde_json::to_value(record.action).unwrap_or_default();
     let task = if record.task.is_empty() {

@@ -53,8 +53,8 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         Shell::Cmd => Dialect::Cmd,
     };
     // A verdict from broken settings would not be the one that the user set up.
-    settings::ensure_sound(world)?;
-    settings::warn_of_suspended(world);
+    settings::ensure_rules_are_valid(world)?;
+    settings::warn_if_not_in_effect(world);
     let call = ToolCall {
         name: "check".into(),
         action: Action::Shell { command, dialect },

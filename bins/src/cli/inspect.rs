@@ -50,6 +50,6 @@ pub fn status(args: &Args, world: &World) -> Result<ExitCode> {
     }
     let exit = run(args, world, wiring::status::check)?;
     // Right entries do not yet mean that the guard stops anything.
-    settings::warn_of_suspended(world);
+    settings::warn_if_not_in_effect(world);
     Ok(exit)
 }

@@ -10,9 +10,9 @@ use tenter_lib::world::World;
 use super::output::{self, say};
 use super::team::{committed, managed};
 use super::terminal;
-use super::wiring::verdict::{self, Verdict, Word};
+use super::wiring::verdict::{self, Verdict, VerdictStatus};
 use super::wiring::{
-    ChangeArgs, Target, Turn, executables, legacy, path_link, scan, smoke, status, wire,
+    ChangeArgs, InstallLock, Target, executables, legacy, path_link, scan, smoke, status, wire,
 };
 
 #[derive(clap::Args)]
@@ -50,36 +50,36 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     } else {
         args.change.hosts.hosts(world)
     };
-    let _turn = Turn::wait_for(world, args.change.dry_run)?;
+    let _lock = InstallLock::acquire(world, args.change.dry_run)?;
     let copied = executables::install(world, args.change.dry_run)?;
     let mut verdicts: Vec<_> = hosts
         .iter()
         .flat_map(|wiring| pipeline(wiring, args, world))
         .collect();
-    // Where Tenter does not work, the scripts are all that the project has.
+    // Legacy scripts stay on hosts where Tenter failed, so that the project keeps some hooks.
     let works = |host: &&str| {
         verdicts
             .iter()
-            .all(|verdict| verdict.host != *host || verdict.status != Word::Failed)
+            .all(|verdict| verdict.host != *host || verdict.status != VerdictStatus::Failed)
     };
     let working: Vec<_> = hosts
         .iter()
         .map(|wiring| wiring.host.name)
         .filter(works)
         .collect();
-    let treatment = match (args.replace_legacy, args.change.dry_run) {
-        (false, _) => legacy::Treatment::Report,
-        (true, true) => legacy::Treatment::Rehearse,
-        (true, false) => legacy::Treatment::Replace,
+    let legacy_action = match (args.replace_legacy, args.change.dry_run) {
+        (false, _) => legacy::Action::Report,
+        (true, true) => legacy::Action::DryRun,
+        (true, false) => legacy::Action::Replace,
     };
-    verdicts.extend(legacy::check(&working, world, treatment));
+    verdicts.extend(legacy::check(&working, world, legacy_action));
     let link_note = if args.change.dry_run {
         None
     } else {
         path_link::ensure(world)?
     };
     // Failures of the past are worth showing, but this install did not cause them.
-    let is_fine = |verdict: &Verdict| verdict.is_fine() || verdict.status == Word::Errors;
+    let is_fine = |verdict: &Verdict| verdict.is_fine() || verdict.status == VerdictStatus::Errors;
     let exit = output::exit_code(verdicts.iter().all(is_fine));
     let has_wired = !args.change.dry_run && !args.no_hosts;
     if has_wired && output::is_terminal() && !args.change.json {
@@ -98,14 +98,14 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         }
         link_note.iter().for_each(output::line);
         if !args.no_hosts {
-            sum_up(&hosts, &verdicts);
+            print_hosts_needing_attention(&hosts, &verdicts);
         }
     }
     Ok(exit)
 }
 
-/// Six verdicts for each host would bury the one that asks something of the user.
-fn sum_up(hosts: &[&Wiring], verdicts: &[Verdict]) {
+/// Names the hosts that failed or need a step, which are easy to miss among six verdicts each.
+fn print_hosts_needing_attention(hosts: &[&Wiring], verdicts: &[Verdict]) {
     if hosts.is_empty() {
         let titles = WIRINGS.map(|wiring| wiring.title).join(", ");
         say!(
@@ -121,8 +121,9 @@ fn sum_up(hosts: &[&Wiring], verdicts: &[Verdict]) {
             let name = wiring.host.name;
             verdicts.iter().filter(move |verdict| verdict.host == name)
         };
-        let failed = own().find(|verdict| verdict.status == Word::Failed);
-        let held = own().find(|verdict| verdict.status == Word::Degraded && !verdict.expected);
+        let failed = own().find(|verdict| verdict.status == VerdictStatus::Failed);
+        let held =
+            own().find(|verdict| verdict.status == VerdictStatus::Degraded && !verdict.expected);
         let title = wiring.title;
         if let Some(Verdict { stage, .. }) = failed {
             say!("{title}: failed; see stage={stage} above.");
@@ -138,7 +139,9 @@ fn pipeline(wiring: &Wiring, args: &Args, world: &World) -> Vec<Verdict> {
     let verdict = |stage, word, details| Verdict::of(stage, wiring, Ok((word, details)));
     match wired {
         Err(error) => vec![Verdict::of("wire", wiring, Err(error))],
-        Ok(steps) if args.change.dry_run => vec![verdict("wire", Word::Skipped, steps.wrote)],
+        Ok(steps) if args.change.dry_run => {
+            vec![verdict("wire", VerdictStatus::Skipped, steps.wrote)]
+        }
         Ok(wire::Steps {
             backed_up,
             purged,
@@ -147,22 +150,22 @@ fn pipeline(wiring: &Wiring, args: &Args, world: &World) -> Vec<Verdict> {
             verdict(
                 "backup",
                 if backed_up.is_empty() {
-                    Word::Skipped
+                    VerdictStatus::Skipped
                 } else {
-                    Word::Ok
+                    VerdictStatus::Ok
                 },
                 backed_up,
             ),
             verdict(
                 "purge",
                 if purged.is_empty() {
-                    Word::Clean
+                    VerdictStatus::Clean
                 } else {
-                    Word::Purged
+                    VerdictStatus::Purged
                 },
                 purged,
             ),
-            verdict("wire", Word::Wired, wrote),
+            verdict("wire", VerdictStatus::Wired, wrote),
             status::check(wiring, world),
             smoke::check(wiring, world),
             scan::check(wiring, world),

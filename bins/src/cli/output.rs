@@ -30,7 +30,7 @@ pub fn line(text: impl Display) {
     let _ = writeln!(anstream::stdout(), "{text}");
 }
 
-/// Text from anywhere, in a style, with no escapes of its own.
+/// Styles the text, and escapes any control characters in it.
 pub fn painted(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
@@ -41,14 +41,14 @@ pub fn json(report: &impl Serialize) -> anyhow::Result<()> {
 }
 
 pub fn warn(text: impl Display) {
-    complain(WARNING, "warning", &text.to_string());
+    print_to_stderr(WARNING, "warning", &text.to_string());
 }
 
 pub fn error(error: &anyhow::Error) {
-    complain(BAD, "error", &format!("{error:#}"));
+    print_to_stderr(BAD, "error", &format!("{error:#}"));
 }
 
-fn complain(style: Style, label: &str, text: &str) {
+fn print_to_stderr(style: Style, label: &str, text: &str) {
     let lines: Vec<_> = text.lines().map(printable).collect();
     let _ = writeln!(
         anstream::stderr(),

@@ -8,24 +8,25 @@ use tenter_lib::world::World;
 
 use super::doctor::{self, home, is_fault};
 use super::output::{self, say};
-use super::wiring::verdict::{self, Verdict, Word};
+use super::wiring::verdict::{self, Verdict, VerdictStatus};
 use super::wiring::{self, ChangeArgs, Target, executables, wire};
 
 const STAGE: &str = "repair";
 
 pub fn run(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
     let mut found = doctor::examine(&args.hosts, world);
-    let repairs = mend(&found, world, args.dry_run);
+    let repairs = fix(&found, world, args.dry_run);
     if !repairs.is_empty() && !args.dry_run {
         found = doctor::examine(&args.hosts, world);
     }
     found.retain(is_fault);
-    // Nothing can undo the failures and silences of the past, and they do not fail a repair.
-    let is_past = |verdict: &Verdict| verdict.status == Word::Errors || verdict.stage == "firing";
-    let is_sound = found.iter().all(is_past);
+    // Past hook failures and sessions without hooks cannot be fixed, so they do not fail a repair.
+    let is_past =
+        |verdict: &Verdict| verdict.status == VerdictStatus::Errors || verdict.stage == "firing";
+    let is_healthy = found.iter().all(is_past);
     if args.json {
         output::json(&serde_json::json!({ "repairs": repairs, "remaining": found }))?;
-        return Ok(output::exit_code(is_sound));
+        return Ok(output::exit_code(is_healthy));
     }
     verdict::show(&repairs, false, world)?;
     match (repairs.is_empty(), found.is_empty()) {
@@ -36,20 +37,27 @@ pub fn run(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
         (false, false) => say!("\nThis is left to you:"),
     }
     verdict::show(&found, false, world)?;
-    Ok(output::exit_code(is_sound))
+    Ok(output::exit_code(is_healthy))
 }
 
-fn mend(found: &[Verdict], world: &World, dry_run: bool) -> Vec<Verdict> {
+fn fix(found: &[Verdict], world: &World, dry_run: bool) -> Vec<Verdict> {
     let failed = |stage| {
-        found
-            .iter()
-            .filter(move |verdict| verdict.stage == stage && verdict.status == Word::Failed)
+        found.iter().filter(move |verdict| {
+            verdict.stage == stage && verdict.status == VerdictStatus::Failed
+        })
     };
     let mut repairs = Vec::new();
     let mut record = |host, steps: Result<Vec<String>>| {
         let (status, details) = match steps {
-            Ok(steps) => (if dry_run { Word::Skipped } else { Word::Ok }, steps),
-            Err(error) => (Word::Failed, vec![format!("{error:#}")]),
+            Ok(steps) => (
+                if dry_run {
+                    VerdictStatus::Skipped
+                } else {
+                    VerdictStatus::Ok
+                },
+                steps,
+            ),
+            Err(error) => (VerdictStatus::Failed, vec![format!("{error:#}")]),
         };
         repairs.push(Verdict {
             host,
@@ -85,7 +93,7 @@ fn restore_executables(world: &World, dry_run: bool) -> Result<Vec<String>> {
             executables::USE_COMPLETE_COPY
         );
     }
-    let _turn = super::wiring::Turn::wait_for(world, dry_run)?;
+    let _lock = super::wiring::InstallLock::acquire(world, dry_run)?;
     let copied = executables::install(world, dry_run)?;
     let verb = if dry_run { "would copy" } else { "copied" };
     Ok(vec![format!(
@@ -95,7 +103,7 @@ fn restore_executables(world: &World, dry_run: bool) -> Result<Vec<String>> {
     )])
 }
 
-/// Only at the levels that were wired before.
+/// Rewrites the user's entries, the project's or both: whichever were wired before.
 fn rewire(wiring: &Wiring, world: &World, dry_run: bool) -> Result<Vec<String>> {
     let mut levels: Vec<_> = doctor::our_files(wiring, world)
         .iter()
@@ -115,7 +123,7 @@ fn rewire(wiring: &Wiring, world: &World, dry_run: bool) -> Result<Vec<String>> 
     );
     let mut done = Vec::new();
     for in_project in levels {
-        let _turn = super::wiring::Turn::wait_for(world, dry_run)?;
+        let _lock = super::wiring::InstallLock::acquire(world, dry_run)?;
         let steps = wire::wire_all(&Target::all(wiring, world, in_project)?, world, dry_run)
             .with_context(advice)?;
         done.extend([steps.backed_up, steps.purged, steps.wrote].concat());

@@ -67,7 +67,7 @@ fn show(args: &Args, index: &SessionIndex, world: &World) -> Result<()> {
     let is_handed = args.handoff || waiting.is_some();
     let chosen = match (&args.session, waiting) {
         (Some(id), _) => Some(named(id, index, world)?),
-        (None, None) => likeliest(index, world)?,
+        (None, None) => likeliest_checkpoint(index, world)?,
         (None, waiting) => waiting,
     };
     let Some(checkpoint) = chosen else {
@@ -122,7 +122,7 @@ fn show(args: &Args, index: &SessionIndex, world: &World) -> Result<()> {
     Ok(())
 }
 
-fn likeliest(index: &SessionIndex, world: &World) -> Result<Option<Checkpoint>> {
+fn likeliest_checkpoint(index: &SessionIndex, world: &World) -> Result<Option<Checkpoint>> {
     for listed in index
         .sessions()
         .into_iter()

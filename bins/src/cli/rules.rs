@@ -35,8 +35,8 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     } else {
         show(&rows);
     }
-    settings::ensure_sound(world)?;
-    settings::warn_of_suspended(world);
+    settings::ensure_rules_are_valid(world)?;
+    settings::warn_if_not_in_effect(world);
     Ok(ExitCode::SUCCESS)
 }
 

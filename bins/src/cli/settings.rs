@@ -18,7 +18,7 @@ pub fn ensure_readable(world: &World) -> Result<()> {
 }
 
 /// Fails for a mistake in the rules, such as a pattern that does not compile.
-pub fn ensure_sound(world: &World) -> Result<()> {
+pub fn ensure_rules_are_valid(world: &World) -> Result<()> {
     let in_rules = |problem: &Problem| problem.loses_protection || problem.may_concern("guard");
     fail_with(
         &[
@@ -67,8 +67,8 @@ pub fn all_warnings(world: &World) -> Vec<String> {
     warnings
 }
 
-/// Names each reason for which the guard acts otherwise than its settings read.
-pub fn warn_of_suspended(world: &World) {
+/// Warns of whatever keeps the settings from taking effect, such as a pause.
+pub fn warn_if_not_in_effect(world: &World) {
     world.settings().too_old().iter().for_each(output::warn);
     if !world.load_settings().awaiting_trust.is_empty() {
         output::warn(
@@ -86,7 +86,7 @@ pub fn warn_of_suspended(world: &World) {
 }
 
 /// A line for each protected path that matches nothing, and so is likely misspelt.
-pub fn idle_paths(world: &World) -> Vec<String> {
+pub fn unmatched_protected_paths(world: &World) -> Vec<String> {
     let slashed = |path: &Path| path.to_string_lossy().replace('\\', "/");
     let bases = Bases {
         project: &world
@@ -126,7 +126,7 @@ pub fn trust_awaiting(world: &World, project: &Project) -> Result<()> {
     trust::accept(&world.state()?, project, waiting).context("cannot record the trust")
 }
 
-/// Warns of the others.
+/// Returns the problems that `matters` picks, and prints the rest as warnings.
 fn fatal_problems(world: &World, matters: fn(&Problem) -> bool) -> Vec<String> {
     let mut fatal = Vec::new();
     for problem in &world.load_settings().problems {

@@ -105,7 +105,7 @@ fn end(world: &World, choice: Choice, failed: bool) -> Result<()> {
 
 fn list(world: &World, scope: &ScopeArgs, as_json: bool) -> Result<()> {
     let (scope, mut history) = (scope.resolve(world), History::default());
-    each_record(world, |record| history.add(record, scope.admits(record)))?.report();
+    each_record(world, |record| history.add(record, scope.matches(record)))?.report();
     let runs = history.runs(world.env.now());
     if as_json {
         return output::json(&runs);

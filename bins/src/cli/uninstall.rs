@@ -8,7 +8,7 @@ use tenter_lib::world::World;
 
 use super::output::say;
 use super::wiring::verdict::{self, Verdict};
-use super::wiring::{self, ChangeArgs, Target, Turn, ledger, path_link, wire};
+use super::wiring::{self, ChangeArgs, InstallLock, Target, ledger, path_link, wire};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +28,7 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         return super::team::committed::uninstall(&args.change, world);
     }
     let has_home = world.tenter_home()?.exists();
-    let _turn = Turn::wait_for(world, args.change.dry_run || !has_home)?;
+    let _lock = InstallLock::acquire(world, args.change.dry_run || !has_home)?;
     let unwire = |target: &Target| {
         Verdict::of(
             "purge",

@@ -17,7 +17,7 @@ use super::our_files;
 use crate::cli::log::each_record;
 use crate::cli::report::figures::length;
 use crate::cli::wiring::ledger;
-use crate::cli::wiring::verdict::{Summary, Verdict, Word};
+use crate::cli::wiring::verdict::{Summary, Verdict, VerdictStatus};
 
 /// What hosts call the folder of their sessions' files.
 const SESSION_FOLDERS: [&str; 5] = [
@@ -28,27 +28,27 @@ const SESSION_FOLDERS: [&str; 5] = [
     "conversations",
 ];
 const SESSION_ENDINGS: [&str; 3] = [".jsonl", ".jsonl.zstd", ".jsonl.zst"];
-const DEEPEST: usize = 4;
+const MAX_DEPTH: usize = 4;
 /// Hosts go on writing to a session for a while after its last event.
-const AFTERMATH: Duration = Duration::from_hours(12);
+const WRITES_AFTER_LAST_HOOK: Duration = Duration::from_hours(12);
 /// Some hosts end a session's file name with only the start of its id. Elsewhere in a name that
 /// proves nothing: many ids begin with the time.
-const ID_START: usize = 8;
+const ID_PREFIX_LENGTH: usize = 8;
 
-pub struct Firings {
-    by_host: HashMap<String, Firing>,
+pub struct HookActivity {
+    by_host: HashMap<String, HostActivity>,
     pub damaged_lines: usize,
 }
 
 #[derive(Default)]
-struct Firing {
+struct HostActivity {
     time: String,
     event: String,
     guard_time: Option<String>,
     sessions: HashSet<String>,
 }
 
-impl Firing {
+impl HostActivity {
     fn add(&mut self, record: &Record) {
         record.ts.as_ref().clone_into(&mut self.time);
         record.event.as_ref().clone_into(&mut self.event);
@@ -64,22 +64,23 @@ impl Firing {
     }
 
     /// Whether a file written at `time` may belong to a session in which hooks fired.
-    fn accounts_for(&self, file: &Path, time: Duration) -> bool {
+    fn may_have_written(&self, file: &Path, time: Duration) -> bool {
         let last = parsed(&self.time);
         let (path, stem) = (
             file.to_string_lossy(),
             file.file_stem().unwrap_or_default().to_string_lossy(),
         );
         let is_its_file = |id: &String| {
-            path.contains(id) || stem.ends_with(&id[..id.floor_char_boundary(ID_START)])
+            path.contains(id) || stem.ends_with(&id[..id.floor_char_boundary(ID_PREFIX_LENGTH)])
         };
-        time <= last || (time <= last + AFTERMATH && self.sessions.iter().any(is_its_file))
+        time <= last
+            || (time <= last + WRITES_AFTER_LAST_HOOK && self.sessions.iter().any(is_its_file))
     }
 }
 
-impl Firings {
+impl HookActivity {
     pub fn read(world: &World) -> Result<Self> {
-        let mut by_host: HashMap<String, Firing> = HashMap::new();
+        let mut by_host: HashMap<String, HostActivity> = HashMap::new();
         let damage = each_record(world, |record| {
             if record.is_hook()
                 && EventKind::ALL
@@ -109,7 +110,7 @@ impl Firings {
             None => vec![
                 "No hook has fired yet, so nothing proves that the host calls them.".to_owned(),
             ],
-            Some(Firing {
+            Some(HostActivity {
                 time,
                 event,
                 guard_time,
@@ -125,9 +126,9 @@ impl Firings {
         };
         let silent = silent_session(wiring, firing, world);
         let status = match (&silent, firing) {
-            (Some(_), _) => Word::Failed,
-            (None, Some(_)) => Word::Ok,
-            (None, None) => Word::Skipped,
+            (Some(_), _) => VerdictStatus::Failed,
+            (None, Some(_)) => VerdictStatus::Ok,
+            (None, None) => VerdictStatus::Skipped,
         };
         let problems = silent.iter().map(|(time, _)| {
             format!(
@@ -171,11 +172,11 @@ fn modified(path: &Path) -> Option<Duration> {
         .ok()
 }
 
-/// The newest session since the wiring that the journal knows nothing of. Where only a project is
-/// wired, sessions elsewhere are meant to be silent, so there is no telling.
+/// The newest session file, written after the install, whose session is not in the journal.
+/// `None` if only a project is wired, since sessions in other folders then rightly call no hook.
 fn silent_session(
     wiring: &Wiring,
-    firing: Option<&Firing>,
+    firing: Option<&HostActivity>,
     world: &World,
 ) -> Option<(Duration, PathBuf)> {
     let config = our_files(wiring, world)
@@ -198,14 +199,14 @@ fn silent_session(
         .filter_map(|file| Some((modified(&file)?, file)));
     timed
         .filter(|(time, file)| {
-            *time > wired_at && firing.is_none_or(|firing| !firing.accounts_for(file, *time))
+            *time > wired_at && firing.is_none_or(|firing| !firing.may_have_written(file, *time))
         })
         .max()
 }
 
 fn collect_sessions(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) && depth < DEEPEST {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) && depth < MAX_DEPTH {
             collect_sessions(&entry.path(), depth + 1, files);
         } else if SESSION_ENDINGS
             .iter()

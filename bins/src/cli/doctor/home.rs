@@ -15,13 +15,13 @@ use tenter_lib::world::World;
 use crate::cli::memory::{Target, health};
 use crate::cli::wiring::executables::{self, VERSION};
 use crate::cli::wiring::scratch::Scratch;
-use crate::cli::wiring::verdict::{Summary, Verdict, Word};
+use crate::cli::wiring::verdict::{Summary, Verdict, VerdictStatus};
 
 pub const EXECUTABLES: &str = "executables";
 /// The `host` of a verdict that is about no host in particular.
 pub const ALL_HOSTS: &str = "all";
 
-pub fn verdict(stage: &'static str, status: Word, details: Vec<String>) -> Verdict {
+pub fn verdict(stage: &'static str, status: VerdictStatus, details: Vec<String>) -> Verdict {
     Verdict {
         status,
         stage,
@@ -35,7 +35,7 @@ pub fn verdict(stage: &'static str, status: Word, details: Vec<String>) -> Verdi
 fn failed(stage: &'static str, error: &Error, advice: &str) -> Verdict {
     verdict(
         stage,
-        Word::Failed,
+        VerdictStatus::Failed,
         vec![format!("{error:#}"), advice.into()],
     )
 }
@@ -46,9 +46,9 @@ pub fn executables(world: &World) -> Verdict {
         let faults = executable_faults(&bin, world)?;
         Ok(if faults.is_empty() {
             let place = format!("Tenter {VERSION} in {}", bin.display());
-            verdict(EXECUTABLES, Word::Ok, vec![place.clone()]).with_cell(place)
+            verdict(EXECUTABLES, VerdictStatus::Ok, vec![place.clone()]).with_cell(place)
         } else {
-            verdict(EXECUTABLES, Word::Failed, faults)
+            verdict(EXECUTABLES, VerdictStatus::Failed, faults)
         })
     };
     check().unwrap_or_else(|error| {
@@ -89,7 +89,7 @@ fn executable_faults(bin: &Path, world: &World) -> Result<Vec<String>> {
             return Some(format!("{} is missing or cannot be run.", file.display()));
         }
         let is_hook = EventKind::ALL.iter().any(|kind| kind.name() == name);
-        match introduction(
+        match name_and_version(
             &scratch,
             &file,
             if is_hook { "--help" } else { "--version" },
@@ -105,8 +105,8 @@ fn executable_faults(bin: &Path, world: &World) -> Result<Vec<String>> {
     Ok(executables::names().filter_map(fault).collect())
 }
 
-/// The name and version with which an executable's help begins.
-fn introduction(scratch: &Scratch, file: &Path, flag: &str) -> Result<String> {
+/// Runs an executable to read its name and version, such as `stop 0.1.0`.
+fn name_and_version(scratch: &Scratch, file: &Path, flag: &str) -> Result<String> {
     let launch = Launch::Direct {
         program: file.to_string_lossy().into_owned(),
         args: vec![flag.into()],
@@ -152,15 +152,15 @@ pub fn settings(world: &World) -> Verdict {
     let gate_paused = pause::remaining_for_gate(world)
         .map(|_| "The plan gate is paused. `tenter pause off` ends that.".to_owned());
     let obstacles: Vec<_> = untrusted
-        .chain(crate::cli::settings::idle_paths(world))
+        .chain(crate::cli::settings::unmatched_protected_paths(world))
         .chain(blind_gates)
         .chain(paused.or(gate_paused))
         .collect();
 
     let status = match (faults.is_empty(), obstacles.is_empty()) {
-        (false, _) => Word::Failed,
-        (true, false) => Word::Degraded,
-        (true, true) => Word::Ok,
+        (false, _) => VerdictStatus::Failed,
+        (true, false) => VerdictStatus::Degraded,
+        (true, true) => VerdictStatus::Ok,
     };
     let watching = loaded
         .settings
@@ -171,7 +171,7 @@ pub fn settings(world: &World) -> Verdict {
     verdict("settings", status, details)
 }
 
-/// A hook that cannot write its line has no way to say so.
+/// Checked here because a hook that cannot write the journal has nowhere to report that.
 pub fn journal(world: &World, damaged_lines: Result<usize, &Error>) -> Verdict {
     const ADVICE: &str = "Nothing is recorded until it is a file that you may read and write.";
     let writable = || {
@@ -192,7 +192,7 @@ pub fn journal(world: &World, damaged_lines: Result<usize, &Error>) -> Verdict {
                 (damaged > 0).then(|| format!("Damaged lines, which readers skip: {damaged}"));
             verdict(
                 "journal",
-                Word::Ok,
+                VerdictStatus::Ok,
                 [file.display().to_string()]
                     .into_iter()
                     .chain(skipped)
@@ -206,12 +206,12 @@ pub fn journal(world: &World, damaged_lines: Result<usize, &Error>) -> Verdict {
 pub fn memory(world: &World) -> Verdict {
     let found = health::finding(&Target::default(), world);
     let status = match found.state {
-        health::State::NotConfigured => Word::Skipped,
-        state if state.is_fault() => Word::Failed,
-        _ => Word::Ok,
+        health::State::NotConfigured => VerdictStatus::Skipped,
+        state if state.is_fault() => VerdictStatus::Failed,
+        _ => VerdictStatus::Ok,
     };
     let mut memory = verdict("memory", status, found.parts());
-    if status == Word::Ok {
+    if status == VerdictStatus::Ok {
         memory.summary.cell = found.server.unwrap_or_else(|| "on this machine".into());
         memory.summary.problems = found.warnings;
     }

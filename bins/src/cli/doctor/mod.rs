@@ -10,11 +10,11 @@ use anyhow::Result;
 use tenter_lib::host::wiring::Wiring;
 use tenter_lib::world::World;
 
-use self::firing::Firings;
+use self::firing::HookActivity;
 use super::output::{self, say};
 use super::terminal;
 use super::wiring::document::Document;
-use super::wiring::verdict::{self, Verdict, Word};
+use super::wiring::verdict::{self, Verdict, VerdictStatus};
 use super::wiring::{HostChoice, Target, ledger, scan, smoke, status};
 
 #[derive(clap::Args)]
@@ -44,17 +44,20 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     Ok(output::exit_code(faults == 0))
 }
 
-/// Unlike for `status`, hooks that are in place but held back are a fault.
+/// Stricter than `status`: hooks that are in place but blocked by the host count as a fault.
 pub fn is_fault(verdict: &Verdict) -> bool {
-    !verdict.is_fine() || (verdict.status == Word::Degraded && !verdict.expected)
+    !verdict.is_fine() || (verdict.status == VerdictStatus::Degraded && !verdict.expected)
 }
 
 pub fn examine(choice: &HostChoice, world: &World) -> Vec<Verdict> {
-    let firings = Firings::read(world);
+    let activity = HookActivity::read(world);
     let mut verdicts = vec![
         home::executables(world),
         home::settings(world),
-        home::journal(world, firings.as_ref().map(|firings| firings.damaged_lines)),
+        home::journal(
+            world,
+            activity.as_ref().map(|activity| activity.damaged_lines),
+        ),
         undo::check(world),
         home::memory(world),
     ];
@@ -62,28 +65,32 @@ pub fn examine(choice: &HostChoice, world: &World) -> Vec<Verdict> {
     let is_any_ours = hosts.iter().any(|wiring| was_wired(wiring, world));
     for wiring in &hosts {
         let mut status = status::check(wiring, world);
-        if status.status == Word::Unwired && !was_wired(wiring, world) {
+        if status.status == VerdictStatus::Unwired && !was_wired(wiring, world) {
             // The user chose other hosts.
             if is_any_ours && choice.named.is_empty() {
-                status.status = Word::Skipped;
+                status.status = VerdictStatus::Skipped;
             }
             verdicts.push(status);
             continue;
         }
-        let is_wired = status.status != Word::Unwired;
+        let is_wired = status.status != VerdictStatus::Unwired;
         verdicts.push(with_dropped_files(status, wiring, world));
         verdicts.extend(is_wired.then(|| smoke::check(wiring, world)));
-        if let Ok(firings) = &firings {
+        if let Ok(activity) = &activity {
             verdicts.extend([
                 with_advice(scan::check(wiring, world)),
-                firings.check(wiring, world),
+                activity.check(wiring, world),
             ]);
         }
     }
     if hosts.is_empty() {
         let advice =
             "No host was found. Install one and run `tenter install`, or name it with --host.";
-        verdicts.push(home::verdict("status", Word::Unwired, vec![advice.into()]));
+        verdicts.push(home::verdict(
+            "status",
+            VerdictStatus::Unwired,
+            vec![advice.into()],
+        ));
     }
     verdicts
 }
@@ -128,7 +135,7 @@ fn was_wired(wiring: &Wiring, world: &World) -> bool {
 
 /// `status` cannot tell a file that lost every entry from one that never had any.
 fn with_dropped_files(mut status: Verdict, wiring: &Wiring, world: &World) -> Verdict {
-    if status.status == Word::Failed {
+    if status.status == VerdictStatus::Failed {
         return status;
     }
     let wired: Vec<_> = Target::wired(wiring, world)
@@ -139,10 +146,10 @@ fn with_dropped_files(mut status: Verdict, wiring: &Wiring, world: &World) -> Ve
         .into_iter()
         .filter(|target| !wired.contains(&target.file));
     for target in dropped {
-        if status.status == Word::Unwired {
+        if status.status == VerdictStatus::Unwired {
             status.details.clear();
         }
-        (status.status, status.expected) = (Word::Failed, false);
+        (status.status, status.expected) = (VerdictStatus::Failed, false);
         let level = if target.project.is_some() {
             " --project"
         } else {
@@ -160,7 +167,7 @@ fn with_dropped_files(mut status: Verdict, wiring: &Wiring, world: &World) -> Ve
 }
 
 fn with_advice(mut scan: Verdict) -> Verdict {
-    if scan.status == Word::Errors {
+    if scan.status == VerdictStatus::Errors {
         scan.details.push(format!(
             "`tenter errors --host {}` writes a page for each kind of failure.",
             scan.host

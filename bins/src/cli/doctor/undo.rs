@@ -8,7 +8,7 @@ use tenter_lib::world::World;
 
 use super::home::verdict;
 use crate::cli::report::figures::moment;
-use crate::cli::wiring::verdict::{Verdict, Word};
+use crate::cli::wiring::verdict::{Verdict, VerdictStatus};
 
 const STAGE: &str = "undo";
 
@@ -16,7 +16,7 @@ pub fn check(world: &World) -> Verdict {
     let settings = &world.settings().undo;
     let store = match Store::of(world) {
         Ok(store) => store,
-        Err(error) => return verdict(STAGE, Word::Failed, vec![error.to_string()]),
+        Err(error) => return verdict(STAGE, VerdictStatus::Failed, vec![error.to_string()]),
     };
     let usage = store.usage();
     let last_copy = usage
@@ -38,17 +38,18 @@ pub fn check(world: &World) -> Verdict {
     )];
     if !settings.enabled() {
         details.insert(0, "undo.enabled is false, so no copies are taken.".into());
-        return verdict(STAGE, Word::Skipped, details).with_cell("`undo.enabled` is false");
+        return verdict(STAGE, VerdictStatus::Skipped, details)
+            .with_cell("`undo.enabled` is false");
     }
-    // Without a store so far, the journal's check has tried the home.
+    // If there is no store yet, the journal's check has already tested writing to the home.
     if let Some(Err(error)) = store.folder().exists().then(|| store.check_writable()) {
         details.push(format!(
             "No copy can be written in {}: {error}",
             store.folder().display()
         ));
-        return verdict(STAGE, Word::Failed, details);
+        return verdict(STAGE, VerdictStatus::Failed, details);
     }
-    verdict(STAGE, Word::Ok, details).with_cell(held)
+    verdict(STAGE, VerdictStatus::Ok, details).with_cell(held)
 }
 
 fn megabytes(bytes: u64) -> String {

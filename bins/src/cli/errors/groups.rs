@@ -9,9 +9,9 @@ use tenter_lib::text::{printable, sha256_hex};
 use tenter_lib::world::World;
 
 /// Failures of further kinds are only counted.
-const MOST_GROUPS: usize = 1000;
+const MAX_GROUPS: usize = 1000;
 const EXAMPLES: usize = 5;
-const MOST_PROJECTS: usize = 10;
+const MAX_PROJECTS: usize = 10;
 
 /// All of its text is redacted and printable.
 #[derive(Serialize)]
@@ -21,13 +21,13 @@ pub struct Group {
     pub host: String,
     pub event: String,
     pub status: &'static str,
-    /// Without what differs between repeats.
+    /// The message without the numbers and paths that differ between repeats.
     pub message: String,
     pub count: u64,
     pub first: String,
     pub last: String,
     pub projects: BTreeSet<String>,
-    /// The newest, oldest first.
+    /// The latest few, in the order in which they happened.
     pub examples: VecDeque<Example>,
 }
 
@@ -67,9 +67,9 @@ impl Groups {
         let cause = [
             record.host.to_string(),
             record.event.to_string(),
-            skill + &self.general(record),
+            skill + &self.normalized(record),
         ];
-        if self.by_cause.len() >= MOST_GROUPS && !self.by_cause.contains_key(&cause) {
+        if self.by_cause.len() >= MAX_GROUPS && !self.by_cause.contains_key(&cause) {
             self.left_out += 1;
             return;
         }
@@ -79,7 +79,7 @@ impl Groups {
             .or_insert_with_key(|cause| Group::new(cause, record));
         group.count += 1;
         record.ts.as_ref().clone_into(&mut group.last);
-        if group.projects.len() < MOST_PROJECTS
+        if group.projects.len() < MAX_PROJECTS
             && !record.project.is_empty()
             && !group.projects.contains(&*record.project)
         {
@@ -138,7 +138,7 @@ impl Groups {
     }
 
     /// Redacted first: a secret is no longer recognised once its digits are gone.
-    fn general(&self, record: &Record) -> String {
+    fn normalized(&self, record: &Record) -> String {
         let mut detail = redact(&record.detail);
         if record.project.len() > 1 && detail.contains(&*record.project) {
             detail = detail.replace(&*record.project, "PROJECT").into();
@@ -169,8 +169,8 @@ impl Group {
 
 /// Counts, places and ids become `N`, except where the number is what tells two faults apart.
 fn without_numbers(message: &str) -> String {
-    const TELLING: [&str; 5] = [".rs:", "os error ", "HTTP ", "status ", "UTF-"];
-    let mut general = String::with_capacity(message.len());
+    const MEANINGFUL_PREFIXES: [&str; 5] = [".rs:", "os error ", "HTTP ", "status ", "UTF-"];
+    let mut normalized = String::with_capacity(message.len());
     let is_edge = |c: char| !c.is_ascii_alphanumeric();
     for piece in message.split_inclusive(is_edge) {
         let word = piece.trim_end_matches(is_edge);
@@ -179,10 +179,12 @@ fn without_numbers(message: &str) -> String {
             || word.len() >= 4 && word.chars().all(|c| c.is_ascii_hexdigit());
         let varies = has_digit
             && (is_id || word.len() >= 12)
-            && !TELLING.iter().any(|lead| general.ends_with(lead));
-        general.extend([if varies { "N" } else { word }, &piece[word.len()..]]);
+            && !MEANINGFUL_PREFIXES
+                .iter()
+                .any(|lead| normalized.ends_with(lead));
+        normalized.extend([if varies { "N" } else { word }, &piece[word.len()..]]);
     }
-    general
+    normalized
 }
 
 #[cfg(test)]
@@ -191,7 +193,7 @@ mod tests {
 
     #[test]
     fn only_the_numbers_that_name_a_fault_stay() {
-        for (message, general) in [
+        for (message, normalized) in [
             ("EOF at line 1 column 57", "EOF at line N column N"),
             (
                 "sessions/a3f09b12c4d5e6f7/x.json after 500ms",
@@ -203,7 +205,7 @@ mod tests {
                 "sha256: denied (os error 13) 计划",
             ),
         ] {
-            assert_eq!(without_numbers(message), general);
+            assert_eq!(without_numbers(message), normalized);
         }
     }
 }

@@ -62,14 +62,14 @@ struct Page {
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     let (scope, mut groups) = (args.scope.resolve(world), Groups::new(world));
-    let mut damage = each_record(world, |record| {
+    let mut damaged = each_record(world, |record| {
         let is_wanted =
             record.status == Status::Failed || (args.degraded && record.status == Status::Degraded);
-        if is_wanted && scope.admits(record) {
+        if is_wanted && scope.matches(record) {
             groups.add(record);
         }
     })?;
-    damage.report();
+    damaged.report();
     let (left_out, groups) = (groups.left_out, groups.finish());
     let pages = write_pages(args, world, &groups, left_out)?;
     let index = pages.last().map(|page| &page.file);

@@ -65,7 +65,7 @@ fn read_strictly(file: &Path) -> Result<Settings> {
     Ok(settings)
 }
 
-/// Below what the file holds, with its line ends.
+/// Adds the text at the end of the settings file, in that file's style of line ends.
 pub fn append(entries: &str, dry_run: bool, world: &World) -> Result<()> {
     let root = &world.project().context("not in a project")?.root;
     let file = root.join(SETTINGS_FILE);

@@ -64,7 +64,7 @@ pub fn run(args: &Args, world: &World) -> Result<()> {
     Ok(())
 }
 
-/// As comments, so that the output of a dry run is still TOML.
+/// Prints the script hooks as comments, so that the output of a dry run is still TOML.
 fn list_scripts(world: &World) {
     let all = scripts::find(world);
     if all.is_empty() {

@@ -15,10 +15,10 @@ use tenter_lib::user_hooks::history::{self, LastMatch};
 use tenter_lib::user_hooks::{job, notify};
 use tenter_lib::world::World;
 
-use super::reach;
+use super::host_support;
 use crate::cli::output::{self, BAD, FAINT, STRONG, WARNING, painted, say};
 use crate::cli::settings;
-use crate::cli::wiring::verdict::Word;
+use crate::cli::wiring::verdict::VerdictStatus;
 use crate::cli::wiring::{Target, status};
 
 #[derive(Serialize)]
@@ -28,7 +28,7 @@ struct Listing {
     hosts: Vec<&'static str>,
     /// Mistakes in the settings.
     problems: Vec<String>,
-    /// What holds for every entry.
+    /// Warnings that apply to every entry.
     warnings: Vec<String>,
 }
 
@@ -70,7 +70,7 @@ pub fn run(as_json: bool, world: &World) -> Result<ExitCode> {
         output::json(&listing)?;
     } else {
         print(&listing);
-        settings::warn_of_suspended(world);
+        settings::warn_if_not_in_effect(world);
     }
     Ok(output::exit_code(listing.problems.is_empty()))
 }
@@ -113,13 +113,14 @@ fn row_of(entry: &Entry, wired: &[&Wiring], world: &World) -> Row {
         name: entry.id(),
         summary: entry.summary() + read_from,
         last_match: history::last_match(world, &history::key(entry)),
-        cannot_fire: on_hosts(wired, |wiring| reach::obstacles(entry, wiring)),
+        cannot_fire: on_hosts(wired, |wiring| host_support::obstacles(entry, wiring)),
         warnings: missing_programs(entry, world),
         ..row_at(&entry.place, entry.needs_trust(), entry.awaits_trust)
     }
 }
 
-/// With a `root`, the program may be in a folder that only a file would lead to.
+/// The entry's programs that cannot be found. An entry with a `root` runs in a folder that
+/// depends on the changed file, so its program may be there.
 fn missing_programs(entry: &Entry, world: &World) -> Vec<String> {
     let project = world
         .project()
@@ -163,7 +164,7 @@ fn notification_rows(wired: &[&Wiring], world: &World) -> Vec<Row> {
         let why = |wiring: &Wiring| {
             let triggers = settings.triggers().iter();
             triggers
-                .filter_map(|&it| reach::against_trigger(it, wiring).map(String::from))
+                .filter_map(|&it| host_support::against_trigger(it, wiring).map(String::from))
                 .collect()
         };
         let delivery = deliveries.iter().find(|delivery| delivery.name == name);
@@ -195,7 +196,8 @@ fn notification_rows(wired: &[&Wiring], world: &World) -> Vec<Row> {
 }
 
 fn project_reads_row(wired: &[&Wiring], world: &World) -> Option<Row> {
-    let why = |wiring: &Wiring| Vec::from_iter(reach::against_approval(wiring).map(String::from));
+    let why =
+        |wiring: &Wiring| Vec::from_iter(host_support::against_approval(wiring).map(String::from));
     world.settings().guard.allow_project_reads().then(|| Row {
         name: "guard.allow_project_reads".into(),
         summary: "approves what only reads in the project".into(),
@@ -209,13 +211,13 @@ fn wiring_warnings(wired: &[&Wiring], world: &World) -> Vec<String> {
     if wired.is_empty() {
         return vec!["no host is wired, so nothing fires; run `tenter install`".into()];
     }
-    // Every host is degraded by a mistake in the settings, which is named apart.
+    // A mistake in the settings makes every host `degraded`, and is reported separately.
     let has_mistakes = !world.load_settings().problems.is_empty()
         || !world.settings().pattern_problems().is_empty();
     let warning = |wiring: &&Wiring| {
         let verdict = status::check(wiring, world);
-        let is_hindered = verdict.status == Word::Failed
-            || (verdict.status == Word::Degraded && !verdict.expected && !has_mistakes);
+        let is_hindered = verdict.status == VerdictStatus::Failed
+            || (verdict.status == VerdictStatus::Degraded && !verdict.expected && !has_mistakes);
         is_hindered.then(|| {
             format!(
                 "entries may not fire on {}, or be cut short; `tenter status --host {}` says why",

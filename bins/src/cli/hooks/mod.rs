@@ -1,11 +1,11 @@
 //! `tenter hooks`: the user's own rules, runs and notifications.
 
 mod add;
+mod host_support;
 mod init;
 mod list;
 mod notify;
 mod proposals;
-mod reach;
 mod scripts;
 pub mod trial;
 

@@ -77,7 +77,7 @@ const SIMPLE: &[(&str, &str, &str, &[&str])] = &[
 pub struct Proposal {
     comment: String,
     name: String,
-    /// Each with one value or more. A proposal with `do` is a rule.
+    /// The entry's TOML keys, each with its values. One that has `do` is a rule, and any other a run.
     keys: Vec<(&'static str, Vec<String>)>,
 }
 
@@ -87,7 +87,7 @@ impl Proposal {
         found.map_or(&[], |(_, values)| values)
     }
 
-    /// By its name, or by a command that both have.
+    /// Whether an existing entry has the same name or runs the same command.
     pub fn is_equivalent(&self, entry: &Entry) -> bool {
         let without_files = |line: &str| line.split(" {file").next().unwrap_or_default().to_owned();
         let runs_same = |line: &String| {
@@ -128,7 +128,7 @@ impl Proposal {
     }
 }
 
-/// For the root, and for each folder near it with a kind of manifest that none above it has.
+/// Proposals for the root, and for nearby folders that have a kind of manifest that their parents lack.
 pub fn for_project(root: &Path) -> Vec<Proposal> {
     let mut folders = vec![String::new()];
     repo::walk(root, 5000, |found| {
@@ -287,7 +287,7 @@ impl Package<'_> {
         if script("test")
             .is_some_and(|text| !text.contains("no test specified") && !text.contains("--watch"))
         {
-            // Without it, some test runners wait for changes.
+            // Without CI=true, some test runners stay in watch mode.
             checks.push(format!("CI=true {manager} run test"));
         }
         self.at_stop(SCRIPTS, checks);
@@ -456,7 +456,7 @@ impl Package<'_> {
         });
     }
 
-    /// Only for the root: a rule on a command holds in the whole project.
+    /// Proposed only for the root's package manager, because the rule applies to the whole project.
     fn steer(&mut self, manager: &str, commands: Vec<String>, say: &str) {
         if self.relative.is_empty() {
             self.proposals.push(Proposal {

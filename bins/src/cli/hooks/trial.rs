@@ -24,7 +24,7 @@ pub struct Hit {
 }
 
 pub struct Trial {
-    /// But `deny` and `ask`, which are the verdict's.
+    /// The matching entries, except `deny` and `ask` rules, which decide the verdict itself.
     pub hits: Vec<Hit>,
     /// The rule that would approve the call, if nothing stops it.
     pub approved_by: Option<String>,

@@ -162,14 +162,15 @@ fn language_in(workflow: &Workflow) -> Language {
     }
 }
 
-/// What came with the repository is not this command's to trust.
+/// Offers to trust the commands that this run proposed, but never settings that came with the
+/// repository (`inherited`).
 fn offer_trust(args: &Args, world: &World, project: &Project, inherited: &[String]) -> Result<()> {
     if world.load_settings().awaiting_trust.is_empty() {
         return Ok(());
     }
     say!("These settings take effect only once you trust them:");
     settings::list_awaiting_trust(world);
-    if inherited.is_empty() && (args.trust || confirms("Trust them?")?) {
+    if inherited.is_empty() && (args.trust || confirm("Trust them?")?) {
         settings::trust_awaiting(world, project)?;
         say!("Trusted.");
     } else {
@@ -178,8 +179,8 @@ fn offer_trust(args: &Args, world: &World, project: &Project, inherited: &[Strin
     Ok(())
 }
 
-/// The active plan comes last, so that it stays the active one. Another tool's backlog is not
-/// gone through plan by plan, and where boxes stay unticked, most of it is long done.
+/// Offers the active plan last, so that it stays the active one. Another tool's older plans are
+/// not offered: most are long done, even where their boxes were never ticked.
 fn offer_approvals(args: &Args, workflow: &Workflow) -> Result<()> {
     let catalog = Catalog::scan(workflow);
     let Focus { active, open, .. } = Focus::of(&catalog);
@@ -209,7 +210,7 @@ fn offer_approvals(args: &Args, workflow: &Workflow) -> Result<()> {
         );
         if let Some(obstacle) = &state.obstacle {
             say!("{}.", printable(obstacle));
-        } else if args.approve || confirms("Approve it?")? {
+        } else if args.approve || confirm("Approve it?")? {
             plan::approve(workflow, &mut plan, None, "init")?;
         } else {
             say!("To approve it: {}", printable(&state.approve_command()));
@@ -218,8 +219,8 @@ fn offer_approvals(args: &Args, workflow: &Workflow) -> Result<()> {
     Ok(())
 }
 
-/// No, where nobody is there to ask.
-fn confirms(question: &str) -> Result<bool> {
+/// Asks a yes-or-no question. Without a terminal the answer is no.
+fn confirm(question: &str) -> Result<bool> {
     if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
         return Ok(false);
     }

@@ -23,7 +23,7 @@ use tenter_lib::text::printable;
 
 use crate::cli::output::{BAD, FAINT, GOOD, STRONG, WARNING, painted};
 
-pub const MOST_LINES_IN_A_ROW: usize = 4;
+pub const MAX_LINES_PER_ROW: usize = 4;
 /// Rows wait this long for their call's end, so that a large journal needs little memory.
 const WAITING_ROWS: usize = 1000;
 const PLAIN: Style = Style::new();

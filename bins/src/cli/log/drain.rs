@@ -12,7 +12,7 @@ use tenter_lib::journal::{Drain, Journal};
 
 use super::filter::Filter;
 use super::print::push_json;
-use super::{Damage, unreadable, user_command};
+use super::{DamagedLines, unreadable, user_command};
 use crate::cli::output;
 
 const POLL: Duration = Duration::from_secs(1);
@@ -44,7 +44,7 @@ fn collector_name(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: &Args, journal: &Journal, filter: &Filter, follow: bool) -> Result<ExitCode> {
-    if args.collector.is_none() && !filter.admits_all() {
+    if args.collector.is_none() && !filter.is_empty() {
         output::error(&anyhow!(
             "a filtered drain passes over the other lines for good; give it a place of its own with --collector NAME"
         ));
@@ -55,7 +55,7 @@ pub fn run(args: &Args, journal: &Journal, filter: &Filter, follow: bool) -> Res
         .drain(name)
         .with_context(|| format!("cannot drain for the collector `{name}`"))?;
     loop {
-        hand_over(args, &mut drain, journal, filter)?;
+        deliver_waiting(args, &mut drain, journal, filter)?;
         if !follow {
             return Ok(ExitCode::SUCCESS);
         }
@@ -63,17 +63,22 @@ pub fn run(args: &Args, journal: &Journal, filter: &Filter, follow: bool) -> Res
     }
 }
 
-/// Everything that waits now.
-fn hand_over(args: &Args, drain: &mut Drain, journal: &Journal, filter: &Filter) -> Result<()> {
-    let mut damage = Damage::default();
+/// Delivers every line that is waiting, batch by batch.
+fn deliver_waiting(
+    args: &Args,
+    drain: &mut Drain,
+    journal: &Journal,
+    filter: &Filter,
+) -> Result<()> {
+    let mut damaged = DamagedLines::default();
     let (mut lines, mut more) = (String::new(), true);
     while more {
         lines.clear();
         let mut room = args.batch;
         let read = drain.read(|line| {
-            if damage
+            if damaged
                 .record_of(&line)
-                .is_some_and(|record| filter.admits(record))
+                .is_some_and(|record| filter.matches(record))
             {
                 push_json(&mut lines, line.text);
                 lines.push('\n');
@@ -96,7 +101,7 @@ fn hand_over(args: &Args, drain: &mut Drain, journal: &Journal, filter: &Filter)
         if !lines.is_empty() {
             deliver(args.to.as_deref(), &lines).context(KEPT)?;
         }
-        // A pipe takes lines that its reader may never see, so there only the whole output counts.
+        // A pipe's reader may die with lines unread, so they count only once all were written.
         if args.to.is_some() || !more {
             sync_stdout().context(KEPT)?;
             drain
@@ -104,7 +109,7 @@ fn hand_over(args: &Args, drain: &mut Drain, journal: &Journal, filter: &Filter)
                 .context("cannot record what was drained; it will come again")?;
         }
     }
-    damage.report();
+    damaged.report();
     Ok(())
 }
 
@@ -124,7 +129,7 @@ fn deliver(collector: Option<&str>, lines: &str) -> Result<()> {
         .context("cannot write the output")
 }
 
-/// Else a power cut could keep the cursor and lose the lines.
+/// Without this, a power cut could lose lines that the cursor already counts as delivered.
 fn sync_stdout() -> io::Result<()> {
     let out = stdout_as_file()?;
     if out.metadata().is_ok_and(|found| found.is_file()) {

@@ -15,10 +15,10 @@ use tenter_lib::world::World;
 
 use super::moment::Moment;
 
-/// What a file system's coarse clock may be behind by.
+/// A file's modification time may lag this far behind the lines in it.
 const CLOCK_SLACK: Duration = Duration::from_mins(1);
 
-/// The filters that keep a session's story whole.
+/// The filters by time, host, session and project, which `report`, `errors` and `skill list` share.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub struct ScopeArgs {
@@ -119,7 +119,7 @@ fn roots_of(folder: &Path, world: &World) -> Vec<PathBuf> {
 }
 
 impl Scope<'_> {
-    pub fn admits(&self, record: &Record) -> bool {
+    pub fn matches(&self, record: &Record) -> bool {
         let is_its_project = |root| Path::new(&*record.project).ends_with(root);
         self.since
             .as_ref()
@@ -135,7 +135,7 @@ impl Scope<'_> {
     }
 
     /// The filters in words; none for the whole journal.
-    pub fn described(&self) -> Vec<String> {
+    pub fn describe(&self) -> Vec<String> {
         let named = [
             ("since", self.since.clone()),
             ("until", self.until.clone()),
@@ -177,7 +177,7 @@ impl FilterArgs {
 }
 
 impl Filter<'_> {
-    pub fn admits(&self, record: &Record) -> bool {
+    pub fn matches(&self, record: &Record) -> bool {
         let texts = [
             &record.command,
             &record.path,
@@ -191,7 +191,7 @@ impl Filter<'_> {
                 .iter()
                 .any(|text| text.to_lowercase().contains(keyword))
         };
-        self.scope.admits(record)
+        self.scope.matches(record)
             && is_among(&self.args.event, &record.event)
             && is_among(&self.args.status, record.status.name())
             && is_among(&self.args.kind, &record.kind)
@@ -203,7 +203,7 @@ impl Filter<'_> {
             && self.keyword.as_deref().is_none_or(is_held)
     }
 
-    pub fn admits_all(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         let FilterArgs {
             scope: _,
             event,
@@ -212,15 +212,15 @@ impl Filter<'_> {
             rule,
             grep,
         } = self.args;
-        self.scope.described().is_empty()
+        self.scope.describe().is_empty()
             && [event, status, kind].iter().all(|chosen| chosen.is_empty())
             && [rule, grep].iter().all(|chosen| chosen.is_none())
     }
 
     /// Why nothing was shown, with the times and the project as they were understood.
     pub fn no_match(&self) -> String {
-        let scope = self.scope.described().join(", ");
-        if self.admits_all() {
+        let scope = self.scope.describe().join(", ");
+        if self.is_empty() {
             "the journal is empty; `tenter doctor` tells whether the hosts call the hooks".into()
         } else if scope.is_empty() {
             "no event matches".into()

@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use tenter_lib::journal::{Cursor, Journal, Line, Record, Segment};
 use tenter_lib::world::World;
 
-use self::calls::{Calls, MOST_LINES_IN_A_ROW};
+use self::calls::{Calls, MAX_LINES_PER_ROW};
 use self::filter::{Filter, FilterArgs};
 use self::print::Printer;
 pub use self::print::row;
@@ -56,7 +56,7 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         .last
         .or((args.follow && !filter.has_start()).then_some(10));
     let (view, last_lines) = if output::is_terminal() && !args.json {
-        let lines = last.map(|rows| rows.saturating_mul(MOST_LINES_IN_A_ROW));
+        let lines = last.map(|rows| rows.saturating_mul(MAX_LINES_PER_ROW));
         (View::Calls(Calls::new(last)), lines)
     } else {
         (View::Lines(Printer::new(args.json)), last)
@@ -66,11 +66,11 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         view,
         skip: 0,
         has_shown: false,
-        damage: Damage::default(),
+        damaged: DamagedLines::default(),
     };
     let segments = journal.segments().with_context(|| unreadable(&journal))?;
     let mut cursor = listing
-        .beginning(&segments, last_lines)
+        .find_start(&segments, last_lines)
         .with_context(|| unreadable(&journal))?;
     let mut segments = Ok(segments);
     loop {
@@ -88,7 +88,7 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
             }
             flushed => flushed.context("cannot write the output")?,
         }
-        listing.damage.report();
+        listing.damaged.report();
         if !args.follow {
             if !listing.has_shown && !args.json && last != Some(0) {
                 output::warn(filter.no_match());
@@ -101,25 +101,25 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
 }
 
 /// Visits every record, oldest first, and gives the number of damaged lines.
-pub fn each_record(world: &World, mut visit: impl FnMut(&Record)) -> Result<Damage> {
+pub fn each_record(world: &World, mut visit: impl FnMut(&Record)) -> Result<DamagedLines> {
     let journal = Journal::in_home(world.tenter_home()?);
-    let mut damage = Damage::default();
-    let read = journal.read(|line| damage.record_of(&line).into_iter().for_each(&mut visit));
+    let mut damaged = DamagedLines::default();
+    let read = journal.read(|line| damaged.record_of(&line).into_iter().for_each(&mut visit));
     read.with_context(|| unreadable(&journal))?;
-    Ok(damage)
+    Ok(damaged)
 }
 
 fn unreadable(journal: &Journal) -> String {
     format!("cannot read {}", journal.current_file().display())
 }
 
-/// Lines that are no record. They are skipped, and never silently.
+/// Counts the journal lines that do not parse, so that the user hears that they were skipped.
 #[derive(Default)]
-pub struct Damage {
+pub struct DamagedLines {
     pub lines: usize,
 }
 
-impl Damage {
+impl DamagedLines {
     fn record_of<'a>(&mut self, line: &'a Line) -> Option<&'a Record<'a>> {
         self.lines += usize::from(line.record.is_none());
         line.record.as_ref()
@@ -146,12 +146,12 @@ struct Listing<'a> {
     /// Matches to pass over before the first that is shown.
     skip: usize,
     has_shown: bool,
-    damage: Damage,
+    damaged: DamagedLines,
 }
 
 impl Listing<'_> {
     /// Counts back from the newest file, so that `-n` and `--since` read no more than they need.
-    fn beginning(&mut self, segments: &[Segment], last: Option<usize>) -> io::Result<Cursor> {
+    fn find_start(&mut self, segments: &[Segment], last: Option<usize>) -> io::Result<Cursor> {
         let (mut first, mut matches) = (segments.len(), 0);
         for segment in segments.iter().rev() {
             if first < segments.len()
@@ -164,7 +164,7 @@ impl Listing<'_> {
                 let _ = segment.read_from(&mut 0, "", |line| {
                     matches += usize::from(
                         line.record
-                            .is_some_and(|record| self.filter.admits(&record)),
+                            .is_some_and(|record| self.filter.matches(&record)),
                     );
                     ControlFlow::Continue(())
                 })?;
@@ -175,8 +175,8 @@ impl Listing<'_> {
     }
 
     fn show(&mut self, line: &Line) -> ControlFlow<()> {
-        let record = self.damage.record_of(line);
-        let Some(record) = record.filter(|record| self.filter.admits(record)) else {
+        let record = self.damaged.record_of(line);
+        let Some(record) = record.filter(|record| self.filter.matches(record)) else {
             return ControlFlow::Continue(());
         };
         if self.skip > 0 {

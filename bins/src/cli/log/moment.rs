@@ -28,7 +28,7 @@ impl Moment {
         };
         match text.parse::<Timestamp>().or_else(|_| in_utc()) {
             Ok(time) => Ok(Self::At(time.as_duration().try_into().unwrap_or_default())),
-            // A time of day would else be taken for a length of time.
+            // Without the check for `:`, `14:30` would be read as a duration.
             Err(_) => parse_duration(text).ok().filter(|_| !text.contains(':')).map(Self::Ago).ok_or_else(|| {
                 "write a length of time (90s, 2h, 7d), a date (2026-03-01) or a date and time (2026-03-01T14:30)".into()
             }),

@@ -115,7 +115,7 @@ fn push_text(line: &mut String, text: &str) {
     }
 }
 
-/// The same JSON value, with the controls that JSON lets stand unescaped written as escapes.
+/// Copies a JSON line, escaping the control characters that JSON allows raw, such as U+202E.
 pub fn push_json(line: &mut String, stored: &[u8]) {
     let text = str::from_utf8(stored).unwrap_or_default();
     if is_plain(stored) {

@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-/// Runs the command to a good end with `input` on its standard input. False if it closed that early.
+/// Runs the command with `input` on its standard input, and fails unless it exits with 0.
+/// Returns false if the command did not read all of the input.
 pub fn feed(command: &mut Command, input: &str) -> Result<bool> {
     let mut child = command
         .stdin(Stdio::piped())

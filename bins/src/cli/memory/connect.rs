@@ -72,7 +72,7 @@ pub fn connect(args: &Args, world: &World) -> Result<()> {
     let file = args.place.file(world)?;
     let mut table = Table::read(file)?;
     let config = candidate(args, world)?;
-    let server = Client::new(&config, health::PATIENCE)
+    let server = Client::new(&config, health::TIMEOUT)
         .and_then(|client| Server::check(&client))
         .map_err(|fault| {
             let advice = health::advice(&fault, &config.server).unwrap_or_default();

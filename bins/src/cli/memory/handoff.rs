@@ -12,7 +12,7 @@ use super::local::Local;
 use super::store::{MemoryStore, check_is_on, checked, uses_server};
 use crate::cli::output::say;
 
-const MOST_STATEMENTS: usize = 64;
+const MAX_STATEMENTS: usize = 64;
 /// Beside the local memories. Only the latest is kept.
 const LOCAL_FILE: &str = "handoff.json";
 
@@ -98,8 +98,8 @@ fn record_on_server(args: &Args, world: &World) -> Result<Handoff> {
 
 fn draft(args: &Args, store: &dyn MemoryStore) -> Result<Value> {
     anyhow::ensure!(
-        args.state.len() <= MOST_STATEMENTS,
-        "--state may be given at most {MOST_STATEMENTS} times"
+        args.state.len() <= MAX_STATEMENTS,
+        "--state may be given at most {MAX_STATEMENTS} times"
     );
     let claim = |text: &String| {
         let text = checked(text, args.not_secret, store)?;

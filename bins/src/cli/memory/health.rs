@@ -23,7 +23,7 @@ use super::link::{Target, disagreement};
 use super::server;
 use crate::cli::output::{self, say};
 
-pub const PATIENCE: Duration = Duration::from_secs(5);
+pub const TIMEOUT: Duration = Duration::from_secs(5);
 /// The release that Tenter is tested against.
 const SERVER_RELEASE: &str = "1.4.1";
 const API_MAJOR: u64 = 1;
@@ -185,7 +185,7 @@ fn examine_local(world: &World) -> std::io::Result<Finding> {
 }
 
 fn examine(config: &Config, target: &Target, world: &World) -> Result<Finding, Fault> {
-    let client = Client::new(config, PATIENCE)?;
+    let client = Client::new(config, TIMEOUT)?;
     let server = Server::check(&client)?;
     let caller = target.caller(world);
     let scopes = Scopes::new(&client, world, &caller)?;

@@ -1,4 +1,4 @@
-//! The way from a command to the project's scope on the server, and the commands on a whole scope.
+//! Connects a command to the project's scope on the server. Also `flush` and `scope`.
 
 use std::time::Duration;
 
@@ -19,9 +19,9 @@ use super::health;
 use super::store::check_is_on;
 use crate::cli::output::{self, say};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 /// A flush waits for the server's model, once for each batch of prompts.
-const FLUSH_PATIENCE: Duration = Duration::from_mins(10);
+const FLUSH_TIMEOUT: Duration = Duration::from_mins(10);
 const FLUSH_CALLS: usize = 32;
 
 /// The options of every command that may talk to the server.
@@ -78,7 +78,7 @@ impl<'a> Link<'a> {
             world,
             config,
             caller: target.caller(world),
-            timeout: PATIENCE,
+            timeout: TIMEOUT,
         })
     }
 
@@ -112,7 +112,7 @@ impl<'a> Link<'a> {
         let client = Client::new(&self.config, self.timeout)?;
         let done = work(&Scopes::new(&client, self.world, &self.caller)?);
         if done.is_ok() {
-            // A rest that cannot be ended runs out by itself.
+            // If this fails, the wait after earlier failures still runs out by itself.
             let _ = CircuitBreaker::of(self.world, &self.config.server).reset();
         }
         done.map_err(|error| {
@@ -127,7 +127,7 @@ impl<'a> Link<'a> {
     }
 }
 
-/// What to say if no host was named, and it matters which.
+/// A warning, if hosts use different scopes and `--host` names none of them.
 pub fn disagreement(
     scopes: &Scopes,
     caller: &Caller,
@@ -164,7 +164,7 @@ pub fn unconfirmed(fault: Fault, check: &str) -> anyhow::Error {
 
 pub fn flush(target: &Target, world: &World) -> Result<()> {
     let link = Link {
-        timeout: FLUSH_PATIENCE,
+        timeout: FLUSH_TIMEOUT,
         ..Link::open(target, world)?
     };
     let pending = Pending::of(world, &link.config.server)?;

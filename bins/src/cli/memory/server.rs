@@ -10,7 +10,7 @@ use tenter_lib::memory::fault::Fault;
 use super::link::{Link, unconfirmed};
 use super::store::{ACTIVE, FORGOTTEN, Memory, MemoryStore, Note};
 
-/// Of the longest memories, this many still fit in one reply.
+/// This many memories of the greatest length still fit in one reply.
 const PAGE: usize = 50;
 const NO_MEMORIES: &str = "this project has no memories";
 

@@ -75,7 +75,7 @@ impl Place {
 }
 
 pub fn check_is_on(world: &World) -> Result<()> {
-    // What was left out may be what names the server or the scope.
+    // The broken setting may be the one that names the server or the scope.
     if let Some(problem) = world.load_settings().problem_with("memory") {
         bail!("{problem}");
     }
@@ -83,12 +83,13 @@ pub fn check_is_on(world: &World) -> Result<()> {
     Ok(())
 }
 
-/// A server that waits for trust counts: a fact for the team must not stay here in silence.
+/// A server that waits for trust counts too, so that a fact meant for the team is not quietly
+/// stored on this machine only.
 pub fn uses_server(target: &Target, world: &World) -> Result<bool> {
     Ok(named_server(world, target.host.as_deref())?.is_some() || health::awaits_trust(world))
 }
 
-/// The text as it is stored or sent, if it may be.
+/// Trims the text, and fails if it is empty, too long or looks like a secret.
 pub fn checked<'t>(text: &'t str, not_secret: bool, store: &dyn MemoryStore) -> Result<&'t str> {
     let text = text.trim();
     ensure!(!text.is_empty(), "the text is empty");
@@ -119,7 +120,7 @@ impl Note {
         Ok(text)
     }
 
-    /// Each text once.
+    /// The notes whose text is not among `known`, without repeats.
     pub fn not_among<'n: 'k, 'k>(
         notes: &'n [Self],
         known: impl Iterator<Item = &'k str>,

@@ -32,7 +32,7 @@ pub fn run(args: &Args, workflow: &Workflow) -> Result<ExitCode> {
         .name
         .as_deref()
         .map(|name| super::named(&catalog, name).cloned());
-    let files = named.transpose()?.or_else(|| super::by_default(workflow));
+    let files = named.transpose()?.or_else(|| super::default_plan(workflow));
     if files.is_none() && !Focus::of(&catalog).open.is_empty() {
         bail!("several plans are open; name one that `tenter plan status` lists");
     }

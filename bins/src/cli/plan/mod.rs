@@ -51,7 +51,7 @@ enum Command {
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
     let workflow = workflow(world)?;
-    // What was changed by hand shows in the hooks at once.
+    // Drops the cached active plan, so that hooks see edits made by hand at once.
     active::forget(&workflow);
     match &args.command {
         Command::New(args) => new::run(args, &workflow)?,
@@ -105,7 +105,7 @@ fn named_with_code<'a>(catalog: &'a Catalog, name: &str, code: Option<&str>) -> 
 
 /// The active plan, among the project's own where it has some: a session's plan from plan mode
 /// needs neither an approval nor a check in CI.
-fn by_default(workflow: &Workflow) -> Option<Files> {
+fn default_plan(workflow: &Workflow) -> Option<Files> {
     let active = |workflow| Focus::of(&Catalog::scan(workflow)).active.cloned();
     let files = active(workflow)?;
     if !files.is_host_plan() || workflow.layout.name() == LayoutName::Host {
@@ -127,7 +127,7 @@ fn by_default(workflow: &Workflow) -> Option<Files> {
 fn chosen(workflow: &Workflow, name: Option<&str>, code: Option<&str>) -> Result<Plan> {
     let files = match name {
         Some(name) => named_with_code(&Catalog::scan(workflow), name, code)?.clone(),
-        None => by_default(workflow)
+        None => default_plan(workflow)
             .context("no plan is active; name one that `tenter plan status` lists")?,
     };
     Ok(Plan::load(workflow, &files))

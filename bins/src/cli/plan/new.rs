@@ -28,7 +28,7 @@ pub struct Args {
     rounds: bool,
 }
 
-/// Only for a name that Tenter makes files of. One that was given by hand may be anything.
+/// Only new names are checked. A plan that was made by hand may have any name.
 fn check_new_name(text: &str) -> Result<(), &'static str> {
     let is_plain = text
         .chars()

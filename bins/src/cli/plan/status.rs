@@ -13,7 +13,7 @@ use tenter_lib::workflow::plan::{Files, Plan, steps};
 
 use crate::cli::output::{self, STRONG, painted, say};
 
-const NEWEST_LISTED: usize = 10;
+const MAX_PLANS_LISTED: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,7 +64,7 @@ pub fn run(args: &Args, workflow: &Workflow) -> Result<()> {
         .rev()
         .filter(|files| args.name.is_none() && Some(*files) != shown);
     for (index, files) in others.enumerate() {
-        if index < NEWEST_LISTED || focus.open.contains(&files) {
+        if index < MAX_PLANS_LISTED || focus.open.contains(&files) {
             say!("{:<9} {}", state(files), printable(&files.name));
         }
     }

@@ -9,8 +9,8 @@ use tenter_lib::outcome::Status;
 use super::figures::percent;
 use super::is_stop;
 
-const MOST_BARS: u64 = 96;
-/// In minutes.
+const MAX_BARS: u64 = 96;
+/// The lengths of time that one bar may stand for, in minutes.
 const WIDTHS: [u64; 8] = [1, 5, 15, 60, 180, 360, 720, DAY];
 const DAY: u64 = 24 * 60;
 
@@ -46,7 +46,7 @@ impl Minutes {
 
     pub fn chart(self) -> Option<Chart> {
         let (first, last) = (*self.0.first_key_value()?.0, *self.0.last_key_value()?.0);
-        let needed = (last - first).div_ceil(MOST_BARS - 1);
+        let needed = (last - first).div_ceil(MAX_BARS - 1);
         let width = WIDTHS
             .into_iter()
             .find(|&width| width >= needed)

@@ -12,7 +12,7 @@ pub struct Samples([Vec<u32>; EventKind::ALL.len()]);
 
 #[derive(Serialize)]
 pub struct Plot {
-    /// Of all hooks together.
+    /// The median of all hooks together.
     pub median_us: Option<u64>,
     pub hooks: Vec<Hook>,
     /// The powers of ten at the ends of the axis.

@@ -30,10 +30,10 @@ use super::log::filter::ScopeArgs;
 use super::output::{self, say};
 use super::wiring::executables::VERSION;
 
-/// Rows of a list on the page. The JSON has them all.
-const MOST_ROWS: usize = 50;
-/// Of one turn.
-const MOST_FILES: usize = 12;
+/// At most this many rows of a list are on the page. The JSON has them all.
+const MAX_ROWS: usize = 50;
+/// At most this many files are listed for one turn.
+const MAX_FILES: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -85,7 +85,7 @@ impl Totals {
         self.failures += u64::from(record.status == Status::Failed);
         self.degraded += u64::from(record.status == Status::Degraded);
         if !record.host.is_empty()
-            && self.hosts.len() < MOST_ROWS
+            && self.hosts.len() < MAX_ROWS
             && !self.hosts.contains(&*record.host)
         {
             self.hosts.insert(record.host.to_string());
@@ -139,8 +139,8 @@ fn gather(args: &Args, world: &World) -> Result<Report> {
         latency::Samples::default(),
     );
     let mut sessions = sessions::Sessions::new(args.sessions.into());
-    let mut damage = each_record(world, |record| {
-        let is_wanted = scope.admits(record);
+    let mut damaged = each_record(world, |record| {
+        let is_wanted = scope.matches(record);
         skills.add(record, is_wanted);
         if !is_wanted {
             return;
@@ -156,17 +156,17 @@ fn gather(args: &Args, world: &World) -> Result<Report> {
             sessions.add(time, record);
         }
     })?;
-    totals.damaged_lines = damage.lines as u64;
-    damage.report();
+    totals.damaged_lines = damaged.lines as u64;
+    damaged.report();
     let runs = skills.runs(world.env.now());
     (totals.sessions, totals.skill_runs) = (sessions.count(), runs.len() as u64);
     Ok(Report {
         made: stamp(world.env.now()),
-        filters: scope.described(),
+        filters: scope.describe(),
         totals,
         activity: activity.chart(),
         stops: stops.rows(),
-        turns: turns::gather(world, |record| scope.admits(record)),
+        turns: turns::gather(world, |record| scope.matches(record)),
         latency: latency.plot(),
         failures: failures.finish(),
         aborted_skills: runs

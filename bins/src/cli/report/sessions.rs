@@ -14,7 +14,7 @@ use super::is_stop;
 
 /// A timeline lists this many of the latest routine events, and as many of the others.
 const ROWS: usize = 60;
-/// Marks along a timeline.
+/// A timeline's bar has room for this many marks.
 const SLOTS: u64 = 160;
 /// Sessions are followed until this many newer ones have been heard from.
 const FOLLOWED: usize = 256;
@@ -114,7 +114,7 @@ impl Timeline {
         } else {
             &mut self.rows
         };
-        // The oldest row lends its strings: allocating is most of what an event would cost.
+        // Reuses the oldest row's strings, since allocating would be most of an event's cost.
         let mut row = if rows.len() == ROWS {
             rows.pop_front().unwrap_or_default()
         } else {

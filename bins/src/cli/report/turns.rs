@@ -12,7 +12,7 @@ use tenter_lib::world::World;
 
 #[derive(Serialize)]
 pub struct Turn {
-    /// Of its first change.
+    /// When the turn's first change was made.
     pub time: String,
     pub host: String,
     pub session: String,
@@ -29,8 +29,8 @@ pub struct File {
     pub change: ChangeKind,
 }
 
-/// The newest first. The page is made to be passed on, so it gets no word of a prompt.
-pub fn gather(world: &World, admits: impl Fn(&Record) -> bool) -> Vec<Turn> {
+/// The newest first. Prompts are left out, because the page is meant to be shared.
+pub fn gather(world: &World, matches: impl Fn(&Record) -> bool) -> Vec<Turn> {
     let points = Store::of(world)
         .map(|store| recorded_points(&store))
         .unwrap_or_default();
@@ -49,7 +49,7 @@ pub fn gather(world: &World, admits: impl Fn(&Record) -> bool) -> Vec<Turn> {
                 .into(),
             ..Record::default()
         };
-        if admits(&record) {
+        if matches(&record) {
             turns
                 .entry((&point.call.session, point.turn.started))
                 .or_default()

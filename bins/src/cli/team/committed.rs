@@ -11,12 +11,12 @@ use tenter_lib::world::World;
 
 use crate::cli::output::{self, say};
 use crate::cli::wiring::document::Document;
-use crate::cli::wiring::verdict::{self, Verdict, Word};
+use crate::cli::wiring::verdict::{self, Verdict, VerdictStatus};
 use crate::cli::wiring::{ChangeArgs, Target, executables, git_exclude, ledger, path_link, wire};
 
-/// Every host, found or not, unless some are named: teammates use others.
+/// Writes entries for every host unless some are named, since teammates may use other hosts.
 pub fn install(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
-    // It would take the team's entries back to its own.
+    // An older Tenter would downgrade the team's entries.
     if let Some(too_old) = world.settings().too_old() {
         bail!(too_old);
     }
@@ -54,7 +54,7 @@ fn write(
     targets: &[Target],
     world: &World,
     dry_run: bool,
-) -> Result<(Word, Vec<String>)> {
+) -> Result<(VerdictStatus, Vec<String>)> {
     ensure!(
         !targets.is_empty(),
         "{} reads no hooks from a project, so each user runs `tenter install`",
@@ -85,19 +85,20 @@ fn write(
         }
     }
     if dry_run {
-        return Ok((Word::Skipped, details));
+        return Ok((VerdictStatus::Skipped, details));
     }
     let ignored = targets.iter().filter_map(|it| ignored_by_git(it, world));
     let ignored: Vec<_> = ignored.collect();
     let status = if ignored.is_empty() {
-        Word::Wired
+        VerdictStatus::Wired
     } else {
-        Word::Degraded
+        VerdictStatus::Degraded
     };
     Ok((status, [details, ignored].concat()))
 }
 
-/// Git would carry only the link, and the file behind it may be the user's own.
+/// Refuses a link that leaves the project: git would commit only the link, and its target may be
+/// the user's personal config.
 fn refuse_link_out(target: &Target) -> Result<()> {
     let mut places = target.file.ancestors();
     let real = places.find_map(|place| dunce::canonicalize(place).ok());
@@ -141,7 +142,11 @@ pub fn uninstall(args: &ChangeArgs, world: &World) -> Result<ExitCode> {
     verdict::report(&verdicts, args.json, world)
 }
 
-fn remove(target: &Target, world: &World, dry_run: bool) -> Result<Option<(Word, Vec<String>)>> {
+fn remove(
+    target: &Target,
+    world: &World,
+    dry_run: bool,
+) -> Result<Option<(VerdictStatus, Vec<String>)>> {
     let document = Document::read(target, world)?;
     if !document.holds_ours {
         return Ok(None);
@@ -149,7 +154,7 @@ fn remove(target: &Target, world: &World, dry_run: bool) -> Result<Option<(Word,
     let change = format!("{} from {}", document.summary(), target.file.display());
     if dry_run {
         return Ok(Some((
-            Word::Skipped,
+            VerdictStatus::Skipped,
             vec![format!("would remove {change}")],
         )));
     }
@@ -158,7 +163,7 @@ fn remove(target: &Target, world: &World, dry_run: bool) -> Result<Option<(Word,
         wire::save(&target.file, &text)?;
     } else {
         fs::remove_file(&target.file).with_context(|| format!("cannot remove {change}"))?;
-        // This fails, as it should, at the first folder that holds anything else.
+        // Removes the folders that are now empty, and stops at the first that is not.
         let mut folders = target.file.ancestors().skip(1);
         let _ = folders
             .by_ref()
@@ -166,5 +171,5 @@ fn remove(target: &Target, world: &World, dry_run: bool) -> Result<Option<(Word,
             .try_for_each(fs::remove_dir);
     }
     details.push(format!("removed {change}"));
-    Ok(Some((Word::Purged, details)))
+    Ok(Some((VerdictStatus::Purged, details)))
 }

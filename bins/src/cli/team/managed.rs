@@ -28,7 +28,7 @@ struct Deployed {
     content: String,
 }
 
-/// `folder` is where the executables will be. Its spelling tells the system that this is for.
+/// `folder` is where the executables will be. Its form tells whether the files are for Windows.
 pub fn print(folder: &str, args: &ChangeArgs) -> Result<ExitCode> {
     let folder = folder.trim_end_matches(['/', '\\']);
     ensure!(

@@ -7,7 +7,7 @@ use super::screen::{Row, Screen};
 use super::subject;
 use crate::cli::doctor::{home, is_fault};
 use crate::cli::output::{BAD, FAINT, GOOD, WARNING};
-use crate::cli::wiring::verdict::{Verdict, Word};
+use crate::cli::wiring::verdict::{Verdict, VerdictStatus};
 
 pub fn doctor(verdicts: &[Verdict], world: &World) {
     let (screen, hosts) = (Screen::new(world), Hosts::of(verdicts, world));
@@ -26,7 +26,7 @@ pub fn doctor(verdicts: &[Verdict], world: &World) {
     if let Some(next) = hosts.next_step("doctor", world) {
         return screen.verdict(style, &verdict, &next);
     }
-    let is_unproven = |it: &Verdict| it.stage == "firing" && it.status == Word::Skipped;
+    let is_unproven = |it: &Verdict| it.stage == "firing" && it.status == VerdictStatus::Skipped;
     let fault = verdicts.iter().find(|it| is_fault(it));
     let next = match fault {
         Some(fault) if fault.stage == home::EXECUTABLES => "run `tenter repair`.",
@@ -47,8 +47,8 @@ fn row(verdict: &Verdict) -> Row {
     Row {
         name: subject(verdict),
         result: match verdict.status {
-            Word::Skipped => (FAINT, "off"),
-            Word::Degraded => (WARNING, "needs a step"),
+            VerdictStatus::Skipped => (FAINT, "off"),
+            VerdictStatus::Degraded => (WARNING, "needs a step"),
             _ if is_fault(verdict) => (BAD, "broken"),
             _ => (GOOD, "ok"),
         },

@@ -9,7 +9,7 @@ use super::screen::{Row, Screen, in_words};
 use crate::cli::log::each_record;
 use crate::cli::output::{BAD, GOOD, WARNING};
 use crate::cli::wiring::executables;
-use crate::cli::wiring::verdict::{Summary, Verdict, Word};
+use crate::cli::wiring::verdict::{Summary, Verdict, VerdictStatus};
 use crate::cli::{doctor, settings};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,11 +55,13 @@ impl<'a> Host<'a> {
         let summary = status.map_or(&no_summary, |it| &it.summary);
         let failed = |stages: &[&str]| {
             let mut verdicts = verdicts.iter();
-            verdicts.any(|it| it.status == Word::Failed && stages.contains(&it.stage))
+            verdicts.any(|it| it.status == VerdictStatus::Failed && stages.contains(&it.stage))
         };
         let state = if failed(&["wire", "status", "smoke"]) {
             State::Broken
-        } else if status.is_some_and(|it| matches!(it.status, Word::Unwired | Word::Skipped)) {
+        } else if status
+            .is_some_and(|it| matches!(it.status, VerdictStatus::Unwired | VerdictStatus::Skipped))
+        {
             State::NotSetUp
         } else if !summary.problems.is_empty() {
             State::NeedsStep
@@ -74,13 +76,13 @@ impl<'a> Host<'a> {
         };
         let mut notes = summary.problems.clone();
         // What `status` finds also fails the smoke test, in words that are harder to act on.
-        let is_news = |it: &&&Verdict| match it.stage {
+        let needs_note = |it: &&&Verdict| match it.stage {
             "status" => false,
             "smoke" if failed(&["status"]) => false,
             "legacy" => true,
             _ => doctor::is_fault(it),
         };
-        let others = verdicts.iter().filter(is_news);
+        let others = verdicts.iter().filter(needs_note);
         notes.extend(others.flat_map(|it| it.problems().to_vec()));
         if state != State::Protected {
             notes.extend(summary.reminders.iter().cloned());
@@ -207,7 +209,7 @@ impl<'a> Hosts<'a> {
         let titles = |state| self.titles_in(state, "and");
         let has_failed_to_wire = |host: &Host| {
             let mut verdicts = host.verdicts.iter();
-            verdicts.any(|it| it.stage == "wire" && it.status == Word::Failed)
+            verdicts.any(|it| it.stage == "wire" && it.status == VerdictStatus::Failed)
         };
         Some(if self.0.is_empty() {
             "install an agent such as Claude Code or Codex, then run `tenter install`. If you have one, name it with `--host`.".into()

@@ -10,7 +10,7 @@ use tenter_lib::world::World;
 use self::hosts::{Hosts, State};
 use self::screen::Screen;
 use super::output::{self, BAD, GOOD, WARNING, say};
-use super::wiring::verdict::{Verdict, Word};
+use super::wiring::verdict::{Verdict, VerdictStatus};
 use super::wiring::{self, executables};
 
 pub use self::doctor::doctor;
@@ -29,7 +29,7 @@ pub fn install(verdicts: &[Verdict], path_note: Option<&str>, world: &World) -> 
         executables::VERSION,
         executables::installed_dir(world)?.display()
     ));
-    let has_backup = |it: &Verdict| it.stage == "backup" && it.status == Word::Ok;
+    let has_backup = |it: &Verdict| it.stage == "backup" && it.status == VerdictStatus::Ok;
     if verdicts.iter().any(has_backup) {
         let backups = world.tenter_home()?.join("backups");
         screen.paragraph(&format!(
@@ -54,15 +54,15 @@ pub fn list(verdicts: &[Verdict], world: &World) {
     let screen = Screen::new(world);
     for verdict in verdicts {
         let (style, result) = match verdict.status {
-            Word::Ok | Word::Clean => (GOOD, "ok"),
-            Word::Degraded if verdict.expected => (GOOD, "ok"),
-            Word::Purged => (GOOD, "done"),
-            Word::Wired => (GOOD, "set up"),
-            Word::Skipped => (WARNING, "nothing done"),
-            Word::Degraded => (WARNING, "needs a step"),
-            Word::Unwired => (BAD, "not set up"),
-            Word::Errors => (BAD, "had failures"),
-            Word::Failed => (BAD, "failed"),
+            VerdictStatus::Ok | VerdictStatus::Clean => (GOOD, "ok"),
+            VerdictStatus::Degraded if verdict.expected => (GOOD, "ok"),
+            VerdictStatus::Purged => (GOOD, "done"),
+            VerdictStatus::Wired => (GOOD, "set up"),
+            VerdictStatus::Skipped => (WARNING, "nothing done"),
+            VerdictStatus::Degraded => (WARNING, "needs a step"),
+            VerdictStatus::Unwired => (BAD, "not set up"),
+            VerdictStatus::Errors => (BAD, "had failures"),
+            VerdictStatus::Failed => (BAD, "failed"),
         };
         say!("{}: {}", subject(verdict), output::painted(style, result));
         for detail in &verdict.details {

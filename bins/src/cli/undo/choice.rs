@@ -7,20 +7,20 @@ use tenter_lib::world::World;
 
 use super::Args;
 
-pub struct Here {
+pub struct WorkingFolder {
     pub cwd: FilePath,
     project: FilePath,
 }
 
-impl Here {
+impl WorkingFolder {
     pub fn of(world: &World) -> Self {
         let cwd = FilePath::resolve(world.cwd().unwrap_or_default().as_ref());
         let project = Scope::project(world).unwrap_or_else(|| cwd.clone());
         Self { cwd, project }
     }
 
-    /// Whether an open call is worth a scan.
-    pub fn may_have(&self, call: &Call, scope: &Scope) -> bool {
+    /// Whether a call that has not ended may have changed files here, and so is worth a scan.
+    pub fn may_be_affected_by(&self, call: &Call, scope: &Scope) -> bool {
         let mut places = scope
             .projects
             .iter()
@@ -29,8 +29,8 @@ impl Here {
         places.any(|place| place.is_within(&self.project) || self.project.is_within(place))
     }
 
-    /// A sibling package's calls are not, nor those of a project or worktree that lies inside this
-    /// one, unless its folder is gone.
+    /// Whether a point belongs to the working folder. A sibling package's points do not, nor do
+    /// those of a project or worktree nested in this one, unless its folder has been deleted.
     fn has(&self, point: &Point) -> bool {
         let Call { project, cwd, .. } = &point.call;
         let is_inner = project.is_within(&self.project) && *project != self.project;
@@ -39,13 +39,18 @@ impl Here {
         }
         let ran_here = self.cwd.is_within(cwd) || cwd.is_within(&self.cwd);
         let is_same_project = *project == self.project
-            // Without git, a project has no mark at its top.
+            // Without git, nothing marks the root, so a subfolder looks like a project of its own.
             || self.cwd.is_within(project) && !self.project.to_path().join(".git").exists();
         ran_here && is_same_project || point.changes.iter().any(|it| it.path.is_within(&self.cwd))
     }
 
     /// The points that changed one of `paths`, or else those of this folder. The oldest first.
-    pub fn narrow<'a>(&self, points: &'a [Point], paths: &[FilePath], all: bool) -> Vec<&'a Point> {
+    pub fn relevant_points<'a>(
+        &self,
+        points: &'a [Point],
+        paths: &[FilePath],
+        all: bool,
+    ) -> Vec<&'a Point> {
         let fits = |point: &&Point| match paths {
             [] => all || self.has(point),
             _ => paths.iter().any(|path| touches(point, path)),
@@ -61,21 +66,21 @@ fn touches(point: &Point, path: &FilePath) -> bool {
         .any(|change| change.path.is_within(path))
 }
 
-/// The oldest first.
+/// The points that the arguments ask to take back, oldest first.
 pub fn choose<'a>(
     points: &'a [Point],
     args: &Args,
-    here: &Here,
+    here: &WorkingFolder,
     paths: &[FilePath],
     world: &World,
 ) -> Result<Vec<&'a Point>> {
     let point = if let Some(id) = &args.id {
         with_id(points, id)?
     } else {
-        let mut narrowed = here.narrow(points, paths, false).into_iter();
+        let mut relevant = here.relevant_points(points, paths, false).into_iter();
         let has_files =
             |point: &&Point| !point.changes.is_empty() || !point.lost_repositories.is_empty();
-        let last = narrowed.rfind(|point| has_files(point) && !(args.turn && point.is_undo()));
+        let last = relevant.rfind(|point| has_files(point) && !(args.turn && point.is_undo()));
         last.with_context(|| match paths {
             [] if !world.settings().undo.enabled() => {
                 "there is nothing to undo here: undo.enabled is false".into()

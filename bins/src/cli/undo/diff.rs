@@ -17,7 +17,7 @@ use super::preview;
 use crate::cli::output::{BAD, FAINT, GOOD, STRONG, WARNING, painted, say};
 
 const HUNK: Style = AnsiColor::Cyan.on_default();
-/// After this the diff is still right, but no longer the shortest.
+/// The search for the shortest diff gives up after this long. The diff is then longer, but correct.
 const SEARCH_TIME: Duration = Duration::from_secs(1);
 
 pub fn show(plan: &Plan, cwd: &FilePath, world: &World) {

@@ -9,7 +9,7 @@ use tenter_lib::time::stamp;
 use tenter_lib::undo::{Point, file_list};
 use tenter_lib::world::World;
 
-use super::choice::Here;
+use super::choice::WorkingFolder;
 use super::preview;
 use crate::cli::output::{self, FAINT, STRONG, WARNING, painted, say};
 
@@ -36,7 +36,7 @@ struct Listed<'a> {
 }
 
 /// `points` are the oldest first.
-pub fn show(points: &[&Point], here: &Here, json: bool, world: &World) -> Result<()> {
+pub fn show(points: &[&Point], here: &WorkingFolder, json: bool, world: &World) -> Result<()> {
     if json {
         let listed = points.iter().rev().map(|point| listed(point, &here.cwd));
         return output::json(&listed.collect::<Vec<_>>());

@@ -15,7 +15,7 @@ use tenter_lib::files::without_dots;
 use tenter_lib::undo::{self, Plan, Step};
 use tenter_lib::world::World;
 
-use self::choice::Here;
+use self::choice::WorkingFolder;
 use super::output::{self, STRONG, painted, say};
 
 #[derive(clap::Args)]
@@ -48,15 +48,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
-    let here = Here::of(world);
+    let here = WorkingFolder::of(world);
     let resolve = |path| FilePath::resolve_folders(&without_dots(&here.cwd.to_path().join(path)));
     let paths: Vec<_> = args.paths.iter().map(resolve).collect();
     let is_anywhere = args.all || args.id.is_some() || !paths.is_empty();
     let points = undo::all_points(world, |call, scope| {
-        is_anywhere || here.may_have(call, scope)
+        is_anywhere || here.may_be_affected_by(call, scope)
     })?;
     if args.list {
-        let points = here.narrow(&points, &paths, args.all);
+        let points = here.relevant_points(&points, &paths, args.all);
         list::show(&points, &here, args.json, world)?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -69,16 +69,16 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     preview::steps(&plan.steps, &here.cwd);
-    preview::remarks(&plan, &here.cwd);
+    preview::print_warnings(&plan, &here.cwd);
     let is_possible = |step: &&Step| step.obstacle.is_none();
     let possible = plan.steps.iter().filter(is_possible).count();
     let command = command_for(&plan, args);
     if possible == 0 {
         say!("\nNo file was changed.");
-        preview::ways_out(&plan.steps, &command, &here.cwd);
+        preview::print_restore_hint(&plan.steps, &command, &here.cwd);
         return Ok(output::exit_code(plan.steps.is_empty()));
     }
-    if !args.yes && !agrees(possible)? {
+    if !args.yes && !confirm(possible)? {
         say!("No file was changed.");
         return Ok(ExitCode::FAILURE);
     }
@@ -98,19 +98,19 @@ pub fn run(args: &Args, world: &World) -> Result<ExitCode> {
             files(possible - failed.len())
         );
     }
-    preview::ways_out(&restored.steps, &command, &here.cwd);
+    preview::print_restore_hint(&restored.steps, &command, &here.cwd);
     Ok(output::exit_code(
         restored.steps.iter().all(|step| is_possible(&step)),
     ))
 }
 
-/// What picks the same points again.
+/// The `tenter undo` command line that would choose the same points again.
 fn command_for(plan: &Plan, args: &Args) -> String {
     let id = plan.points.last().map_or("", |point| &point.call.id);
     format!("tenter undo {id}{}", if args.turn { " --turn" } else { "" })
 }
 
-fn agrees(count: usize) -> Result<bool> {
+fn confirm(count: usize) -> Result<bool> {
     let mut out = std::io::stdout();
     write!(
         out,

@@ -9,8 +9,8 @@ use tenter_lib::world::World;
 
 use crate::cli::output::{BAD, FAINT, GOOD, STRONG, WARNING, painted, say};
 
-/// Of files that would simply be restored. Those that are removed or left are all named.
-const MOST_RESTORED: usize = 40;
+/// At most this many restored files are listed. Files that are removed or skipped are always listed.
+const MAX_RESTORED: usize = 40;
 
 /// Such as `3 min ago, claude`.
 pub fn origin(point: &Point, world: &World) -> String {
@@ -61,7 +61,7 @@ pub fn steps(steps: &[Step], cwd: &FilePath) {
             (None, _, None) => say!("  {}  {path}", painted(BAD, "remove  ")),
             (None, from, _) => {
                 restored += 1;
-                if restored <= MOST_RESTORED {
+                if restored <= MAX_RESTORED {
                     let verb = if from.is_some() {
                         "restore "
                     } else {
@@ -72,11 +72,11 @@ pub fn steps(steps: &[Step], cwd: &FilePath) {
             }
         }
     }
-    if restored > MOST_RESTORED {
+    if restored > MAX_RESTORED {
         say!(
             "  {}  {} more, which --diff shows",
             painted(GOOD, "restore "),
-            restored - MOST_RESTORED
+            restored - MAX_RESTORED
         );
     }
 }
@@ -91,8 +91,8 @@ pub fn why(obstacle: &Obstacle) -> String {
     }
 }
 
-/// What the list of files does not show.
-pub fn remarks(plan: &Plan, cwd: &FilePath) {
+/// Prints the warnings that do not belong to any one file.
+pub fn print_warnings(plan: &Plan, cwd: &FilePath) {
     let points = || plan.points.iter().rev();
     if points().any(|point| point.is_shared) {
         say!(
@@ -128,8 +128,8 @@ pub fn remarks(plan: &Plan, cwd: &FilePath) {
     }
 }
 
-/// For the files that naming them would restore.
-pub fn ways_out(steps: &[Step], command: &str, cwd: &FilePath) {
+/// Prints the command that restores skipped files by naming them.
+pub fn print_restore_hint(steps: &[Step], command: &str, cwd: &FilePath) {
     let can_be_named = |step: &&Step| {
         matches!(
             step.obstacle,
@@ -157,7 +157,7 @@ pub fn git_words(change: &GitChange) -> String {
     }
 }
 
-/// None of these touches a file, so each is safe before or after the undo.
+/// The git command that reverses a change. It touches no file, so it is safe before or after the undo.
 pub fn git_command(root: &FilePath, change: &GitChange, cwd: &FilePath) -> String {
     let git = if root == cwd {
         "git".into()

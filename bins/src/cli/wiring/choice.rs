@@ -53,7 +53,7 @@ impl HostChoice {
     /// The hosts that were named, or else those found on this machine.
     pub fn hosts(&self, world: &World) -> Vec<&'static Wiring> {
         let ledger = ledger::load(world);
-        // One host's files may lie in the folder by which another is known.
+        // A folder that we made for one host, such as `~/.copilot`, does not show that another is installed.
         let is_trace = |path: &PathBuf| {
             path.exists()
                 && !ledger.contains_key(path)

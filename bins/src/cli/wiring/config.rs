@@ -30,12 +30,12 @@ pub struct Config {
     /// The top-level key that holds the entries.
     key: &'static str,
     root: CstRootNode,
-    /// Entries that hold no path count as ours too. They are the repository's, and else left alone.
+    /// Whether the entries of `tenter install --team` count as ours. Otherwise they are left alone.
     with_committed: bool,
 }
 
-/// Any tool's entry.
-struct Found {
+/// A hook entry in the file, ours or another tool's.
+struct FoundEntry {
     event: String,
     place: (usize, usize),
     entry: CstObject,
@@ -43,7 +43,7 @@ struct Found {
     element: CstObject,
 }
 
-impl Found {
+impl FoundEntry {
     fn value(&self) -> Value {
         self.entry.to_serde_value().unwrap_or_default()
     }
@@ -116,7 +116,7 @@ impl Config {
     }
 
     pub fn holds_committed(&self) -> bool {
-        let is_committed = |found: &Found| committed_hook(&found.value()).is_some();
+        let is_committed = |found: &FoundEntry| committed_hook(&found.value()).is_some();
         self.entries().iter().any(is_committed)
     }
 
@@ -131,13 +131,14 @@ impl Config {
             .collect()
     }
 
-    fn own_entries(&self) -> Vec<(Placed, Found)> {
+    fn own_entries(&self) -> Vec<(Placed, FoundEntry)> {
         let entries = self.entries();
         let all: Vec<_> = entries
             .iter()
             .filter_map(|found| Lookalike::of(&found.value()))
             .collect();
-        let with_place = |found: Found| Some((found.as_ours(self.with_committed, &all)?, found));
+        let with_place =
+            |found: FoundEntry| Some((found.as_ours(self.with_committed, &all)?, found));
         entries.into_iter().filter_map(with_place).collect()
     }
 
@@ -158,7 +159,7 @@ impl Config {
     /// Others' entries keep their positions where they can: Codex binds trust to those.
     pub fn set_ours(&self, wanted: &[Wanted], layout: Layout) -> Result<usize> {
         let mut stale = self.own_entries();
-        let mut take = |test: &dyn Fn(&(Placed, Found)) -> bool| {
+        let mut take = |test: &dyn Fn(&(Placed, FoundEntry)) -> bool| {
             stale
                 .iter()
                 .position(test)
@@ -200,7 +201,7 @@ impl Config {
         }
     }
 
-    /// Removes the entries whose command passes `test`, and gives their number.
+    /// Removes the entries whose command passes `test`, and returns those commands.
     pub fn remove_commands(&self, test: impl Fn(&str) -> bool) -> Vec<String> {
         let mut removed = Vec::new();
         for found in self.entries() {
@@ -257,7 +258,7 @@ impl Config {
     }
 
     /// Every entry, in any of the layouts.
-    fn entries(&self) -> Vec<Found> {
+    fn entries(&self) -> Vec<FoundEntry> {
         let Some(holder) = self.root.object_value().and_then(|top| top.get(self.key)) else {
             return Vec::new();
         };
@@ -281,7 +282,7 @@ impl Config {
                     .array_value("hooks")
                     .map_or_else(|| vec![(0, element.clone())], objects)
                 {
-                    found.push(Found {
+                    found.push(FoundEntry {
                         event: event.clone(),
                         place: (group, index),
                         entry,

@@ -34,7 +34,7 @@ pub struct Document<'a> {
     /// Its content, if it is JSON.
     pub value: Value,
     pub holds_ours: bool,
-    /// It holds entries of `tenter install --team`, whatever it was read for.
+    /// It holds entries of `tenter install --team`, even if the target is not a committed one.
     pub holds_committed: bool,
 }
 
@@ -43,7 +43,7 @@ pub struct Edited {
     pub text: String,
     /// What is in it, in words.
     pub ours: String,
-    /// Stale entries that went.
+    /// How many stale entries were removed.
     pub purged: usize,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Document<'a> {
         Ok(Config::parse(self.text(), json.key)?.with_committed(self.target.is_committed))
     }
 
-    /// What of ours it holds, in words.
+    /// Our part of the file in words, such as `10 entries`.
     pub fn summary(&self) -> String {
         self.in_words(self.entries.len())
     }
@@ -137,7 +137,7 @@ impl<'a> Document<'a> {
                     purged,
                 }
             }
-            // Git may have checked it out so.
+            // Git may have checked the file out with CRLF.
             Shape::Shim if self.text().contains("\r\n") => whole(
                 shim::source(self.target, self.world)?.replace('\n', "\r\n"),
                 self.target.wiring.hooks.len(),
@@ -244,7 +244,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Describes the installed executable of an event to `describe`.
+/// Calls `describe` with the command line of an event's installed executable.
 pub fn with_call<T>(
     target: &Target,
     world: &World,

@@ -10,8 +10,8 @@ use tenter_lib::host::wiring::{Hook, Layout, Placed};
 
 use super::executables;
 
-/// No host is wired with fewer.
-const FEWEST_HOOKS: usize = 4;
+/// Every host is wired with at least this many hooks.
+const MIN_HOOKS: usize = 4;
 
 /// An entry that should be in the file.
 pub struct Wanted {
@@ -108,7 +108,7 @@ impl Lookalike {
             .flatten()
             .filter_map(Value::as_str);
         let words: Vec<_> = std::iter::once(command_of(entry)?).chain(args).collect();
-        // The last that is a path: a shell may stand before it.
+        // The last such word, since a shell like `/bin/sh` may come before it.
         let program = words
             .iter()
             .rposition(|word| word.replace('\\', "/").contains("/bin/"))?;
@@ -142,7 +142,7 @@ impl Lookalike {
                 .any(|other| other.kind == kind && other.home == self.home)
         };
         let is_whole_set = has(EventKind::PreToolUse)
-            && EventKind::ALL.into_iter().filter(|&kind| has(kind)).count() >= FEWEST_HOOKS;
+            && EventKind::ALL.into_iter().filter(|&kind| has(kind)).count() >= MIN_HOOKS;
         let unquoted = self.home.replace("'/''", "\0").replace('"', "");
         let folder = unquoted
             .rsplit('\'')

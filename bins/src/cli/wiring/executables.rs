@@ -39,7 +39,7 @@ pub fn is_installed_in(dir: &Path) -> bool {
 
 /// The folder that this program really is in, behind any link.
 pub fn own_dir(world: &World) -> Result<PathBuf> {
-    // A root with no /proc cannot tell the first.
+    // `current_exe` needs /proc, which a bare container may lack.
     let as_called = || {
         let called = std::env::args_os().next()?;
         let has_folder = Path::new(&called).components().count() > 1;
@@ -109,7 +109,7 @@ fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
     })
 }
 
-/// One that still runs stays until the next install.
+/// Deletes the executables that [`replace`] moved aside. One that still runs stays until next time.
 fn remove_replaced(dir: &Path) {
     let files = fs::read_dir(dir)
         .into_iter()
@@ -136,7 +136,7 @@ pub fn installed_version(world: &World) -> Option<String> {
     files::read_text(&installed_dir(world).ok()?.join(VERSION_FILE), 64).ok()?
 }
 
-/// A package manager upgrades only its own copy.
+/// A package manager upgrades its own copy of Tenter, but not the one that the hosts run.
 pub fn warn_of_other_version(world: &World) {
     if let Some(wired) = installed_version(world).filter(|wired| wired.trim() != VERSION) {
         output::warn(format!(

@@ -10,7 +10,7 @@ use super::Target;
 
 const MARK: &str = "# Tenter's hook entries hold this machine's paths";
 
-/// Where git is missing, nothing can be committed by accident either.
+/// Fails if git tracks the file. Without git it passes, since nothing can be committed then.
 pub fn refuse_if_tracked(target: &Target) -> Result<()> {
     let Some(root) = &target.project else {
         return Ok(());
@@ -44,7 +44,7 @@ pub fn set(target: &Target, excluded: bool) -> Result<()> {
         .unwrap_or_default();
     let lines = format!("{MARK}\n**/{}\n", in_project(target));
     let after = match (excluded, before.contains(&lines)) {
-        // In front, where it needs no line end added to the user's last line.
+        // Ours go first, so that a last line without a line end can stay as it is.
         (true, false) => lines + &before,
         (false, true) => before.replace(&lines, ""),
         _ => return Ok(()),

@@ -23,7 +23,7 @@ pub struct Entry {
     pub made_folder: Option<PathBuf>,
 }
 
-/// A ledger that does not read only makes uninstalling less exact, so it counts as empty.
+/// An unreadable ledger counts as empty: uninstalling still works, only not byte for byte.
 pub fn load(world: &World) -> Ledger {
     world
         .state()

@@ -9,10 +9,10 @@ use tenter_lib::world::World;
 
 use super::config::Config;
 use super::document::Document;
-use super::verdict::{Verdict, Word};
+use super::verdict::{Verdict, VerdictStatus};
 use super::{Target, wire};
 
-/// Where the two put their entries, by host. A folder stands for the JSON files in it.
+/// Where add-coder and Vibe put their entries, by host. A folder stands for the JSON files in it.
 const PLACES: [(&str, &str); 8] = [
     ("claude", ".claude/settings.json"),
     ("claude", ".claude/settings.local.json"),
@@ -47,22 +47,22 @@ const ADD_SCRIPTS: [&str; 19] = [
 ];
 
 #[derive(Clone, Copy)]
-pub enum Treatment {
+pub enum Action {
     Report,
-    /// List what [`Treatment::Replace`] would take out.
-    Rehearse,
+    /// List what [`Action::Replace`] would take out.
+    DryRun,
     Replace,
 }
 
 /// One verdict for each of the current project's files that holds such hooks, among `hosts`.
-pub fn check(hosts: &[&str], world: &World, treatment: Treatment) -> Vec<Verdict> {
+pub fn check(hosts: &[&str], world: &World, action: Action) -> Vec<Verdict> {
     let Some(root) = world.project().map(|project| &project.root) else {
         return Vec::new();
     };
     let has_add = has_add_coder(root);
     let is_legacy = |command: &str| {
         let command = command.replace('\\', "/");
-        is_vibes(&command) || (has_add && is_add_coders(&command))
+        is_vibe_hook(&command) || (has_add && is_add_coder_hook(&command))
     };
     let mut verdicts = Vec::new();
     for (host, place) in PLACES {
@@ -78,7 +78,7 @@ pub fn check(hosts: &[&str], world: &World, treatment: Treatment) -> Vec<Verdict
                 project: Some(root.clone()),
                 is_committed: false,
             };
-            let found = examine(&target, world, &is_legacy, treatment).transpose();
+            let found = examine(&target, world, &is_legacy, action).transpose();
             verdicts.extend(found.map(|found| Verdict::of("legacy", wiring, found)));
         }
     }
@@ -89,8 +89,8 @@ fn examine(
     target: &Target,
     world: &World,
     is_legacy: &dyn Fn(&str) -> bool,
-    treatment: Treatment,
-) -> Result<Option<(Word, Vec<String>)>> {
+    action: Action,
+) -> Result<Option<(VerdictStatus, Vec<String>)>> {
     // The host runs no hook from a file that does not parse.
     let Ok(document) = Document::read(target, world) else {
         return Ok(None);
@@ -101,23 +101,26 @@ fn examine(
     if count == 0 {
         return Ok(None);
     }
-    let (status, mut details) = match treatment {
-        Treatment::Report => {
+    let (status, mut details) = match action {
+        Action::Report => {
             let found = format!(
                 "{file} has {count} script hooks of add-coder or Vibe, {}.",
                 effect(world)
             );
             let offer = "`tenter install --replace-legacy` takes those entries out; the scripts stay on disk.";
-            return Ok(Some((Word::Degraded, vec![found, offer.into()])));
+            return Ok(Some((VerdictStatus::Degraded, vec![found, offer.into()])));
         }
-        Treatment::Rehearse => (
-            Word::Skipped,
+        Action::DryRun => (
+            VerdictStatus::Skipped,
             vec![format!("would remove {count} script hooks from {file}")],
         ),
-        Treatment::Replace => {
+        Action::Replace => {
             let backup = wire::replace(target, &document, &config.to_string(), world)?;
             let removed = format!("removed {count} script hooks from {file}");
-            (Word::Purged, backup.into_iter().chain([removed]).collect())
+            (
+                VerdictStatus::Purged,
+                backup.into_iter().chain([removed]).collect(),
+            )
         }
     };
     details.extend(commands.iter().map(|command| format!("- {command}")));
@@ -144,15 +147,15 @@ fn json_files(place: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// Its hooks are one-liners on its own two files.
-fn is_vibes(command: &str) -> bool {
+/// Vibe's hooks are one-line commands that name one of two files in `.vibe`.
+fn is_vibe_hook(command: &str) -> bool {
     command.contains(".vibe")
         && ["last_task_context", "session-start-prompt"]
             .iter()
             .any(|file| command.contains(file))
 }
 
-fn is_add_coders(command: &str) -> bool {
+fn is_add_coder_hook(command: &str) -> bool {
     command.split("/hooks/").skip(1).any(|rest| {
         let file = rest.split(['\'', '"', ' ']).next().unwrap_or_default();
         file.split_once('.')

@@ -8,6 +8,7 @@ pub mod executables;
 pub mod git_exclude;
 pub mod ledger;
 pub mod legacy;
+mod lock;
 mod patch_row;
 pub mod path_link;
 pub mod scan;
@@ -15,7 +16,6 @@ pub mod scratch;
 mod shim;
 pub mod smoke;
 pub mod status;
-mod turn;
 pub mod verdict;
 pub mod wire;
 
@@ -26,7 +26,7 @@ use tenter_lib::host::wiring::{Config, Place, Shape, Wiring};
 use tenter_lib::world::World;
 
 pub use self::choice::{ChangeArgs, HostChoice, named};
-pub use self::turn::Turn;
+pub use self::lock::InstallLock;
 
 /// One config file of one host.
 pub struct Target<'a> {
@@ -78,7 +78,7 @@ impl<'a> Target<'a> {
             .flat_map(move |in_project| Self::all(wiring, world, in_project).unwrap_or_default())
     }
 
-    /// Those of them, and of the committed files, that hold something of ours.
+    /// The user's, the project's and the committed files that hold entries of ours.
     pub fn wired(wiring: &'a Wiring, world: &World) -> impl Iterator<Item = Self> {
         Self::both(wiring, world)
             .chain(Self::committed(wiring, world).unwrap_or_default())
@@ -94,7 +94,8 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// By how much of the path's end matches: the ledger may name a file that the host has since moved.
+    /// The file's format, taken from the host's config whose path ends most like this one. An exact
+    /// match would not do: the ledger may name a file that has since moved.
     fn shape(&self, world: &World) -> Result<Shape> {
         let shared_end = |path: &PathBuf| {
             path.iter()

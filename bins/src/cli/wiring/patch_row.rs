@@ -70,7 +70,7 @@ pub fn without(text: &str) -> Result<String> {
         kept.extend(
             row.iter()
                 .copied()
-                .filter(|line| !is_our_row || is_remark(line)),
+                .filter(|line| !is_our_row || is_comment_or_blank(line)),
         );
     }
     let left = rows(&kept)?;
@@ -96,7 +96,7 @@ fn is_ours(row: &Yaml) -> bool {
     matches!(row["insert"].as_vec().map(Vec::as_slice), Some([plugin]) if matches!(plugin["id"].as_str(), Some(ID | PROJECT_ID)))
 }
 
-fn is_remark(line: &str) -> bool {
+fn is_comment_or_blank(line: &str) -> bool {
     line.trim().is_empty() || line.trim_start().starts_with('#')
 }
 

@@ -10,13 +10,13 @@ use tenter_lib::outcome::Status;
 use tenter_lib::time::stamp;
 use tenter_lib::world::World;
 
-use super::verdict::{Verdict, Word};
+use super::verdict::{Verdict, VerdictStatus};
 
 const PERIOD: Duration = Duration::from_hours(7 * 24);
 
 pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     let mut verdict = Verdict::of("scan", wiring, failures(wiring, world));
-    if verdict.status == Word::Errors {
+    if verdict.status == VerdictStatus::Errors {
         verdict.summary.problems.push(format!(
             "Some hooks failed in the last 7 days. `tenter log --host {} --status failed` lists them.",
             wiring.host.name
@@ -25,7 +25,7 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     verdict
 }
 
-fn failures(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {
+fn failures(wiring: &Wiring, world: &World) -> Result<(VerdictStatus, Vec<String>)> {
     let since = stamp(world.env.now().saturating_sub(PERIOD));
     let mut runs = 0;
     let mut by_event: BTreeMap<String, (usize, String)> = BTreeMap::new();
@@ -45,12 +45,12 @@ fn failures(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {
     })?;
     if by_event.is_empty() {
         return Ok((
-            Word::Clean,
+            VerdictStatus::Clean,
             vec![format!("{runs} runs in the last 7 days, and none failed")],
         ));
     }
     let lines = by_event
         .iter()
         .map(|(event, (count, last))| format!("{event}: {count} failed, the last at {last}"));
-    Ok((Word::Errors, lines.collect()))
+    Ok((VerdictStatus::Errors, lines.collect()))
 }

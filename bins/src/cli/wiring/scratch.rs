@@ -24,7 +24,7 @@ const DEADLINE: Duration = Duration::from_secs(20);
 pub struct Scratch {
     dir: TempDir,
     shell: String,
-    /// Has the installed executables first, which a committed entry cannot find in the scratch home.
+    /// PATH with the installed executables first: a committed entry cannot find them in the scratch home.
     path: OsString,
     /// Where cmd starts an entry.
     config_folder: Option<PathBuf>,
@@ -32,7 +32,7 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(world: &World) -> Result<Self> {
-        // An empty root has no temp folder.
+        // A bare container may have no temp folder.
         let dir = TempDir::with_prefix("tenter-")
             .or_else(|_| TempDir::with_prefix_in("scratch-", world.tenter_home()?));
         let inherited = world.env.var("PATH").unwrap_or_default();
@@ -48,7 +48,7 @@ impl Scratch {
         Ok(scratch)
     }
 
-    /// For the entries of this config file.
+    /// Starts cmd entries in this config file's folder, as their host does.
     pub fn beside(self, file: &Path) -> Self {
         Self {
             config_folder: file.parent().map(PathBuf::from),
@@ -97,7 +97,10 @@ impl Scratch {
             .stdin
             .take()
             .map(|mut stdin| stdin.write_all(payload.to_string().as_bytes()));
-        let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
+        let (stdout, stderr) = (
+            read_in_background(child.stdout.take()),
+            read_in_background(child.stderr.take()),
+        );
         let Some(status) = child.wait_timeout(DEADLINE)? else {
             child.kill()?;
             bail!("no answer within {} seconds", DEADLINE.as_secs());
@@ -105,7 +108,7 @@ impl Scratch {
         let stderr = stderr.join().unwrap_or_default();
         let exit = match status.code() {
             Some(0) => 0,
-            // The only other code that a hook ends with.
+            // A hook exits with 0 or 2, so any other code is a crash.
             Some(2) => 2,
             _ => bail!("{status}: {}", stderr.trim()),
         };
@@ -147,7 +150,7 @@ impl Scratch {
     }
 }
 
-fn drain(stream: Option<impl Read + Send + 'static>) -> thread::JoinHandle<String> {
+fn read_in_background(stream: Option<impl Read + Send + 'static>) -> thread::JoinHandle<String> {
     thread::spawn(|| {
         let mut bytes = Vec::new();
         let _ = stream.map(|mut stream| stream.read_to_end(&mut bytes));

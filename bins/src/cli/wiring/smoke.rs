@@ -11,8 +11,8 @@ use tenter_lib::world::World;
 use super::Target;
 use super::document::Document;
 use super::scratch::Scratch;
-use super::verdict::{Verdict, Word};
-use crate::cli::team::elsewhere::Elsewhere;
+use super::verdict::{Verdict, VerdictStatus};
+use crate::cli::team::external::ExternalHooks;
 
 /// Both are only ever data in a payload.
 const HARMLESS: &str = "git status";
@@ -22,7 +22,7 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     Verdict::of("smoke", wiring, run_entries(wiring, world))
 }
 
-fn run_entries(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {
+fn run_entries(wiring: &Wiring, world: &World) -> Result<(VerdictStatus, Vec<String>)> {
     let (mut kinds, mut faults) = (Vec::new(), Vec::new());
     for target in Target::wired(wiring, world) {
         let document = Document::read(&target, world)?;
@@ -35,21 +35,24 @@ fn run_entries(wiring: &Wiring, world: &World) -> Result<(Word, Vec<String>)> {
             );
         }
     }
-    if kinds.is_empty() && !Elsewhere::find(wiring, world).in_words().is_empty() {
+    if kinds.is_empty() && !ExternalHooks::find(wiring, world).descriptions().is_empty() {
         let reason = "Only entries that `tenter install` wrote are run.";
-        return Ok((Word::Skipped, vec![reason.into()]));
+        return Ok((VerdictStatus::Skipped, vec![reason.into()]));
     }
     if kinds.is_empty() {
-        return Ok((Word::Unwired, vec!["There is no entry to run.".into()]));
+        return Ok((
+            VerdictStatus::Unwired,
+            vec!["There is no entry to run.".into()],
+        ));
     }
     if !kinds.contains(&EventKind::PreToolUse) {
         faults.push("No entry runs the guard.".into());
     }
     if !faults.is_empty() {
-        return Ok((Word::Failed, faults));
+        return Ok((VerdictStatus::Failed, faults));
     }
     Ok((
-        Word::Ok,
+        VerdictStatus::Ok,
         vec![format!(
             "{} entries ran; the guard refused a destructive command",
             kinds.len()

@@ -9,14 +9,14 @@ use tenter_lib::host::wiring::{Wired, Wiring};
 use tenter_lib::world::World;
 
 use super::document::{Document, content_of};
-use super::verdict::{Summary, Verdict, Word};
+use super::verdict::{Summary, Verdict, VerdictStatus};
 use super::{Target, executables, path_link};
 use crate::cli::team::committed::ignored_by_git;
-use crate::cli::team::elsewhere::Elsewhere;
+use crate::cli::team::external::ExternalHooks;
 
 #[derive(Default)]
 struct Findings {
-    elsewhere: Elsewhere,
+    external: ExternalHooks,
     wired_files: Vec<String>,
     wired_levels: usize,
     /// The first file of each wired level, for a terminal's table.
@@ -30,15 +30,15 @@ struct Findings {
 }
 
 pub fn check(wiring: &Wiring, world: &World) -> Verdict {
-    let elsewhere = Elsewhere::find(wiring, world);
-    let sources = elsewhere.in_words();
+    let external = ExternalHooks::find(wiring, world);
+    let sources = external.descriptions();
     let mut found = Findings {
         wired_levels: sources.len(),
-        places: elsewhere.names(),
+        places: external.names(),
         is_wired_for_user: !sources.is_empty(),
         wired_files: sources,
-        obstacles: Vec::from_iter(elsewhere.obstacle.map(String::from)),
-        elsewhere,
+        obstacles: Vec::from_iter(external.obstacle.map(String::from)),
+        external,
         ..Findings::default()
     };
     for targets in [false, true]
@@ -100,7 +100,7 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
         );
     }
     let status = if !faults.is_empty() {
-        Word::Failed
+        VerdictStatus::Failed
     } else if wired_levels == 0 {
         let arguments = format!("install --host {}", wiring.host.name);
         details.push(if executables::can_install(world) {
@@ -111,11 +111,11 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
                 executables::USE_COMPLETE_COPY
             )
         });
-        Word::Unwired
+        VerdictStatus::Unwired
     } else if obstacles.is_empty() {
-        Word::Wired
+        VerdictStatus::Wired
     } else {
-        Word::Degraded
+        VerdictStatus::Degraded
     };
     let caveat = Vec::from_iter(
         wiring
@@ -126,14 +126,14 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     let details = [details, faults, obstacles, reminders, caveat].concat();
     let verdict = Verdict::of("status", wiring, Ok((status, details)));
     Verdict {
-        expected: status == Word::Degraded && is_unhindered,
+        expected: status == VerdictStatus::Degraded && is_unhindered,
         summary,
         ..verdict
     }
 }
 
 impl Findings {
-    /// The user's files, or the project's.
+    /// Checks one level's files: the user's, the project's or the committed ones.
     fn examine_level(&mut self, targets: &[Target], world: &World) -> Result<()> {
         let documents = targets
             .iter()
@@ -149,8 +149,8 @@ impl Findings {
                 config: &document.value,
                 project: target.project.as_deref(),
                 here: &here,
-                has_plugin: self.elsewhere.plugin.is_some(),
-                has_managed: self.elsewhere.managed.is_some(),
+                has_plugin: self.external.plugin.is_some(),
+                has_managed: self.external.managed.is_some(),
                 entries: &document.entries,
                 read: content_of,
             }));
@@ -192,7 +192,7 @@ impl Findings {
         let missing = missing_executables(target.wiring, world)?;
         if !target.is_committed {
             faults.extend(missing);
-        } else if !missing.is_empty() && !is_whole_on_path(world) {
+        } else if !missing.is_empty() && !is_complete_install_on_path(world) {
             self.faults.push("The committed entries find no Tenter, in its home or on PATH. Run `tenter install`.".into());
         }
         if !faults.is_empty() {
@@ -218,7 +218,7 @@ impl Findings {
     }
 }
 
-fn is_whole_on_path(world: &World) -> bool {
+fn is_complete_install_on_path(world: &World) -> bool {
     path_link::find_on_path(&world.env, "tenter").is_some_and(|tenter| {
         let asked = Command::new(tenter).arg("run-hook").output();
         asked.is_ok_and(|answer| answer.status.success())

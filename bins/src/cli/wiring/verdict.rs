@@ -13,7 +13,7 @@ use crate::cli::terminal;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Word {
+pub enum VerdictStatus {
     Ok,
     Purged,
     Wired,
@@ -28,7 +28,7 @@ pub enum Word {
 
 #[derive(Debug, Serialize)]
 pub struct Verdict {
-    pub status: Word,
+    pub status: VerdictStatus,
     pub stage: &'static str,
     pub host: &'static str,
     pub details: Vec<String>,
@@ -53,9 +53,13 @@ pub struct Summary {
 
 impl Verdict {
     /// A stage that could not run has failed, and other hosts go on.
-    pub fn of(stage: &'static str, wiring: &Wiring, found: Result<(Word, Vec<String>)>) -> Self {
+    pub fn of(
+        stage: &'static str,
+        wiring: &Wiring,
+        found: Result<(VerdictStatus, Vec<String>)>,
+    ) -> Self {
         let (status, details) =
-            found.unwrap_or_else(|error| (Word::Failed, vec![format!("{error:#}")]));
+            found.unwrap_or_else(|error| (VerdictStatus::Failed, vec![format!("{error:#}")]));
         Self {
             status,
             stage,
@@ -73,7 +77,10 @@ impl Verdict {
 
     /// What a terminal notes under its table.
     pub fn problems(&self) -> &[String] {
-        let is_quiet = matches!(self.status, Word::Ok | Word::Clean | Word::Skipped);
+        let is_quiet = matches!(
+            self.status,
+            VerdictStatus::Ok | VerdictStatus::Clean | VerdictStatus::Skipped
+        );
         if is_quiet || !self.summary.problems.is_empty() {
             &self.summary.problems
         } else {
@@ -82,12 +89,15 @@ impl Verdict {
     }
 
     pub fn is_fine(&self) -> bool {
-        !matches!(self.status, Word::Unwired | Word::Errors | Word::Failed)
+        !matches!(
+            self.status,
+            VerdictStatus::Unwired | VerdictStatus::Errors | VerdictStatus::Failed
+        )
     }
 
     fn print(&self) {
         let style = match self.status {
-            Word::Degraded | Word::Skipped => WARNING,
+            VerdictStatus::Degraded | VerdictStatus::Skipped => WARNING,
             _ if self.is_fine() => GOOD,
             _ => BAD,
         };

@@ -10,10 +10,10 @@ use tenter_lib::time::stamp;
 use tenter_lib::world::World;
 
 use super::document::Document;
-use super::verdict::Word;
+use super::verdict::VerdictStatus;
 use super::{Target, git_exclude, ledger};
 
-/// What each of the three stages has to say.
+/// The detail lines of the stages `backup`, `purge` and `wire`.
 #[derive(Default)]
 pub struct Steps {
     pub backed_up: Vec<String>,
@@ -69,7 +69,7 @@ pub fn replace(
     let entry = ledger::Entry {
         host: target.wiring.host.name.into(),
         project: target.project.clone(),
-        original: as_the_users(document, ledger.get(&target.file))?,
+        original: text_without_tenter(document, ledger.get(&target.file))?,
         written: sha256_hex(text),
         made_folder: ledger::made_folder(&ledger, &target.file)
             .or_else(|| first_missing_folder(&target.file)),
@@ -79,11 +79,15 @@ pub fn replace(
     Ok(backup)
 }
 
-pub fn unwire(target: &Target, world: &World, dry_run: bool) -> Result<(Word, Vec<String>)> {
+pub fn unwire(
+    target: &Target,
+    world: &World,
+    dry_run: bool,
+) -> Result<(VerdictStatus, Vec<String>)> {
     let file = target.file.display();
     let document = Document::read(target, world)?;
     let entry = ledger::load(world).remove(&target.file);
-    let restored = as_the_users(&document, entry.as_ref())?;
+    let restored = text_without_tenter(&document, entry.as_ref())?;
     let (verb, done, change) = if document.holds_ours {
         (
             "remove",
@@ -96,7 +100,10 @@ pub fn unwire(target: &Target, world: &World, dry_run: bool) -> Result<(Word, Ve
         ("put", "put", format!("the replaced hooks back in {file}"))
     };
     if dry_run {
-        return Ok((Word::Skipped, vec![format!("would {verb} {change}")]));
+        return Ok((
+            VerdictStatus::Skipped,
+            vec![format!("would {verb} {change}")],
+        ));
     }
     let mut details = Vec::new();
     if restored != document.saved {
@@ -114,7 +121,7 @@ pub fn unwire(target: &Target, world: &World, dry_run: bool) -> Result<(Word, Ve
                 .as_ref()
                 .is_some_and(|made| folder.starts_with(made))
         };
-        // This fails, as it should, once anything else lives there.
+        // Removes the folders that we made, and stops at the first that is not empty.
         let _ = target
             .file
             .ancestors()
@@ -125,11 +132,14 @@ pub fn unwire(target: &Target, world: &World, dry_run: bool) -> Result<(Word, Ve
         ledger::set(world, &target.file, None).context("cannot record the change")?;
     }
     details.push(format!("{done} {change}"));
-    Ok((Word::Purged, details))
+    Ok((VerdictStatus::Purged, details))
 }
 
 /// The file as the user would have it without us; `None` if there would be no file.
-fn as_the_users(document: &Document, entry: Option<&ledger::Entry>) -> Result<Option<String>> {
+fn text_without_tenter(
+    document: &Document,
+    entry: Option<&ledger::Entry>,
+) -> Result<Option<String>> {
     match entry {
         Some(entry)
             if document

@@ -7,15 +7,15 @@ use anyhow::{Context, Result};
 use tenter_lib::files;
 use tenter_lib::world::World;
 
-/// Others wait until it is dropped.
-pub struct Turn {
+/// Other commands wait until this is dropped.
+pub struct InstallLock {
     home: PathBuf,
     _lock: File,
 }
 
-impl Turn {
+impl InstallLock {
     /// `None` for a dry run, which writes nothing.
-    pub fn wait_for(world: &World, dry_run: bool) -> Result<Option<Self>> {
+    pub fn acquire(world: &World, dry_run: bool) -> Result<Option<Self>> {
         if dry_run {
             return Ok(None);
         }
@@ -29,20 +29,20 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for InstallLock {
     /// After `sudo tenter install`, the user's hooks must still be able to use their home.
     fn drop(&mut self) {
         if files::adopt_owner_of_folder(&self.home) {
-            hand_over_contents(&self.home);
+            give_contents_to_owner(&self.home);
         }
     }
 }
 
-fn hand_over_contents(folder: &Path) {
+fn give_contents_to_owner(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         files::adopt_owner_of_folder(&entry.path());
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            hand_over_contents(&entry.path());
+            give_contents_to_owner(&entry.path());
         }
     }
 }

@@ -6,7 +6,7 @@ use tenter_lib::host::asks_without_notifying;
 use tenter_lib::host::wiring::{Hook, Wiring};
 use tenter_lib::settings::user_hooks::{Entry, Moment, Trigger, Verb};
 
-/// They tell of a failure in the event after any call.
+/// These hosts report a failed call through `post-tool-use`, not through an event of its own.
 const FAILURE_AMONG_RESULTS: [&str; 4] = ["copilot", "gemini", "antigravity", "kiro"];
 const WITHOUT_REPLY: [&str; 4] = ["copilot", "cursor", "vscode", "antigravity"];
 const ALWAYS_WIRED_TOOLS: [&str; 3] = ["shell", "Bash", "write"];

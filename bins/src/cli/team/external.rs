@@ -13,14 +13,14 @@ use crate::cli::wiring::{Target, executables};
 const PLUGIN: &str = "tenter@tenter";
 
 #[derive(Default)]
-pub struct Elsewhere {
+pub struct ExternalHooks {
     /// The file that switches the plugin on.
     pub plugin: Option<PathBuf>,
     pub managed: Option<PathBuf>,
     pub obstacle: Option<&'static str>,
 }
 
-impl Elsewhere {
+impl ExternalHooks {
     pub fn find(wiring: &Wiring, world: &World) -> Self {
         let users = Target::all(wiring, world, false).unwrap_or_default();
         let folder = users.first().and_then(|target| target.file.parent());
@@ -44,7 +44,7 @@ impl Elsewhere {
     }
 
     /// A line for each that was found.
-    pub fn in_words(&self) -> Vec<String> {
+    pub fn descriptions(&self) -> Vec<String> {
         let plugin = self
             .plugin
             .iter()
@@ -84,8 +84,8 @@ fn is_off_in_project(wiring: &Wiring, world: &World) -> bool {
     choice("settings.local.json").or_else(|| choice("settings.json")) == Some(false)
 }
 
-/// `folder` is that of the user's own entries.
-fn plugin(host: &str, folder: &Path) -> Elsewhere {
+/// Looks for Tenter's plugin. `folder` holds the host's user-level hook config.
+fn plugin(host: &str, folder: &Path) -> ExternalHooks {
     let by_settings = |file: PathBuf| {
         let is_on = content_of(&file)["enabledPlugins"][PLUGIN] == true;
         (is_on.then_some(file), None)
@@ -97,7 +97,7 @@ fn plugin(host: &str, folder: &Path) -> Elsewhere {
         "gemini" => in_gemini(&folder.join("extensions")),
         _ => (None, None),
     };
-    Elsewhere {
+    ExternalHooks {
         obstacle: obstacle.filter(|_| plugin.is_some()),
         plugin,
         managed: None,
