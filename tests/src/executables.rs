@@ -36,12 +36,10 @@ pub fn bin_dir() -> &'static Path {
 /// Cargo builds only a package's own executables for its tests, and these are another's.
 fn build() -> PathBuf {
     let output = Command::new(env!("CARGO"))
-        .args([
-            "build",
-            "--package",
-            "tenter",
-            "--message-format=json-render-diagnostics",
-        ])
+        // With these the dependencies have the features, and so the builds, of `cargo test`.
+        .args(["build", "--workspace", "--example=empty", "--bin=tenter"])
+        .args(HOOKS.map(|hook| format!("--bin={hook}")))
+        .arg("--message-format=json-render-diagnostics")
         .current_dir(workspace_root())
         .output()
         .expect("cargo starts");
@@ -52,12 +50,8 @@ fn build() -> PathBuf {
     );
     serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<serde_json::Value>()
-        .find_map(|message| {
-            Some(
-                Path::new(message.ok()?["executable"].as_str()?)
-                    .parent()?
-                    .to_owned(),
-            )
-        })
-        .expect("cargo names an executable")
+        .flatten()
+        .filter(|message| message["target"]["name"] == "tenter")
+        .find_map(|message| Some(Path::new(message["executable"].as_str()?).parent()?.into()))
+        .expect("cargo names the executable")
 }

@@ -10,8 +10,8 @@ mod observe;
 mod own_hooks;
 mod recovery;
 mod team;
-mod undo;
-pub mod workflow;
+pub mod undo;
+mod workflow;
 
 use super::case::Case;
 

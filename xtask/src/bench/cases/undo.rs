@@ -87,34 +87,38 @@ fn unknown_call(session: &Session) -> Value {
 }
 
 /// Committed files, 20 to a folder, with five edited and five new.
-pub fn in_repository(case: Case, files: u32) -> Case {
-    let fill = move |sandbox: &Sandbox| {
-        let name = |number: u32| {
-            format!(
-                "src/part{}/module{}/file{number}.js",
-                number / 1000,
-                number / 20
-            )
-        };
-        for number in 0..files {
-            // Few distinct blobs make the set-up quick, and a scan reads none.
-            sandbox.write(&name(number), format!("export default {};\n", number % 500));
-        }
-        // Else git would read again each file that is as new as its index.
-        std::thread::sleep(std::time::Duration::from_millis(1100));
-        sandbox.git(&["add", "--all"]);
-        sandbox.git(&["commit", "--quiet", "--message=Fill"]);
-        for number in 0..5 {
-            sandbox.write(&name(number * 1999), format!("edited {number}\n"));
-            sandbox.write(&format!("notes{number}.md"), format!("new {number}\n"));
-        }
+pub fn fill_repository(sandbox: &Sandbox, files: u32) {
+    let name = |number: u32| {
+        format!(
+            "src/part{}/module{}/file{number}.js",
+            number / 1000,
+            number / 20
+        )
     };
+    for number in 0..files {
+        // Few distinct blobs make the set-up quick, and a scan reads none.
+        sandbox.write(&name(number), format!("export default {};\n", number % 500));
+    }
+    // Else git would read again each file that is as new as its index.
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    sandbox.git(&["add", "--all"]);
+    sandbox.git(&["commit", "--quiet", "--message=Fill"]);
+    for number in 0..5 {
+        sandbox.write(
+            &name(number * (files / 5 - 1)),
+            format!("edited {number}\n"),
+        );
+        sandbox.write(&format!("notes{number}.md"), format!("new {number}\n"));
+    }
+}
+
+pub fn in_repository(case: Case, files: u32) -> Case {
     let status = |sandbox: &Sandbox| {
         let mut git = sandbox.prepared(Command::new("git"));
         git.args(["status", "--porcelain"]);
         git
     };
-    case.setup(fill)
+    case.setup(move |sandbox| fill_repository(sandbox, files))
         .against_program("git status", status)
         .within_ratio(1.0)
         .within_megabytes(64.0)

@@ -72,7 +72,7 @@ fn apply_a_change(sandbox: &Sandbox) {
 }
 
 /// Finished plans, one a day, and then the five documents of `tenter plan new`, approved.
-pub fn approve_a_plan(sandbox: &Sandbox, finished: usize) {
+fn approve_a_plan(sandbox: &Sandbox, finished: usize) {
     sandbox.tenter(&["init"]).succeeded();
     for number in 0..finished {
         let (month, day) = (number / 28, number % 28 + 1);
