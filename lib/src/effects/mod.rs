@@ -195,6 +195,14 @@ impl Analysis {
         local.filter_map(|it| (it.machine == Machine::Local).then_some(&it.effect))
     }
 
+    /// The short texts and host commands that the call gives to another agent.
+    pub fn prompts(&self) -> impl Iterator<Item = &str> {
+        self.effects.iter().filter_map(|it| match &it.effect {
+            Effect::Prompt(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
     /// The local files and folders that the call names and would create, change or remove.
     pub fn changed_files(&self) -> impl Iterator<Item = &FileRef> {
         self.local_effects().filter_map(Effect::changed_file)

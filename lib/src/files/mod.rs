@@ -66,13 +66,19 @@ pub fn open_regular(path: &Path) -> io::Result<Option<(File, u64)>> {
 
 /// As [`open_regular`], for a file that is to be read whole.
 pub fn open_within(path: &Path, limit: u64) -> io::Result<Option<(File, u64)>> {
-    match open_regular(path)? {
-        Some((_, length)) if length > limit => Err(io::Error::other(format!(
-            "larger than the limit of {} KB",
-            limit / 1024
-        ))),
-        opened => Ok(opened),
+    let opened = open_regular(path)?;
+    check_size(opened.as_ref().map_or(0, |(_, length)| *length), limit)?;
+    Ok(opened)
+}
+
+pub fn check_size(length: u64, limit: u64) -> io::Result<()> {
+    if length > limit {
+        let limit = limit / 1024;
+        return Err(io::Error::other(format!(
+            "larger than the limit of {limit} KB"
+        )));
     }
+    Ok(())
 }
 
 pub fn is_absent(error: &io::Error) -> bool {

@@ -51,14 +51,18 @@ pub fn run(system: &mut dyn System, call: &ToolCall) -> String {
     String::new()
 }
 
-/// Records text that is sent to an agent, if it is short enough to be an approval.
+/// Records text that is sent to an agent, if it can be an approval: one of Tenter's short commands,
+/// or one of the host's such as `/opsx:apply NAME`.
 pub fn note_prompt(system: &mut dyn System, text: &str) {
-    if text.len() < 256
-        && text
-            .trim_start_matches(['`', ' ', '\n'])
-            .starts_with(['t', 'T'])
-    {
-        system.emit(Effect::Prompt(super::holes::readable(text)));
+    let start = &text[..text.floor_char_boundary(256)];
+    let first_word = start.trim_start_matches(['`', ' ', '\n']).split(' ').next();
+    let may_approve = match first_word.unwrap_or_default().split_at_checked(1) {
+        Some(("t" | "T", _)) => start == text,
+        Some(("/" | "$", name)) => !name.contains('/'),
+        _ => false,
+    };
+    if may_approve {
+        system.emit(Effect::Prompt(super::holes::readable(start)));
     }
 }
 

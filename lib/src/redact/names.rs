@@ -30,7 +30,7 @@ const SECRET_KEYS: &str = "api access secret private priv signing sign encryptio
     product functions stream security preshared merchant mch pay";
 
 /// Before `key`, these make it no secret.
-const PLAIN_KEYS: &str = "public pub publishable sort cache primary foreign partition range hash idempotency \
+pub const PLAIN_KEYS: &str = "public pub publishable sort cache primary foreign partition range hash idempotency \
     object group project issue row unique meta hot host site";
 
 /// Whether a variable of this name holds a secret, whatever its value looks like.

@@ -6,7 +6,7 @@ use super::assigned::value_at;
 use super::looks::{
     is_hex, is_issued, is_mixed, is_name, is_opaque, is_placeholder, is_strong_password,
 };
-use super::names::Secrecy;
+use super::names::{PLAIN_KEYS, Secrecy};
 use super::{Found, after, before, in_list, past, stated};
 
 /// How far from its cue a secret is looked for, in bytes.
@@ -216,7 +216,13 @@ fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> 
     let is_commit = matches!(word.len(), 7..=12 | 40)
         && is_hex(word)
         && in_list("commit show diff log checkout at in sha head", label);
-    if is_commit || in_list("user username id host branch", label) || lead.ends_with("Id") {
+    let names_no_secret = in_list("user username id host branch", label)
+        || lead.ends_with("Id")
+        || lead
+            .strip_suffix(" key")
+            .and_then(|lead| lead.rsplit(' ').next())
+            .is_some_and(|kind| in_list(PLAIN_KEYS, kind));
+    if is_commit || names_no_secret {
         return None;
     }
     let pair = word.split_once(['/', ':']).filter(|(user, password)| {

@@ -16,7 +16,8 @@ fn powershell(place: &Place, command: &str) -> Ran {
 fn assert_stopped(ran: &Ran, rule: &str) {
     assert_ne!(ran.decision(), "pass", "{rule}");
     assert!(ran.reason().contains(&format!("rule {rule}")), "{ran}");
-    assert!(ran.context().contains("ask the user"), "{ran}");
+    let for_agent = [ran.reason(), ran.context()].concat();
+    assert!(for_agent.contains("ask the user"), "{ran}");
 }
 
 #[test]

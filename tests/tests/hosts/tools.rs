@@ -125,6 +125,7 @@ fn the_guard_sees_through_terminals_wrappers_and_lists() {
     let mcp = |tool, query| json!({"ServerName": "postgres", "ToolName": tool, "Arguments": {"query": query}});
     let aws = |service, operation, operands: &[&str], parameters| json!({"service_name": service, "operation_name": operation, "region": "eu-west-1", "positional_args": operands, "parameters": parameters});
     let sandbox = Sandbox::new();
+    sandbox.write("id_rsa", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAA\n");
     let project = sandbox.spelled(&sandbox.project);
     for (host, name, input, stops) in [
         ("qoder", "BashInput", json!({"pid": 7, "chars": WIPE}), true),

@@ -130,6 +130,22 @@ fn an_apply_command_approves_only_the_plan_that_it_surely_means() {
 }
 
 #[test]
+fn an_agent_cannot_send_the_apply_command_for_a_plan_that_is_not_approved() {
+    let project = Project::with(&[(CHANGE, CHANGE_TASKS)]);
+    let nested = |prompt: &str| {
+        let input = serde_json::json!({ "command": format!("claude -p '{prompt}'") });
+        let fields = serde_json::json!({ "tool_input": input });
+        project.event("pre-tool-use", "PreToolUse-Bash", fields)
+    };
+    for prompt in ["/opsx:apply", "/opsx:apply add-login"] {
+        has(&refused(&nested(prompt)), &["would approve plan add-login"]);
+    }
+    passed(&nested("/opsx:explore"));
+    project.approve("add-login");
+    passed(&nested("/opsx:apply add-login"));
+}
+
+#[test]
 fn a_stop_holds_to_the_tasks_that_the_user_asked_for() {
     for (prompt, expected) in [
         ("Tidy up", ""),

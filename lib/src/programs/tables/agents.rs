@@ -17,7 +17,7 @@ pub const PROGRAMS: &[Program] = &[
             command("hooks work|run-hook *").does(Approve),
             command("install").with("managed").read_only(),
             command("hooks init|hooks add").does(SkipHooks),
-            command("hooks|hooks skill").bare().read_only(),
+            command("hooks skill|hooks").bare().read_only(),
             command(
                 "memory search|memory list|memory continue|memory status|memory scope|memory help",
             )

@@ -11,7 +11,7 @@ const VALUED: &str = "R repo X method b branch s source q jq t title template js
 pub const PROGRAMS: &[Program] = &[program("gh glab").valued(VALUED).function(requests).commands(&[
     // With no repository named, it is the local branch that loses its commits.
     command("repo sync").bare().with("force").does(ResetBranch),
-    command("repo sync").with("force").does(OverwriteBranch),
+    command("repo sync").with("force").does(OverwriteBranch).example("repo sync o/r --force"),
     command("repo delete|secret delete|secret remove|project delete").does(DeleteHosted),
     command("release delete").does(Withdraw),
     command("auth token").prints_credential(),

@@ -21,7 +21,7 @@ const SHARED: &str = "node node.exe python python3 python.exe java java.exe dotn
     explorer.exe svchost.exe lsass.exe csrss.exe winlogon.exe *";
 
 pub const PROGRAMS: &[Program] = &[
-    program("mkfs mkfs.* newfs* mke2fs").valued("t L b").commands(&[ANY.with("n").when(is_dry_run, "-n /dev/sda"), ON_DISK]),
+    program("mkfs mkfs.* newfs* mke2fs").valued("t L b").commands(&[ANY.with("n").when(is_dry_run, "-t ext4 -n /dev/sda"), ON_DISK]),
     program("mkswap mkntfs mkdosfs blkdiscard cfdisk pvcreate").commands(&[ON_DISK]),
     program("wipefs").valued("o t").commands(&[ON_DISK.with("a all o offset").without("n no-act").example("-a /dev/sda")]),
     program("fdisk gdisk sfdisk").commands(&[ON_DISK.without("l list d dump J json s V verify")]),

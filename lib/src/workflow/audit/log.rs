@@ -123,6 +123,7 @@ impl<'a> AuditLog<'a> {
         let (private, mut waiting) = (private.transpose()?, Audit::default());
         if let Some(file) = &private {
             files::lock(file)?;
+            files::check_size(file.metadata()?.len(), SIZE_LIMIT)?;
             waiting.add_lines(file)?;
         }
         if !waiting.records.is_empty() {

@@ -10,7 +10,7 @@ use crate::workflow::approval::{self, ApprovalStatus};
 use crate::workflow::catalog::Catalog;
 use crate::workflow::focus::{Focus, Interest};
 use crate::workflow::plan::{Files, Plan};
-use crate::workflow::{Workflow, host_plan};
+use crate::workflow::{Workflow, active, host_plan};
 
 /// Carries out a prompt that is one of Tenter's commands. False for any other.
 pub fn take_command(hook: &Hook, prompt: &str, outcome: &mut Outcome) -> bool {
@@ -113,6 +113,34 @@ pub fn is_apply_command(prompt: &str, files: &Files) -> bool {
         .conventions()
         .apply_commands
         .contains(&&*command)
+}
+
+/// An agent that sent such a command with `claude -p` would approve its own plan.
+pub fn refuse_apply_command(hook: &Hook, prompt: &str, outcome: &mut Outcome) {
+    let catalog = Catalog::scan(&hook.workflow);
+    let mut named = prompt
+        .split_whitespace()
+        .skip(1)
+        .filter_map(|word| catalog.named(word))
+        .cloned();
+    let meant = named
+        .next()
+        .or_else(|| Some(active::get(&hook.workflow)?.files));
+    let Some(files) = meant.filter(|files| is_apply_command(prompt, files)) else {
+        return;
+    };
+    if catalog.load(&files).approval_status() != ApprovalStatus::Approved {
+        let reason = format!(
+            "This prompt would approve plan {}, which only the user may do.",
+            files.name
+        );
+        hook.hold(
+            "workflow.plan",
+            &reason,
+            "Ask the user to send it.",
+            outcome,
+        );
+    }
 }
 
 /// Approves the plan, since such a command is the tool's own form of approval.

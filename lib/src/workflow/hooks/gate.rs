@@ -19,6 +19,9 @@ pub fn before_tool(hook: &Hook, analysis: &Analysis, outcome: &mut Outcome) {
     let Some(call) = hook.event.tool() else {
         return;
     };
+    for prompt in analysis.prompts() {
+        consent::refuse_apply_command(hook, prompt, outcome);
+    }
     match &call.action {
         Action::Tasks(change) => return tasks::before_change(hook, change, outcome),
         Action::Delegate { agent_type, prompt } => {

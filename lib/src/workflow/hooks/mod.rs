@@ -124,6 +124,7 @@ impl Hook<'_> {
 /// Whether a call that is about to run could matter to a workflow, told without a look at the disk.
 pub fn concerns(call: &ToolCall, analysis: &Analysis) -> bool {
     match &call.action {
+        _ if analysis.prompts().next().is_some() => true,
         Action::Write { .. } | Action::Tasks(_) | Action::Delegate { .. } => true,
         Action::Read { paths } if paths.iter().any(|path| path.contains("template")) => true,
         Action::Read { .. } | Action::Shell { .. } => {
