@@ -11,11 +11,14 @@ use crate::process::{Run, cargo, command};
 use crate::target::Target;
 use crate::workspace;
 
-pub const DOCUMENTS: [&str; 4] = [
+pub const DOCUMENTS: [&str; 7] = [
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
     "LICENSE-APACHE",
     "LICENSE-MIT",
     "README.md",
     "README.zh-CN.md",
+    "SECURITY.md",
 ];
 /// The pages that the READMEs link to.
 const PAGES: &str = "docs/";
