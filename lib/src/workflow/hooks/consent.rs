@@ -134,7 +134,7 @@ pub fn refuse_apply_command(hook: &Hook, prompt: &str, outcome: &mut Outcome) {
             "This prompt would approve plan {}, which only the user may do.",
             files.name
         );
-        hook.hold(
+        hook.apply_gate(
             "workflow.plan",
             &reason,
             "Ask the user to send it.",
