@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 /// Numbers with dots, as in `v1.10` or `2.0.0-rc.1`. Looser than semantic versioning, as real version files are.
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 pub struct Version {
     spelled: String,

@@ -70,21 +70,19 @@ fn unfinished_line(mut file: &File, end: u64, most: u16) -> io::Result<Vec<u8>> 
 /// could remove a parallel writer's line.
 #[cfg(unix)]
 fn blank_cut_line(file: &File, end: u64) -> io::Result<()> {
-    use std::os::fd::AsRawFd;
     use std::os::unix::fs::FileExt;
+
+    use rustix::fs::{OFlags, fcntl_setfl};
 
     let mut cut = unfinished_line(file, end, LONGEST_LINE)?;
     if cut.is_empty() {
         return Ok(());
     }
     cut.fill(b' ');
-    // SAFETY: the file is open, and the call takes no pointer.
-    let set_flags =
-        |flags: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETFL, flags) };
     // While the file is open for appending, Linux ignores the position of a write.
-    set_flags(0);
+    fcntl_setfl(file, OFlags::empty())?;
     let blanked = file.write_all_at(&cut, end - cut.len() as u64);
-    set_flags(libc::O_APPEND);
+    fcntl_setfl(file, OFlags::APPEND)?;
     blanked
 }
 

@@ -39,21 +39,9 @@ fn is_plain(path: &[u8]) -> bool {
 
 #[cfg(target_os = "linux")]
 fn open_without_links(path: &Path) -> io::Result<()> {
-    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
-    // The kernel's `open_how`: flags, mode, and how to resolve.
-    let how = [
-        (libc::O_PATH | libc::O_CLOEXEC).cast_unsigned().into(),
-        0,
-        libc::RESOLVE_NO_SYMLINKS,
-    ];
-    let (here, size) = (libc::c_long::from(libc::AT_FDCWD), size_of_val(&how));
-    // SAFETY: the call only reads a C string, and `how` of the stated size.
-    let opened = unsafe { libc::syscall(libc::SYS_openat2, here, path.as_ptr(), &how, size) };
-    if opened < 0 {
-        return Err(io::Error::last_os_error());
-    }
-    // SAFETY: nothing else knows of this descriptor.
-    unsafe { libc::syscall(libc::SYS_close, opened) };
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    let flags = OFlags::PATH | OFlags::CLOEXEC;
+    openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS)?;
     Ok(())
 }
 

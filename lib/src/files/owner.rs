@@ -38,8 +38,7 @@ pub fn copy_owner(_: &Path, _: &File) -> bool {
 #[cfg(unix)]
 pub fn adopt_owner_of_folder(path: &Path) -> bool {
     use std::os::unix::fs::{MetadataExt, lchown};
-    // SAFETY: it takes no argument and cannot fail.
-    let is_root = unsafe { libc::geteuid() } == 0;
+    let is_root = rustix::process::geteuid().is_root();
     let folder = path
         .parent()
         .filter(|_| is_root)

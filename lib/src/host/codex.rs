@@ -3,7 +3,6 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::hook_protocol::{self, RawCall, Variant};
@@ -322,9 +321,24 @@ pub fn read_config(file: &Path) -> Result<Value, String> {
     let text = files::read_text(file, 16 << 20)
         .map_err(|error| error.to_string())?
         .unwrap_or_default();
-    toml::Deserializer::parse(&text)
-        .and_then(Value::deserialize)
-        .map_err(|error| error.message().to_owned())
+    let arena = toml_spanner::Arena::new();
+    let document = toml_spanner::parse(&text, &arena).map_err(|error| error.to_string())?;
+    Ok(as_json(&document.into_item()))
+}
+
+/// Numbers and dates become null: no key that is read here has one.
+fn as_json(item: &toml_spanner::Item) -> Value {
+    use toml_spanner::Value as Toml;
+    match item.value() {
+        Toml::String(text) => (*text).into(),
+        Toml::Boolean(flag) => (*flag).into(),
+        Toml::Array(items) => items.iter().map(as_json).collect(),
+        Toml::Table(table) => table
+            .iter()
+            .map(|(key, item)| (key.name, as_json(item)))
+            .collect(),
+        Toml::Integer(_) | Toml::Float(_) | Toml::DateTime(_) => Value::Null,
+    }
 }
 
 fn is_same_file(spelled: &str, path: &Path) -> bool {

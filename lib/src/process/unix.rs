@@ -6,6 +6,8 @@ use std::process::{Child, Command};
 use std::time::SystemTime;
 use std::{fs, io};
 
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, waitpid};
+
 const MARK: &str = "TENTER_COMMAND";
 
 /// The line as the system's shell would run it.
@@ -17,7 +19,7 @@ pub fn shell(line: &str) -> Command {
 
 /// A process group, and a mark in the environment for the children that leave it.
 pub struct Tree {
-    group: libc::pid_t,
+    group: Pid,
     mark: String,
 }
 
@@ -27,7 +29,7 @@ impl Tree {
         let id = format!("{}-{}", std::process::id(), time.as_nanos());
         let child = command.env(MARK, &id).process_group(0).spawn()?;
         let tree = Self {
-            group: child.id().cast_signed(),
+            group: Pid::from_child(&child),
             mark: format!("{MARK}={id}\0"),
         };
         Ok((child, tree))
@@ -37,25 +39,26 @@ impl Tree {
     pub fn kill_with_this_process(&self) -> io::Result<KillGuard> {
         let (reader, writer) = io::pipe()?;
         let pipe = reader.as_raw_fd();
-        // SAFETY: the child makes only async-signal-safe calls, and never returns.
+        // SAFETY: the child makes only async-signal-safe calls, and never returns. The parent
+        // gets an id above 0.
         unsafe {
             match libc::fork() {
                 -1 => Err(io::Error::last_os_error()),
                 0 => {
-                    libc::setpgid(0, 0);
+                    let _ = rustix::process::setpgid(None, None);
                     for other in
                         (0..=pipe.max(writer.as_raw_fd()).max(255)).filter(|&it| it != pipe)
                     {
                         libc::close(other);
                     }
                     // Nothing is ever written, so this returns when the parent is gone.
-                    if libc::read(pipe, [0u8].as_mut_ptr().cast(), 1) == 0 {
-                        libc::kill(-self.group, libc::SIGKILL);
+                    if rustix::io::read(&reader, &mut [0u8]) == Ok(0) {
+                        let _ = kill_process_group(self.group, Signal::KILL);
                     }
                     libc::_exit(0)
                 }
                 watcher => Ok(KillGuard {
-                    watcher,
+                    watcher: Pid::from_raw_unchecked(watcher),
                     _pipe: writer,
                 }),
             }
@@ -64,25 +67,26 @@ impl Tree {
 
     /// Sends `SIGTERM`, which lets programs remove their lock files.
     pub fn ask_to_end(&self) {
-        self.signal(libc::SIGTERM);
+        self.signal(Signal::TERM);
     }
 
     pub fn kill(&self) {
-        self.signal(libc::SIGKILL);
+        self.signal(Signal::KILL);
     }
 
-    fn signal(&self, signal: libc::c_int) {
-        for target in std::iter::once(-self.group).chain(self.marked()) {
-            // SAFETY: a plain system call, aimed at processes that the command started.
-            unsafe { libc::kill(target, signal) };
+    /// A process that has already ended is no error.
+    fn signal(&self, signal: Signal) {
+        let _ = kill_process_group(self.group, signal);
+        for process in self.marked() {
+            let _ = kill_process(process, signal);
         }
     }
 
     /// The processes that have the mark in their environment. Empty on systems without `/proc`.
-    fn marked(&self) -> impl Iterator<Item = libc::pid_t> {
+    fn marked(&self) -> impl Iterator<Item = Pid> {
         let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
         processes.filter_map(|process| {
-            let id = process.file_name().to_str()?.parse().ok()?;
+            let id = Pid::from_raw(process.file_name().to_str()?.parse().ok()?)?;
             let variables = fs::read(process.path().join("environ")).ok()?;
             memchr::memmem::find(&variables, self.mark.as_bytes()).map(|_| id)
         })
@@ -91,16 +95,13 @@ impl Tree {
 
 /// Keeps the watcher process alive until it is dropped.
 pub struct KillGuard {
-    watcher: libc::pid_t,
+    watcher: Pid,
     _pipe: io::PipeWriter,
 }
 
 impl Drop for KillGuard {
     fn drop(&mut self) {
-        // SAFETY: plain system calls, on a child that nothing else waits for.
-        unsafe {
-            libc::kill(self.watcher, libc::SIGKILL);
-            libc::waitpid(self.watcher, std::ptr::null_mut(), 0);
-        }
+        let _ = kill_process(self.watcher, Signal::KILL);
+        let _ = waitpid(Some(self.watcher), WaitOptions::empty());
     }
 }

@@ -10,6 +10,10 @@ mod platform {
     use std::os::fd::FromRawFd;
     use std::time::Duration;
 
+    use rustix::buffer::spare_capacity;
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::stdio::stdin;
+
     /// The little that a hook needs of the start-up that `no_main` leaves out.
     pub fn prepare() {
         // SAFETY: plain system calls, with no pointer but a literal path.
@@ -34,30 +38,13 @@ mod platform {
         /// Adds what has arrived to the buffer's spare room. 0 is the end of the input.
         #[expect(clippy::unused_self, reason = "other platforms keep state")]
         pub fn read(&mut self, buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
-            let mut stdin = libc::pollfd {
-                fd: 0,
-                events: libc::POLLIN,
-                revents: 0,
-            };
-            // SAFETY: one valid `pollfd`.
-            if unsafe {
-                libc::poll(
-                    &raw mut stdin,
-                    1,
-                    timeout.as_millis().try_into().unwrap_or(i32::MAX),
-                )
-            } == 0
-            {
+            let mut waiting = [PollFd::from_borrowed_fd(stdin(), PollFlags::IN)];
+            let timeout = Timespec::try_from(timeout).ok();
+            if poll(&mut waiting, timeout.as_ref()) == Ok(0) {
                 return Err(io::ErrorKind::TimedOut.into());
             }
             // Reading into room that was never zeroed leaves its unused pages untouched.
-            let room = buffer.spare_capacity_mut();
-            // SAFETY: the call writes at most `room.len()` bytes there.
-            let count = unsafe { libc::read(0, room.as_mut_ptr().cast(), room.len()) };
-            let count = usize::try_from(count).map_err(|_| io::Error::last_os_error())?;
-            // SAFETY: that many bytes were just written.
-            unsafe { buffer.set_len(buffer.len() + count) };
-            Ok(count)
+            Ok(rustix::io::read(stdin(), spare_capacity(buffer))?)
         }
     }
 

@@ -10,6 +10,7 @@ use super::{Origin, Section};
 use crate::rule_catalog::{Rule, Strength};
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct GuardSettings {
     watch_only: Option<bool>,
@@ -17,6 +18,7 @@ pub struct GuardSettings {
     discard_in_worktrees: Option<bool>,
     pub protected_paths: PathPatterns,
     pub free_paths: PathPatterns,
+    #[cfg_attr(test, schemars(with = "super::tests::LevelsByName<Level>"))]
     rules: Levels,
     pub custom: Vec<CustomRule>,
 }
@@ -122,6 +124,7 @@ impl Section for GuardSettings {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum Level {
     Off,
@@ -233,6 +236,7 @@ impl<'de> Visitor<'de> for LevelsAt<'_> {
 
 /// A rule of the user's own. Every condition that it gives must hold.
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "WrittenRule")]
 pub struct CustomRule {
     /// `custom.NAME`.
@@ -249,6 +253,7 @@ pub struct CustomRule {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct WrittenRule {
     #[serde(alias = "id")]

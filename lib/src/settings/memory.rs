@@ -7,6 +7,7 @@ use super::Section;
 const CAPTURE_BYTES: usize = 32 << 10;
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct MemorySettings {
     pub enabled: Option<bool>,

@@ -9,6 +9,8 @@ pub mod paths;
 mod problem;
 pub mod recovery;
 pub mod skills;
+#[cfg(test)]
+mod tests;
 pub mod trust;
 pub mod undo;
 pub mod user_hooks;
@@ -32,6 +34,7 @@ use crate::version::Version;
 
 /// One field per table of the file.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The oldest Tenter that understands these settings.
@@ -43,8 +46,10 @@ pub struct Settings {
     pub memory: MemorySettings,
     pub skills: SkillSettings,
     #[serde(deserialize_with = "Entries::read_rules")]
+    #[cfg_attr(test, schemars(with = "Vec<user_hooks::written::WrittenRule>"))]
     pub rule: Entries,
     #[serde(deserialize_with = "Entries::read_runs")]
+    #[cfg_attr(test, schemars(with = "Vec<user_hooks::written::WrittenRun>"))]
     pub run: Entries,
     pub notify: NotifySettings,
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::Section;
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct RecoverySettings {
     enabled: Option<bool>,
@@ -53,6 +54,7 @@ impl Section for RecoverySettings {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "i64")]
 struct Within<const LEAST: u32, const MOST: u32>(u32);
 

@@ -7,6 +7,7 @@ use crate::journal::NAME_LIMIT;
 use crate::version::Version;
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct SkillSettings {
     stages: Stages,
@@ -15,10 +16,12 @@ pub struct SkillSettings {
 
 /// In the order that they must be done.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "Vec<Stage>")]
 struct Stages(Vec<Stage>);
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Stage {
     /// Also one of its skills.
@@ -31,6 +34,7 @@ pub struct Stage {
 }
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Requirement {
     pub skills: Vec<String>,

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::Section;
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct UndoSettings {
     enabled: Option<bool>,

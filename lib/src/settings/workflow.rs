@@ -33,6 +33,7 @@ words!(
 );
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct WorkflowSettings {
     /// In the user's file this turns nothing on: it is the default of `tenter init`.
@@ -168,6 +169,7 @@ impl Section for WorkflowSettings {
 
 /// A folder inside the project, `/`-separated.
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 struct Folder(String);
 
@@ -188,6 +190,7 @@ impl TryFrom<String> for Folder {
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 struct Timeout(Duration);
 
@@ -205,6 +208,7 @@ impl TryFrom<String> for Timeout {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "u8")]
 struct Percent(u8);
 

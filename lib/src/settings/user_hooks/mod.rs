@@ -3,8 +3,8 @@
 mod entry;
 mod notify;
 mod other_keys;
-mod values;
-mod written;
+pub(super) mod values;
+pub(super) mod written;
 
 use serde::{Deserialize, Deserializer};
 

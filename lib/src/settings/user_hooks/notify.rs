@@ -14,6 +14,7 @@ words!(Trigger { NeedsInput = "needs-input", Done = "done" });
 words!(Channel { Desktop = "desktop", Bell = "bell", Sound = "sound" });
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct NotifySettings {
     on: List<Trigger>,
@@ -125,6 +126,7 @@ impl Section for NotifySettings {
 }
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 struct NotifyCommand(String);
 

@@ -20,6 +20,7 @@ const OWN_TOOLS: [&str; 6] = ["shell", "bash", "write", "edit", "read", "search"
 macro_rules! with_conditions {
     ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty),* $(,)? }) => {
         #[derive(Default, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(default, deny_unknown_fields)]
         pub struct $name {
             $($(#[$attribute])* $field: $kind,)*
