@@ -23,12 +23,12 @@ pub enum Rank {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
     /// A newer section replaces a deferred one on the same topic.
-    pub topic: String,
+    pub(crate) topic: String,
     pub rank: Rank,
     pub text: String,
     /// Dropped, rather than stored, when it cannot go out now.
     #[serde(skip)]
-    pub now_or_never: bool,
+    pub(crate) now_or_never: bool,
 }
 
 impl Section {
@@ -41,7 +41,7 @@ impl Section {
         }
     }
 
-    pub fn now_or_never(self) -> Self {
+    pub(crate) fn now_or_never(self) -> Self {
         Self {
             now_or_never: true,
             ..self

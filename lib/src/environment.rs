@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Tenter's home below the user's, unless `TENTER_HOME` names another.
-pub const USUAL_HOME: &str = ".tenter";
+pub(crate) const USUAL_HOME: &str = ".tenter";
 
 /// Where variables and the time come from.
 #[derive(Debug, Clone)]
@@ -42,7 +42,7 @@ impl Environment {
     }
 
     /// Every variable that is text.
-    pub fn vars(&self) -> Vec<(String, String)> {
+    pub(crate) fn vars(&self) -> Vec<(String, String)> {
         self.fixed.clone().unwrap_or_else(|| {
             let as_text = |(name, value): (OsString, OsString)| {
                 Some((name.into_string().ok()?, value.into_string().ok()?))
@@ -75,7 +75,7 @@ impl Environment {
 
     /// Calls `below_user_home` with Tenter's home relative to the user's, or else `as_given` with
     /// its full path. The guard needs this to spell the user's home as the payload does.
-    pub fn place_tenter_home<T>(
+    pub(crate) fn place_tenter_home<T>(
         &self,
         below_user_home: impl FnOnce(&str) -> T,
         as_given: impl FnOnce(String) -> T,

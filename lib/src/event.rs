@@ -62,7 +62,7 @@ impl EventKind {
     }
 
     /// Whether the reply decides if a tool runs.
-    pub const fn gates_a_tool(self) -> bool {
+    pub(crate) const fn gates_a_tool(self) -> bool {
         matches!(self, Self::PreToolUse | Self::PermissionRequest)
     }
 }
@@ -183,8 +183,8 @@ pub enum ToolResult {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Stopping {
     /// The host says that a hook already blocked this stop. Not every host reports this correctly.
-    pub blocked_before: bool,
-    pub last_message: String,
+    pub(crate) blocked_before: bool,
+    pub(crate) last_message: String,
     /// Subagents or other background work are still running.
     pub waiting: bool,
 }
@@ -223,7 +223,7 @@ impl Event {
         }
     }
 
-    pub fn without_start_after_compaction(self) -> Self {
+    pub(crate) fn without_start_after_compaction(self) -> Self {
         Self {
             starts_after_compaction: false,
             ..self
@@ -237,7 +237,7 @@ impl Event {
         }
     }
 
-    pub fn tool_result(&self) -> Option<&ToolResult> {
+    pub(crate) fn tool_result(&self) -> Option<&ToolResult> {
         match &self.detail {
             Detail::Tool { result, .. } => result.as_ref(),
             _ => None,

@@ -2,7 +2,7 @@
 
 pub mod changes;
 pub mod consent;
-pub mod context;
+mod context;
 pub mod effects;
 pub mod environment;
 mod eval;
@@ -17,7 +17,7 @@ mod layout_catalog;
 pub mod memory;
 pub mod outcome;
 pub mod process;
-pub mod programs;
+mod programs;
 pub mod project;
 pub mod recovery;
 pub mod redact;

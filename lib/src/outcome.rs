@@ -58,13 +58,13 @@ pub struct Outcome {
     /// The rule or gate behind the decision.
     pub rule: Option<String>,
     /// The decision's second text: the user's for a refusal, and the agent's for a question.
-    pub second_text: String,
+    pub(crate) second_text: String,
     /// Identifies a stopped call that `tenter allow` may let through.
-    pub fingerprint: Option<String>,
+    pub(crate) fingerprint: Option<String>,
     /// Text for the model.
     pub context: Vec<Section>,
     /// Text for the user.
-    pub notices: Vec<String>,
+    pub(crate) notices: Vec<String>,
     /// Text for the journal: never a prompt or a file's content.
     pub notes: Vec<String>,
     pub rings_bell: bool,
@@ -73,13 +73,13 @@ pub struct Outcome {
 
 impl Outcome {
     /// Takes the decision unless one at least as strong was made before.
-    pub fn decide(&mut self, rule: &str, decision: Decision) {
+    pub(crate) fn decide(&mut self, rule: &str, decision: Decision) {
         self.decide_and_tell(rule, decision, String::new());
     }
 
     /// As [`Self::decide`], with a second text: for the user on a refusal, and for the agent on a
     /// question.
-    pub fn decide_and_tell(&mut self, rule: &str, decision: Decision, second_text: String) {
+    pub(crate) fn decide_and_tell(&mut self, rule: &str, decision: Decision, second_text: String) {
         if decision.weight() > self.decision.weight() {
             self.decision = decision;
             self.rule = Some(rule.into());
@@ -87,24 +87,24 @@ impl Outcome {
         }
     }
 
-    pub fn is_stopped(&self) -> bool {
+    pub(crate) fn is_stopped(&self) -> bool {
         !matches!(self.decision, Decision::Pass | Decision::Allow)
     }
 
-    pub fn tell_model(&mut self, section: Section) {
+    pub(crate) fn tell_model(&mut self, section: Section) {
         self.context.push(section);
     }
 
-    pub fn tell_user(&mut self, text: impl Into<String>) {
+    pub(crate) fn tell_user(&mut self, text: impl Into<String>) {
         self.notices.push(text.into());
     }
 
-    pub fn note(&mut self, text: impl Into<String>) {
+    pub(crate) fn note(&mut self, text: impl Into<String>) {
         self.notes.push(text.into());
     }
 
     /// Records that the job was done, but not in full.
-    pub fn degrade(&mut self, why: impl Into<String>) {
+    pub(crate) fn degrade(&mut self, why: impl Into<String>) {
         self.health = self.health.max(Status::Degraded);
         self.note(why);
     }
@@ -115,7 +115,7 @@ impl Outcome {
     }
 
     /// Journals an error as a failure and carries on, as a hook must.
-    pub fn attempt<T>(&mut self, what: &str, result: Result<T, impl Display>) -> Option<T> {
+    pub(crate) fn attempt<T>(&mut self, what: &str, result: Result<T, impl Display>) -> Option<T> {
         result
             .map_err(|error| self.fail(format!("{what}: {error}")))
             .ok()

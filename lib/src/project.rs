@@ -77,13 +77,13 @@ impl Project {
     }
 
     /// The folders whose settings hold, outermost first.
-    pub fn settings_folders(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn settings_folders(&self) -> impl Iterator<Item = &Path> {
         let folders = self.outer_folders.iter().chain([&self.root]);
         folders.map(PathBuf::as_path)
     }
 
     /// The same for every worktree of a repository, however its path is spelled.
-    pub fn repository(&self) -> PathBuf {
+    pub(crate) fn repository(&self) -> PathBuf {
         let path = self.git_dir.as_ref().unwrap_or(&self.root);
         files::real_path(path).unwrap_or_else(|_| path.clone())
     }

@@ -29,7 +29,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// On one line, and unable to close the tag that a host wraps injected text in.
-pub fn inline(text: &str) -> String {
+pub(crate) fn inline(text: &str) -> String {
     if text
         .bytes()
         .all(|byte| matches!(byte, b' '..=b'~') && byte != b'<')
@@ -43,7 +43,7 @@ pub fn inline(text: &str) -> String {
 
 /// The pieces between an ASCII separator that are not empty. On short text it takes a fraction
 /// of the instructions of `str::split`.
-pub fn pieces(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
+pub(crate) fn pieces(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let bytes = text.as_bytes();
         let mut start = 0;

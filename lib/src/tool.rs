@@ -12,7 +12,7 @@ pub struct ToolCall {
 impl ToolCall {
     /// The same call as other shells would get it. On Windows, a tool that is not named after
     /// PowerShell runs whichever shell the user chose.
-    pub fn in_other_likely_shells(&self) -> Vec<Self> {
+    pub(crate) fn in_other_likely_shells(&self) -> Vec<Self> {
         let Action::Shell {
             command,
             dialect: Dialect::PowerShell,
@@ -84,7 +84,7 @@ pub enum Action {
 }
 
 impl Action {
-    pub fn first_path(&self) -> Option<&str> {
+    pub(crate) fn first_path(&self) -> Option<&str> {
         match self {
             Self::Read { paths } => paths.first().map(String::as_str),
             Self::Write { changes } => changes.first().map(|change| change.path.as_str()),
@@ -168,7 +168,7 @@ pub enum TaskState {
 }
 
 impl TaskState {
-    pub fn from_word(word: &str) -> Option<Self> {
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
         match word {
             "pending" => Some(Self::Pending),
             "in_progress" => Some(Self::InProgress),

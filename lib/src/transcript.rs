@@ -32,7 +32,7 @@ pub enum Item {
 
 /// Whether a command line has more than one command, as `npm test | tail` has, so that it can
 /// exit with 0 after a failure.
-pub fn may_hide_failure(command: &str) -> bool {
+pub(crate) fn may_hide_failure(command: &str) -> bool {
     command.bytes().any(|byte| b"|;\n".contains(&byte))
 }
 
@@ -49,7 +49,7 @@ pub enum Purpose {
 
 /// How full the model's context was at its last request.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub tokens: u64,
     pub window: Option<u64>,
 }

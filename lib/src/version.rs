@@ -65,7 +65,7 @@ impl Version {
 
     /// The `version` of a JSON manifest; else the first `version =` or `version:` line, as in TOML
     /// and front matter; else the first line that is nothing but a version.
-    pub fn in_file(text: &str) -> Option<Self> {
+    pub(crate) fn in_file(text: &str) -> Option<Self> {
         if text.trim_start().starts_with('{') {
             let manifest: serde_json::Value = serde_json::from_str(text).ok()?;
             return Self::parse(manifest["version"].as_str()?);

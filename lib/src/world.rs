@@ -27,7 +27,7 @@ pub struct World {
 }
 
 impl World {
-    pub fn of_event(env: Environment, event: &Event) -> Self {
+    pub(crate) fn of_event(env: Environment, event: &Event) -> Self {
         Self {
             start_dir: event.start_dir.clone(),
             ..Self::at(env, event.cwd.clone())
@@ -81,7 +81,7 @@ impl World {
     }
 
     /// `None` if nothing in this run has needed the settings.
-    pub fn settings_in_use(&self) -> Option<&Loaded> {
+    pub(crate) fn settings_in_use(&self) -> Option<&Loaded> {
         self.settings.get()
     }
 
@@ -106,7 +106,7 @@ impl World {
     }
 
     /// State that is removed a while after the session's last use.
-    pub fn session_state(&self, session: &str) -> io::Result<Store> {
+    pub(crate) fn session_state(&self, session: &str) -> io::Result<Store> {
         Ok(self.state()?.session(session))
     }
 

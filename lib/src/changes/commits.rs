@@ -21,7 +21,7 @@ impl GitFolders {
         Self(folders.collect())
     }
 
-    pub fn repo_holding(&self, id: GitId) -> Option<&Objects> {
+    pub(crate) fn repo_holding(&self, id: GitId) -> Option<&Objects> {
         self.find(id).map(|(_, objects)| objects)
     }
 
@@ -60,14 +60,14 @@ impl GitFolders {
     }
 
     /// Whether two states of a path are the same, however each is kept.
-    pub fn is_same(&self, one: Option<Version>, other: Option<Version>) -> bool {
+    pub(crate) fn is_same(&self, one: Option<Version>, other: Option<Version>) -> bool {
         let (Some(one), Some(other)) = (one, other) else {
             return one == other;
         };
         one.has_mode_of(&other) && self.has_same_bytes(one.content, other.content)
     }
 
-    pub fn has_same_bytes(&self, one: Content, other: Content) -> bool {
+    pub(crate) fn has_same_bytes(&self, one: Content, other: Content) -> bool {
         use Content::{Copy, Git, NotKept};
         match (one, other) {
             (Git { id, form }, Copy { hash, size }) | (Copy { hash, size }, Git { id, form }) => {

@@ -18,7 +18,7 @@ pub struct Change {
     pub before: Option<Version>,
     pub after: Option<Version>,
     /// The call named the file, or a folder above it.
-    pub is_named: bool,
+    pub(crate) is_named: bool,
 }
 
 #[derive(Debug, Default)]

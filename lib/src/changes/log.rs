@@ -31,9 +31,9 @@ pub struct ChangedFile {
     pub path: PathBuf,
     pub kind: ChangeKind,
     /// `None` where git held the file unchanged, or there was none.
-    pub size_before: Option<u64>,
+    pub(crate) size_before: Option<u64>,
     /// The call named the file, or a folder above it.
-    pub is_named: bool,
+    pub(crate) is_named: bool,
 }
 
 /// From one prompt that the user typed to the next.

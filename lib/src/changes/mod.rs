@@ -19,34 +19,36 @@ mod version;
 
 use std::path::PathBuf;
 
-pub use self::capture::{Capture, Copier, HashOnly, Limits};
-pub use self::commits::GitFolders;
-pub use self::compare::{Change, Difference, compare};
-pub use self::git_state::{GitChange, GitState};
-pub use self::log::{
-    ChangeKind, ChangedFile, MadeBySession, SessionLog, Turn, of_session, of_turn,
-};
+pub(crate) use self::capture::{Capture, Copier, HashOnly, Limits};
+pub(crate) use self::commits::GitFolders;
+pub use self::compare::Change;
+pub(crate) use self::compare::compare;
+pub use self::git_state::GitChange;
+pub(crate) use self::git_state::GitState;
+pub use self::log::ChangeKind;
+pub(crate) use self::log::{ChangedFile, MadeBySession, SessionLog, Turn, of_session, of_turn};
 pub use self::path::FilePath;
 pub use self::scope::Scope;
-pub use self::snapshot::{LeftOut, Snapshot};
-pub use self::version::{Content, Form, GitId, Hash, Reason, Version};
+pub(crate) use self::snapshot::{LeftOut, Snapshot};
+pub(crate) use self::version::{Content, Form, GitId, Hash};
+pub use self::version::{Reason, Version};
 use crate::environment::Environment;
 use crate::repo::{GitEnv, Repo};
 
-pub fn git_env(env: &Environment) -> GitEnv {
+pub(crate) fn git_env(env: &Environment) -> GitEnv {
     GitEnv::new(env.user_home(), |name| env.var(name))
 }
 
 /// The repository that holds `path`, unless it also holds the home folder: a dotfiles repository
 /// tends to ignore everything else.
-pub fn repo_around(path: &FilePath, env: &Environment) -> Option<Repo> {
+pub(crate) fn repo_around(path: &FilePath, env: &Environment) -> Option<Repo> {
     let repo = Repo::discover(&path.to_path(), &git_env(env))?;
     let home = env.user_home().map(|home| FilePath::resolve(&home));
     home.is_none_or(|home| !home.is_within(&FilePath::of_real(repo.root())))
         .then_some(repo)
 }
 
-pub fn temp_folders(env: &Environment) -> Vec<FilePath> {
+pub(crate) fn temp_folders(env: &Environment) -> Vec<FilePath> {
     let chosen = ["TMPDIR", "TEMP"]
         .into_iter()
         .filter_map(|name| env.var(name));

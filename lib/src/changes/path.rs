@@ -38,7 +38,7 @@ impl FilePath {
     }
 
     /// For a path that is known to hold no link.
-    pub fn of_real(path: &Path) -> Self {
+    pub(crate) fn of_real(path: &Path) -> Self {
         Self(repo::path_bytes(dunce::simplified(path)))
     }
 
@@ -76,20 +76,20 @@ impl FilePath {
     }
 
     /// The folders above, innermost first, without the root.
-    pub fn folders(&self) -> impl Iterator<Item = Self> {
+    pub(crate) fn folders(&self) -> impl Iterator<Item = Self> {
         let slashes = self.0.rfind_iter("/").filter(|&slash| slash > 0);
         slashes.map(|slash| Self(self.0[..slash].into()))
     }
 
     /// Whether the path is inside a `.git` folder, which is neither copied nor restored.
-    pub fn is_in_git_folder(&self) -> bool {
+    pub(crate) fn is_in_git_folder(&self) -> bool {
         self.0
             .split_str("/")
             .any(|name| name.eq_ignore_ascii_case(b".git"))
     }
 
     /// Whether the path still leads where it did: no folder in it has become a link.
-    pub fn has_no_linked_folder(&self) -> bool {
+    pub(crate) fn has_no_linked_folder(&self) -> bool {
         let has_dots = self
             .0
             .split_str("/")

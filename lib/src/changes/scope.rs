@@ -74,7 +74,7 @@ impl Scope {
     }
 
     /// The existing paths that `file` names or matches; none if it is not known well enough.
-    pub fn expand(file: &FileRef) -> Vec<FilePath> {
+    pub(crate) fn expand(file: &FileRef) -> Vec<FilePath> {
         match file.certainty {
             Certainty::Exact => exact(file)
                 .map(FilePath::resolve_folders)

@@ -73,7 +73,7 @@ super::stored_as_bytes!(GitId, |id| id.0.as_slice(), |bytes| bytes
     .map(Self));
 
 impl Version {
-    pub fn on_disk(stat: &Stat, content: Content) -> Self {
+    pub(crate) fn on_disk(stat: &Stat, content: Content) -> Self {
         let is_link = stat.kind == FileKind::Link;
         Self {
             content,
@@ -82,7 +82,7 @@ impl Version {
         }
     }
 
-    pub fn not_kept(stat: &Stat, reason: Reason) -> Self {
+    pub(crate) fn not_kept(stat: &Stat, reason: Reason) -> Self {
         let content = Content::NotKept {
             reason,
             size: stat.size,
@@ -91,7 +91,7 @@ impl Version {
         Self::on_disk(stat, content)
     }
 
-    pub fn in_git(blob: Blob, form: Form, has_links: bool) -> Self {
+    pub(crate) fn in_git(blob: Blob, form: Form, has_links: bool) -> Self {
         let id = GitId(blob.id);
         Self {
             content: Content::Git { id, form },
@@ -107,7 +107,7 @@ impl Version {
         }
     }
 
-    pub fn size(&self) -> Option<u64> {
+    pub(crate) fn size(&self) -> Option<u64> {
         match self.content {
             Content::Copy { size, .. } | Content::NotKept { size, .. } => Some(size),
             Content::Git { .. } => None,
@@ -156,7 +156,7 @@ impl Hash {
     }
 
     /// The hash of a stream, and its length in bytes.
-    pub fn of_stream(mut stream: impl Read) -> io::Result<(Self, u64)> {
+    pub(crate) fn of_stream(mut stream: impl Read) -> io::Result<(Self, u64)> {
         let (mut hasher, mut size, mut buffer) = (Sha256::new(), 0, vec![0; 64 << 10]);
         while let count @ 1.. = stream.read(&mut buffer)? {
             hasher.update(&buffer[..count]);
@@ -165,7 +165,7 @@ impl Hash {
         Ok((Self(hasher.finalize().into()), size))
     }
 
-    pub fn hex(&self) -> String {
+    pub(crate) fn hex(&self) -> String {
         let digits = self.0.iter().flat_map(|byte| [byte >> 4, byte & 15]);
         (digits.filter_map(|digit| char::from_digit(digit.into(), 16))).collect()
     }

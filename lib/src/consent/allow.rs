@@ -65,7 +65,7 @@ impl From<io::Error> for Refusal {
 }
 
 /// A hash that identifies exactly this call in exactly this folder.
-pub fn fingerprint(call: &ToolCall, cwd: &str) -> String {
+pub(crate) fn fingerprint(call: &ToolCall, cwd: &str) -> String {
     let mut text = String::new();
     let mut add = |part: &str| text.extend([&part.len().to_string(), ":", part]);
     add(cwd);
@@ -95,12 +95,12 @@ pub fn fingerprint(call: &ToolCall, cwd: &str) -> String {
     digest
 }
 
-pub fn code(fingerprint: &str) -> &str {
+pub(crate) fn code(fingerprint: &str) -> &str {
     fingerprint.get(..CODE_LENGTH).unwrap_or(fingerprint)
 }
 
 /// The code, if the whole prompt is `tenter allow CODE`.
-pub fn code_in_prompt(prompt: &str) -> Option<&str> {
+pub(crate) fn code_in_prompt(prompt: &str) -> Option<&str> {
     let mut words = prompt.trim().trim_matches('`').split_whitespace();
     let mut next_is = |word| {
         words
@@ -117,7 +117,7 @@ pub fn code_in_prompt(prompt: &str) -> Option<&str> {
 }
 
 /// The code, if `tenter allow CODE` stands anywhere in the prompt.
-pub fn code_within(prompt: &str) -> Option<&str> {
+pub(crate) fn code_within(prompt: &str) -> Option<&str> {
     let mut rests = prompt.split("enter allow ").skip(1);
     rests.find_map(|rest| {
         rest.get(..CODE_LENGTH)
@@ -182,7 +182,7 @@ fn session_of(world: &World, event: &Event) -> String {
 }
 
 /// Makes a grant usable again, once, after the call that used it has failed.
-pub fn renew(world: &World, event: &Event) -> io::Result<()> {
+pub(crate) fn renew(world: &World, event: &Event) -> io::Result<()> {
     let (Some(call), now) = (event.tool(), world.env.now().as_secs()) else {
         return Ok(());
     };

@@ -7,7 +7,7 @@ pub struct FileRef {
     /// Absolute and `/`-separated, with no `.` or `..`, in the payload's style: `/a/b`, `C:/a/b` or
     /// `//server/share`. A stretch that is not known is a `*`.
     pub path: String,
-    pub certainty: Certainty,
+    pub(crate) certainty: Certainty,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,24 +22,24 @@ pub enum Certainty {
 }
 
 impl FileRef {
-    pub fn exact(path: impl Into<String>) -> Self {
+    pub(crate) fn exact(path: impl Into<String>) -> Self {
         Self {
             path: path.into(),
             certainty: Certainty::Exact,
         }
     }
 
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         self.certainty == Certainty::Exact
     }
 
     /// Whether it is known which files are meant.
-    pub fn is_known(&self) -> bool {
+    pub(crate) fn is_known(&self) -> bool {
         matches!(self.certainty, Certainty::Exact | Certainty::Glob)
     }
 
     /// Whether the path is absolute.
-    pub fn is_anchored(&self) -> bool {
+    pub(crate) fn is_anchored(&self) -> bool {
         self.certainty != Certainty::Anywhere
     }
 }

@@ -64,13 +64,13 @@ pub struct Discard {
     /// With none, the whole work tree. A `*` in them also matches `/`.
     pub paths: Vec<FileRef>,
     /// Paths that a `:!` leaves out.
-    pub spared: Vec<FileRef>,
+    pub(crate) spared: Vec<FileRef>,
     /// Where the files come from, if that is neither the index nor `HEAD`.
     pub commit: Option<String>,
     /// What is staged is lost as well.
     pub staged: bool,
     /// It is `reset --hard`, or plumbing that does the same.
-    pub is_reset: bool,
+    pub(crate) is_reset: bool,
 }
 
 /// Whether `git clean` removes ignored files: by default, with `-x` and with `-X`.
@@ -82,7 +82,7 @@ pub enum Ignored {
 }
 
 impl GitOp {
-    pub fn changes_work_tree(&self) -> bool {
+    pub(crate) fn changes_work_tree(&self) -> bool {
         matches!(
             self,
             Self::Discard(_)

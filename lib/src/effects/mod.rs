@@ -3,18 +3,22 @@
 
 mod file;
 mod git;
-pub mod path;
+pub(crate) mod path;
 mod roots;
 mod service;
 mod source;
 mod value;
 
-pub use file::{Certainty, FileRef};
-pub use git::{Discard, GitOp, Ignored};
-pub use roots::Roots;
-pub use service::ServiceOp;
-pub use source::{Source, Step};
-pub use value::{LineFilter, Lines, Origin, Piece, Search, Value};
+pub(crate) use file::Certainty;
+pub use file::FileRef;
+pub(crate) use git::Ignored;
+pub use git::{Discard, GitOp};
+pub(crate) use roots::Roots;
+pub(crate) use service::ServiceOp;
+pub use source::Source;
+pub(crate) use source::Step;
+pub(crate) use value::{LineFilter, Lines, Piece, Search};
+pub use value::{Origin, Value};
 
 use crate::tool::Edit;
 
@@ -173,7 +177,7 @@ impl Effect {
     }
 
     /// The file or folder that this creates, changes or removes by name.
-    pub fn changed_file(&self) -> Option<&FileRef> {
+    pub(crate) fn changed_file(&self) -> Option<&FileRef> {
         match self {
             Self::Write { target, .. }
             | Self::Delete { target, .. }
@@ -190,7 +194,7 @@ impl Analysis {
         self.gaps.is_empty() && self.effects.iter().all(|it| it.effect.is_read_only())
     }
 
-    pub fn local_effects(&self) -> impl Iterator<Item = &Effect> {
+    pub(crate) fn local_effects(&self) -> impl Iterator<Item = &Effect> {
         let local = self.effects.iter();
         local.filter_map(|it| (it.machine == Machine::Local).then_some(&it.effect))
     }
@@ -204,12 +208,12 @@ impl Analysis {
     }
 
     /// The local files and folders that the call names and would create, change or remove.
-    pub fn changed_files(&self) -> impl Iterator<Item = &FileRef> {
+    pub(crate) fn changed_files(&self) -> impl Iterator<Item = &FileRef> {
         self.local_effects().filter_map(Effect::changed_file)
     }
 
     /// Whether files may change that [`Self::changed_files`] does not give exactly.
-    pub fn may_change_other_files(&self) -> bool {
+    pub(crate) fn may_change_other_files(&self) -> bool {
         let changes_tree =
             |effect: &Effect| matches!(effect, Effect::Git { op, .. } if op.changes_work_tree());
         !self.gaps.is_empty()

@@ -7,17 +7,17 @@ pub struct Roots {
     pub home: String,
     pub project: String,
     /// The first is where new temp files go.
-    pub temps: Vec<String>,
+    pub(crate) temps: Vec<String>,
     /// Whether these paths can be looked up on this machine's disk.
-    pub on_disk: bool,
+    pub(crate) on_disk: bool,
 }
 
 impl Roots {
     /// Stands for a home folder whose name is not known.
-    pub const SOME_HOME: &str = "/home/USER";
+    pub(crate) const SOME_HOME: &str = "/home/USER";
 
     /// A server or a container, of which nothing is known.
-    pub fn remote() -> Self {
+    pub(crate) fn remote() -> Self {
         Self {
             windows: false,
             home: Self::SOME_HOME.into(),

@@ -61,17 +61,17 @@ pub struct Lines {
     /// A line must pass them all.
     pub filters: Vec<LineFilter>,
     /// Only a field of each line is left, such as what follows the `=`.
-    pub is_field: bool,
+    pub(crate) is_field: bool,
     /// The lines were captured by `$(…)`, so the file is closed before any redirection opens it.
-    pub is_captured: bool,
+    pub(crate) is_captured: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct LineFilter {
     /// In the syntax of the `regex` crate.
     pub regex: String,
-    pub ignores_case: bool,
-    pub inverts: bool,
+    pub(crate) ignores_case: bool,
+    pub(crate) inverts: bool,
     /// How many lines on each side of a match come with it.
     pub context: usize,
 }
@@ -92,12 +92,12 @@ impl Value {
         Self(vec![Piece::Text(text.into())])
     }
 
-    pub fn unknown(origin: Origin) -> Self {
+    pub(crate) fn unknown(origin: Origin) -> Self {
         Self(vec![Piece::Unknown(Rc::new(origin))])
     }
 
     /// The whole text, if all of it is known.
-    pub fn known(&self) -> Option<&str> {
+    pub(crate) fn known(&self) -> Option<&str> {
         match &self.0[..] {
             [] => Some(""),
             [Piece::Text(text)] => Some(text),

@@ -32,7 +32,7 @@ impl Written {
             .map(|_| FileKind::Folder)
     }
 
-    pub fn may_have_made(&self, path: &str) -> bool {
+    pub(crate) fn may_have_made(&self, path: &str) -> bool {
         let is_made = |path: &str| self.folders.contains(path) || self.files.contains_key(path);
         self.kind(path).is_some() || path::ancestors(path).take(64).any(is_made)
     }

@@ -22,12 +22,15 @@ use crate::world::World;
 static VERDICT: OnceLock<(String, Decision)> = OnceLock::new();
 
 /// Gives the guard its view of where the call would run.
-pub fn with_context<R>(world: &World, look: impl FnOnce(&CallContext, &GuardSettings) -> R) -> R {
+pub(crate) fn with_context<R>(
+    world: &World,
+    look: impl FnOnce(&CallContext, &GuardSettings) -> R,
+) -> R {
     judging::in_session(world, None, look)
 }
 
 /// What the event's call would do, for an event that does not judge it.
-pub fn analysis(event: &Event, world: &World) -> Analysis {
+pub(crate) fn analysis(event: &Event, world: &World) -> Analysis {
     let analyze = |call| with_context(world, |context, _| guard::analyze(call, context));
     event.tool().map(analyze).unwrap_or_default()
 }
@@ -60,7 +63,12 @@ pub fn check(event: &Event, world: &World, outcome: &mut Outcome) -> Analysis {
 }
 
 /// For a call that destroys unsaved work of which undo has no copy.
-pub fn ask_about_loss(event: &Event, world: &World, not_kept: &NotKept, outcome: &mut Outcome) {
+pub(crate) fn ask_about_loss(
+    event: &Event,
+    world: &World,
+    not_kept: &NotKept,
+    outcome: &mut Outcome,
+) {
     let NotKept { files, reason } = not_kept;
     let finding = Finding {
         rule: "undo.not-kept".into(),
@@ -205,14 +213,14 @@ fn decide(event: &Event, finding: &Finding, outcome: &mut Outcome) {
 }
 
 /// Stops a call that could not be judged: the guard does not fail silently open.
-pub fn unjudged(event: &Event, why: &str, outcome: &mut Outcome) {
+pub(crate) fn unjudged(event: &Event, why: &str, outcome: &mut Outcome) {
     outcome.fail(why);
     if event.kind.gates_a_tool() {
         decide(event, &guard::unjudged(why), outcome);
     }
 }
 
-pub fn after_panic(event: &Event, outcome: &mut Outcome) {
+pub(crate) fn after_panic(event: &Event, outcome: &mut Outcome) {
     match VERDICT.get() {
         Some((rule, decision)) => outcome.decide(rule, decision.clone()),
         None if event.tool().is_some() => {
@@ -223,7 +231,7 @@ pub fn after_panic(event: &Event, outcome: &mut Outcome) {
 }
 
 /// A call that the user allowed and that then failed, as in a sandbox, may be tried once more.
-pub fn after_call(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn after_call(event: &Event, world: &World, outcome: &mut Outcome) {
     if event.looks_failed || matches!(event.tool_result(), Some(ToolResult::Failed { .. })) {
         outcome.attempt("renewing what the user allowed", allow::renew(world, event));
     }

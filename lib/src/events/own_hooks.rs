@@ -12,7 +12,7 @@ use crate::user_hooks::{self, Commands, Facts, File, WorkflowChecks};
 use crate::world::World;
 
 /// For an event with no call.
-pub fn plain(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn plain(event: &Event, world: &World, outcome: &mut Outcome) {
     user_hooks::on_event(&Facts::of(event, world), outcome);
 }
 
@@ -20,7 +20,12 @@ pub fn before_call(event: &Event, world: &World, analysis: &Analysis, outcome: &
     user_hooks::on_event(&Facts::of(event, world).with_analysis(analysis), outcome);
 }
 
-pub fn after_call(event: &Event, world: &World, changes: &CallChanges, outcome: &mut Outcome) {
+pub(crate) fn after_call(
+    event: &Event,
+    world: &World,
+    changes: &CallChanges,
+    outcome: &mut Outcome,
+) {
     let analyze = || guarding::analysis(event, world);
     let edited = || user_hooks::edited_by_call(event, world, &changes.files);
     let facts = Facts::of(event, world).analyzing(&analyze);
@@ -30,7 +35,7 @@ pub fn after_call(event: &Event, world: &World, changes: &CallChanges, outcome: 
     }
 }
 
-pub fn at_stop(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn at_stop(event: &Event, world: &World, outcome: &mut Outcome) {
     let checks = || match plans::workflow(world) {
         Some(_) => WorkflowChecks::RunByWorkflow,
         None => WorkflowChecks::RunHere,
@@ -43,7 +48,7 @@ pub fn at_stop(event: &Event, world: &World, outcome: &mut Outcome) {
     user_hooks::at_stop(&facts, &checks, outcome);
 }
 
-pub fn approve(event: &Event, world: &World, analysis: &Analysis, outcome: &mut Outcome) {
+pub(crate) fn approve(event: &Event, world: &World, analysis: &Analysis, outcome: &mut Outcome) {
     let facts = Facts::of(event, world).with_analysis(analysis);
     user_hooks::approve(&facts, &|action| is_project_read(action, world), outcome);
 }

@@ -28,7 +28,7 @@ pub fn hook<'a>(event: &'a Event, world: &'a World) -> Option<Hook<'a>> {
 }
 
 /// Tells the workflow about changes from calls whose end the host never reported.
-pub fn note_late_changes(
+pub(crate) fn note_late_changes(
     event: &Event,
     world: &World,
     late: &[ChangedFile],
@@ -40,7 +40,7 @@ pub fn note_late_changes(
 }
 
 /// One line with the active plan, its step and its round.
-pub fn plan_line(event: &Event, world: &World) -> Option<String> {
+pub(crate) fn plan_line(event: &Event, world: &World) -> Option<String> {
     let workflow = Workflow::of(world)?.in_session(&event.session);
     Some(active::overview(&workflow).certain_plan()?.line())
 }

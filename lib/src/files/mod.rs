@@ -12,9 +12,10 @@ use std::time::{Duration, Instant};
 
 use fs2::FileExt;
 
-pub use self::append::{append_line, open_private_log, open_users_log};
+pub(crate) use self::append::{append_line, open_private_log, open_users_log};
 
-pub use self::links::{link_target, real_path};
+pub use self::links::link_target;
+pub(crate) use self::links::real_path;
 pub use self::owner::adopt_owner_of_folder;
 pub(crate) use self::spare::{spare_of, write_through_spare};
 
@@ -52,7 +53,7 @@ pub fn options() -> OpenOptions {
 }
 
 /// Opens a regular file and gives its length. `None` if there is no such file.
-pub fn open_regular(path: &Path) -> io::Result<Option<(File, u64)>> {
+pub(crate) fn open_regular(path: &Path) -> io::Result<Option<(File, u64)>> {
     let file = match options().read(true).open(path) {
         Err(error) if is_absent(&error) => return Ok(None),
         opened => opened?,
@@ -65,13 +66,13 @@ pub fn open_regular(path: &Path) -> io::Result<Option<(File, u64)>> {
 }
 
 /// As [`open_regular`], for a file that is to be read whole.
-pub fn open_within(path: &Path, limit: u64) -> io::Result<Option<(File, u64)>> {
+pub(crate) fn open_within(path: &Path, limit: u64) -> io::Result<Option<(File, u64)>> {
     let opened = open_regular(path)?;
     check_size(opened.as_ref().map_or(0, |(_, length)| *length), limit)?;
     Ok(opened)
 }
 
-pub fn check_size(length: u64, limit: u64) -> io::Result<()> {
+pub(crate) fn check_size(length: u64, limit: u64) -> io::Result<()> {
     if length > limit {
         let limit = limit / 1024;
         return Err(io::Error::other(format!(
@@ -86,7 +87,7 @@ pub fn is_absent(error: &io::Error) -> bool {
 }
 
 /// A file of at most `limit` bytes. `None` if there is no such file.
-pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let Some((file, length)) = open_within(path, limit)? else {
         return Ok(None);
     };
@@ -146,7 +147,7 @@ pub fn open_private(path: &Path, options: &OpenOptions) -> io::Result<File> {
 }
 
 /// Takes the file's lock, which lasts until the file is closed.
-pub fn lock(file: &File) -> io::Result<()> {
+pub(crate) fn lock(file: &File) -> io::Result<()> {
     let mut deadline = None;
     loop {
         match FileExt::try_lock_exclusive(file) {
@@ -164,7 +165,7 @@ pub fn lock(file: &File) -> io::Result<()> {
 }
 
 /// Opens or creates a file in the Tenter home and takes its lock.
-pub fn open_locked(path: &Path) -> io::Result<File> {
+pub(crate) fn open_locked(path: &Path) -> io::Result<File> {
     let file = open_private(path, options().read(true).write(true).create(true))?;
     lock(&file)?;
     Ok(file)

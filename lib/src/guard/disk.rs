@@ -28,7 +28,7 @@ pub struct LocalDisk<'a> {
 /// The paths that a pattern names.
 pub struct Matches {
     pub paths: Vec<String>,
-    pub is_whole: bool,
+    pub(crate) is_whole: bool,
 }
 
 impl<'a> LocalDisk<'a> {
@@ -40,7 +40,7 @@ impl<'a> LocalDisk<'a> {
         }
     }
 
-    pub fn can_see(&self, path: &str) -> bool {
+    pub(crate) fn can_see(&self, path: &str) -> bool {
         // Looking at another share would connect to a server that only the command names.
         let holds = |root: &String| path::is_on_share(root) && path::below(path, root).is_some();
         self.roots.on_disk
@@ -62,11 +62,11 @@ impl<'a> LocalDisk<'a> {
     }
 
     /// Whether `path` is a folder, and not a link to one.
-    pub fn is_folder(&self, path: &str) -> bool {
+    pub(crate) fn is_folder(&self, path: &str) -> bool {
         self.can_see(path) && fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
     }
 
-    pub fn is_link(&self, path: &str) -> bool {
+    pub(crate) fn is_link(&self, path: &str) -> bool {
         self.can_see(path) && Path::new(path).is_symlink()
     }
 
@@ -76,7 +76,7 @@ impl<'a> LocalDisk<'a> {
     }
 
     /// `path` with its links followed, spelled from the project or home as the payload spells them.
-    pub fn follow_links(&self, path: &str) -> String {
+    pub(crate) fn follow_links(&self, path: &str) -> String {
         let real = |path: &str| {
             Some(path::normal(
                 files::real_path(path.as_ref()).ok()?.to_str()?,
@@ -128,7 +128,7 @@ impl<'a> LocalDisk<'a> {
         }
     }
 
-    pub fn git_env(&self) -> GitEnv {
+    pub(crate) fn git_env(&self) -> GitEnv {
         GitEnv::new(Some(self.roots.home.as_str().into()), |name| {
             self.env.var(name)
         })

@@ -49,7 +49,7 @@ impl<'a> Facts<'a> {
         &self.disk.roots
     }
 
-    pub fn roots(&self, machine: Machine) -> &Roots {
+    pub(crate) fn roots(&self, machine: Machine) -> &Roots {
         if machine == Machine::Local {
             self.local()
         } else {
@@ -70,7 +70,7 @@ impl<'a> Facts<'a> {
         }
     }
 
-    pub fn is_free(&self, machine: Machine, path: &str) -> bool {
+    pub(crate) fn is_free(&self, machine: Machine, path: &str) -> bool {
         machine == Machine::Local
             && !self.settings.free_paths.is_empty()
             && self
@@ -80,7 +80,7 @@ impl<'a> Facts<'a> {
     }
 
     /// `None` if no path is protected.
-    pub fn protected(&self) -> Option<&PathMatcher> {
+    pub(crate) fn protected(&self) -> Option<&PathMatcher> {
         let matcher = || {
             self.protected
                 .get_or_init(|| self.settings.protected(&self.bases()))
@@ -88,7 +88,7 @@ impl<'a> Facts<'a> {
         (!self.settings.protected_paths.is_empty()).then(matcher)
     }
 
-    pub fn hook_files(&self) -> &[String] {
+    pub(crate) fn hook_files(&self) -> &[String] {
         self.hook_files.get_or_init(self.context.hook_files)
     }
 
@@ -106,13 +106,13 @@ impl<'a> Facts<'a> {
         })
     }
 
-    pub fn deadline(&self) -> Instant {
+    pub(crate) fn deadline(&self) -> Instant {
         *self
             .deadline
             .get_or_init(|| Instant::now() + TIME_FOR_WALKS)
     }
 
-    pub fn is_out_of_time(&self) -> bool {
+    pub(crate) fn is_out_of_time(&self) -> bool {
         self.deadline() < Instant::now()
     }
 }

@@ -26,13 +26,13 @@ impl Finding {
     }
 
     /// Whether the rule guards Tenter itself. Such a finding holds even during a pause.
-    pub fn protects_the_guard(&self) -> bool {
+    pub(crate) fn protects_the_guard(&self) -> bool {
         self.rule.starts_with("guard.") && self.rule != Rule::Unjudged.info().id
     }
 
     /// The stronger of two findings; `kept` if they are equal. One that protects the guard always
     /// wins.
-    pub fn stronger(kept: Option<Self>, next: Self) -> Self {
+    pub(crate) fn stronger(kept: Option<Self>, next: Self) -> Self {
         let Some(kept) = kept else { return next };
         let rank = |finding: &Self| (finding.protects_the_guard(), finding.strength);
         let strength = kept.strength.max(next.strength);

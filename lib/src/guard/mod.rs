@@ -22,7 +22,7 @@ use self::zones::Zone;
 use crate::effects::{Analysis, Effect, FileRef, Gap, Source, path};
 use crate::environment::Environment;
 use crate::eval;
-pub use crate::rule_catalog::{Rule, RuleInfo, Strength};
+pub use crate::rule_catalog::{Rule, Strength};
 use crate::settings::guard::GuardSettings;
 use crate::tool::{Action, ToolCall};
 
@@ -49,7 +49,7 @@ pub struct Judgement {
 }
 
 /// What the call would do.
-pub fn analyze(call: &ToolCall, context: &CallContext) -> Analysis {
+pub(crate) fn analyze(call: &ToolCall, context: &CallContext) -> Analysis {
     analyze_on(call, context, &LocalDisk::new(context))
 }
 
@@ -91,7 +91,7 @@ pub fn judge(call: &ToolCall, context: &CallContext, settings: &GuardSettings) -
 }
 
 /// The finding for a call that could not be judged.
-pub fn unjudged(why: &str) -> Finding {
+pub(crate) fn unjudged(why: &str) -> Finding {
     Finding::of(Rule::Unjudged, Strength::Ask, why)
 }
 

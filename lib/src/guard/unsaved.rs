@@ -17,7 +17,7 @@ use crate::wordlist::{in_list, matches_any_glob};
 pub struct Unsaved {
     pub files: Vec<String>,
     /// A limit was hit or git's files could not be read, so there may be more.
-    pub is_partial: bool,
+    pub(crate) is_partial: bool,
 }
 
 impl Unsaved {
@@ -25,7 +25,7 @@ impl Unsaved {
         self.files.is_empty() && !self.is_partial
     }
 
-    pub fn objection(self, rule: Rule, subject: &str) -> Option<Objection> {
+    pub(crate) fn objection(self, rule: Rule, subject: &str) -> Option<Objection> {
         (!self.is_empty()).then(|| Objection::new(rule, subject).losing(self.files))
     }
 }
@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
 
     /// Adds a work tree that is deleted whole. `with_history` also counts its commits, if they go
     /// too.
-    pub fn whole(&mut self, repo: &Repo, with_history: bool, depth: usize) {
+    pub(crate) fn whole(&mut self, repo: &Repo, with_history: bool, depth: usize) {
         let query = Query {
             skip_staged: false,
             ..deletion()

@@ -1,6 +1,6 @@
 //! Claude Code.
 
-pub mod ask_rules;
+pub(crate) mod ask_rules;
 mod settings;
 
 use std::path::Path;
@@ -21,7 +21,7 @@ use crate::event::EventKind::{
 use crate::event::{Detail, Event};
 use crate::tool::{Action, Dialect, Edit, FileChange, Substitution, TaskChange, TaskState};
 
-pub static HOST: Host = Host {
+pub(crate) static HOST: Host = Host {
     name: "claude",
     // Other hosts imitate its payloads, so none can be recognised as its own.
     recognises: |_, _| false,

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::hook_protocol::{self, RawCall, Variant};
@@ -23,7 +24,7 @@ use crate::search;
 use crate::text::sha256_hex;
 use crate::tool::{Action, Dialect};
 
-pub static HOST: Host = Host {
+pub(crate) static HOST: Host = Host {
     name: "codex",
     recognises,
     // The user may have trusted only one of two entries, so neither yields, and duplicates are

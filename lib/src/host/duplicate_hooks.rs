@@ -21,7 +21,7 @@ pub enum Entry {
 
 impl Entry {
     /// The hook's flag that says so.
-    pub fn flag(self) -> Option<&'static str> {
+    pub(crate) fn flag(self) -> Option<&'static str> {
         match self {
             Self::User => None,
             Self::Project => Some("--project"),

@@ -19,7 +19,7 @@ mod opencode;
 mod patch;
 mod payload;
 mod pi;
-pub mod plan_mode;
+pub(crate) mod plan_mode;
 pub mod portable;
 mod qoder;
 mod reply;
@@ -140,7 +140,7 @@ pub(crate) fn never_reports_an_end(name: &str) -> bool {
 }
 
 /// Whether the user's rules in the host may want a prompt for this call, whatever a hook approves.
-pub fn may_ask_by_rule(
+pub(crate) fn may_ask_by_rule(
     name: &str,
     call: &ToolCall,
     project: Option<&Path>,
@@ -181,7 +181,7 @@ pub fn sender(wired_for: &'static Host, payload: &Value, env: &Environment) -> &
 }
 
 /// Whether to skip this event, because a higher-ranking entry delivers it too.
-pub fn defers_to_other_entry(
+pub(crate) fn defers_to_other_entry(
     sender: &Host,
     wired_for: &Host,
     entry: Entry,

@@ -17,7 +17,7 @@ use crate::text::powershell_quoted;
 pub const HINT: &str = "This project uses Tenter to stop destructive commands, but Tenter is not \
     installed, so nothing is checked. To install it, run this in a terminal: npx tenter install";
 /// Runs a hook by name. With no arguments it only succeeds, which tells it from an older `tenter`.
-pub const RUN_HOOK: &str = "tenter run-hook";
+pub(crate) const RUN_HOOK: &str = "tenter run-hook";
 /// How a payload says that the session only goes on after a compaction.
 const AFTER_COMPACTION: &str = "source.: *.compact";
 

@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use self::cursor::Cursor;
-pub use self::drain::{Batch, Drain};
+pub use self::drain::Drain;
 pub use self::read::{Line, Segment};
-pub use self::record::{NAME_LIMIT, Record};
+pub(crate) use self::record::NAME_LIMIT;
+pub use self::record::Record;
 use crate::files;
 
 const CURRENT: &str = "events.jsonl";

@@ -67,7 +67,7 @@ impl Journal {
     }
 
     /// Visits the lines of the two newest files that hold `needle`, oldest first.
-    pub fn search_recent(&self, needle: &str, visit: impl FnMut(Line)) -> io::Result<()> {
+    pub(crate) fn search_recent(&self, needle: &str, visit: impl FnMut(Line)) -> io::Result<()> {
         let segments = self.segments()?;
         search(&segments[segments.len().saturating_sub(2)..], needle, visit)
     }

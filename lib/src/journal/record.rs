@@ -57,7 +57,7 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// What the event and its outcome tell; the run adds times, host and project.
-    pub fn of_hook(event: &'a Event, outcome: &'a Outcome, redactor: &Redactor) -> Self {
+    pub(crate) fn of_hook(event: &'a Event, outcome: &'a Outcome, redactor: &Redactor) -> Self {
         let text = |field: &'a Option<String>| field.as_deref().unwrap_or_default().into();
         let mut record = Self {
             v: FORMAT_VERSION,

@@ -89,7 +89,7 @@ impl CircuitBreaker {
         }
     }
 
-    pub fn is_skipping_server(&self) -> bool {
+    pub(crate) fn is_skipping_server(&self) -> bool {
         self.now.abs_diff(self.history.rest_began) < self.history.rest
     }
 

@@ -21,6 +21,6 @@ pub mod scope;
 mod tls;
 pub mod token;
 
-pub use self::pending::retry_flush;
-pub use self::prompt::on_prompt;
+pub(crate) use self::pending::retry_flush;
+pub(crate) use self::prompt::on_prompt;
 pub use self::recall::SCHEMA as CONTEXT_SCHEMA;

@@ -34,7 +34,7 @@ impl Entry {
 }
 
 /// Starts the child if this project has a flush to retry.
-pub fn retry_flush(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn retry_flush(event: &Event, world: &World, outcome: &mut Outcome) {
     let entries = world.state().map(|state| load(&state)).unwrap_or_default();
     if entries.is_empty() || event.repeat {
         return;

@@ -16,7 +16,7 @@ pub struct Plugin {
     pub integration: &'static str,
     prefix: Prefix,
     /// It binds the folder that the agent runs in, rather than the checkout around it.
-    pub binds_folder: bool,
+    pub(crate) binds_folder: bool,
     /// It binds each session to the scope that it finds, even if that is the shared default.
     pub(super) pins_sessions: bool,
 }
@@ -93,12 +93,12 @@ static PLUGINS: [Plugin; 5] = [
 const SHARED_PREFIX: Prefix = Prefix::python("POWERCONTEXT_CLIENT_");
 const CLIENT_FILE: &str = "POWERCONTEXT_CLIENT_CONFIG_FILE";
 
-pub fn own(label: Option<&str>) -> Option<&'static Plugin> {
+pub(crate) fn own(label: Option<&str>) -> Option<&'static Plugin> {
     PLUGINS.iter().find(|plugin| Some(plugin.label) == label)
 }
 
 /// All of them, the caller's own first.
-pub fn in_order(label: Option<&str>) -> impl Iterator<Item = &'static Plugin> {
+pub(crate) fn in_order(label: Option<&str>) -> impl Iterator<Item = &'static Plugin> {
     let others = PLUGINS
         .iter()
         .filter(move |plugin| Some(plugin.label) != label);
@@ -106,7 +106,7 @@ pub fn in_order(label: Option<&str>) -> impl Iterator<Item = &'static Plugin> {
 }
 
 /// The plugins' variables. Of several with one suffix, the caller's own wins, then the shared one.
-pub struct Variables<'a> {
+pub(crate) struct Variables<'a> {
     env: &'a Environment,
     prefixes: Vec<Prefix>,
     /// The calling host's plugin, if it has one.
@@ -188,7 +188,7 @@ pub(super) fn truth(word: &str) -> Option<bool> {
 }
 
 /// The plugins' settings file, if a variable names one.
-pub fn named_client_file(env: &Environment) -> Option<PathBuf> {
+pub(crate) fn named_client_file(env: &Environment) -> Option<PathBuf> {
     let name = env.var(CLIENT_FILE)?;
     match name.strip_prefix("~/") {
         Some(rest) => Some(env.user_home()?.join(rest)),

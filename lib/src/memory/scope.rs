@@ -129,7 +129,7 @@ impl<'a> Scopes<'a> {
         }
     }
 
-    pub fn find_or_create(&self) -> Result<Scope, Fault> {
+    pub(crate) fn find_or_create(&self) -> Result<Scope, Fault> {
         self.or_create(self.find()?)
     }
 

@@ -48,7 +48,7 @@ impl Token {
         &self.0
     }
 
-    pub fn is_in(&self, text: &str) -> bool {
+    pub(crate) fn is_in(&self, text: &str) -> bool {
         let bare = self.0.rsplit(' ').next().unwrap_or_default();
         bare.len() >= SHORTEST_TO_LOOK_FOR && text.contains(bare)
     }

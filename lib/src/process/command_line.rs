@@ -17,7 +17,7 @@ const REPARSING_PROGRAMS: [&str; 5] = ["eval", "ssh", "cmd", "powershell", "pwsh
 const POSIX_SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Placeholder {
+pub(crate) enum Placeholder {
     File,
     Files,
     Project,
@@ -73,7 +73,7 @@ pub struct Expanded {
     pub words: Vec<String>,
     /// The same for the system's shell, which also knows its own commands, such as `cd`.
     pub line: String,
-    pub vars: Vec<(String, String)>,
+    pub(crate) vars: Vec<(String, String)>,
 }
 
 pub struct CommandLine<'a> {
@@ -183,7 +183,7 @@ impl<'a> CommandLine<'a> {
         }
     }
 
-    pub fn uses(&self, placeholder: Placeholder) -> bool {
+    pub(crate) fn uses(&self, placeholder: Placeholder) -> bool {
         self.slots().any(|slot| slot.placeholder == placeholder)
     }
 
@@ -220,7 +220,7 @@ impl<'a> CommandLine<'a> {
             .map(|words| words[0].name().into())
     }
 
-    pub fn expand(&self, files: &[String], project: &str) -> Expanded {
+    pub(crate) fn expand(&self, files: &[String], project: &str) -> Expanded {
         let numbered = files.iter().enumerate();
         let mut vars: Vec<_> = numbered
             .map(|(index, file)| (file_variable(index), file.clone()))

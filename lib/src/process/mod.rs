@@ -2,7 +2,7 @@
 
 mod capture;
 pub mod command_line;
-pub mod detach;
+pub(crate) mod detach;
 mod lookup;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -25,7 +25,7 @@ const PIPE_CAPACITY: usize = 4096;
 const GRACE: Duration = Duration::from_millis(300);
 const SLOW: Duration = Duration::from_millis(100);
 
-pub struct Options<'a> {
+pub(crate) struct Options<'a> {
     pub input: &'a [u8],
     pub timeout: Duration,
     /// Standard error goes to [`Ran::errors`], and not between the lines of the output.
@@ -59,7 +59,7 @@ impl Ran {
 
 /// Shell text that expands the variable `name` as one word, so that its value is never read as
 /// code.
-pub fn variable(name: &str) -> String {
+pub(crate) fn variable(name: &str) -> String {
     if cfg!(windows) {
         format!("\"%{name}%\"")
     } else {
@@ -68,7 +68,7 @@ pub fn variable(name: &str) -> String {
 }
 
 /// A command line for the system's shell, `sh` or `cmd`, to run in a folder.
-pub fn shell_in(line: &str, folder: &Path) -> io::Result<Command> {
+pub(crate) fn shell_in(line: &str, folder: &Path) -> io::Result<Command> {
     #[cfg(windows)]
     platform::check_folder(folder)?;
     if !folder.is_dir() {
@@ -83,7 +83,7 @@ pub fn shell_in(line: &str, folder: &Path) -> io::Result<Command> {
 }
 
 /// Runs a command to its end or to its deadline.
-pub fn supervise(mut command: Command, options: &Options) -> io::Result<Ran> {
+pub(crate) fn supervise(mut command: Command, options: &Options) -> io::Result<Ran> {
     let (output, writer) = Capture::start()?;
     let (errors, error_writer) = if options.errors_apart {
         Capture::start().map(|(errors, writer)| (Some(errors), writer))?

@@ -36,38 +36,38 @@ impl<'a> Call<'a> {
     }
 
     /// Reads `-abc` as one option.
-    pub fn parse_long(&self, valued: &str) -> Args<'a> {
+    pub(crate) fn parse_long(&self, valued: &str) -> Args<'a> {
         Args::read(self.args, valued, Style::Long)
     }
 
     /// The options before the first operand, and the words from there on.
-    pub fn leading(&self, valued: &str) -> (Args<'a>, &'a [String]) {
+    pub(crate) fn leading(&self, valued: &str) -> (Args<'a>, &'a [String]) {
         let args = Args::read(self.args, valued, Style::Leading);
         let rest = &self.args[args.read..];
         (args, rest)
     }
 
-    pub fn with_args(&self, args: &'a [String]) -> Self {
+    pub(crate) fn with_args(&self, args: &'a [String]) -> Self {
         Self { args, ..*self }
     }
 
     /// Whether one of the listed words is an argument, in any letter case.
-    pub fn has_arg(&self, words: &str) -> bool {
+    pub(crate) fn has_arg(&self, words: &str) -> bool {
         self.args.iter().any(|arg| in_list(words, arg))
     }
 
-    pub fn has_arg_like(&self, patterns: &str) -> bool {
+    pub(crate) fn has_arg_like(&self, patterns: &str) -> bool {
         self.args.iter().any(|arg| matches_any_glob(patterns, arg))
     }
 
     /// Whether an argument that is not known could be an option.
-    pub fn may_hide_option(&self) -> bool {
+    pub(crate) fn may_hide_option(&self) -> bool {
         let mut options = self.args.iter().take_while(|arg| *arg != "--");
         options.any(|arg| arg.trim_start_matches('-').starts_with(is_hole))
     }
 
     /// Whether the call only prints help or is a dry run.
-    pub fn is_help_or_dry_run(&self) -> bool {
+    pub(crate) fn is_help_or_dry_run(&self) -> bool {
         const OPTIONS: &str = "--help -help --dry-run --dryrun -dry-run --dry-run=client --dry-run=server \
             --dry-run=true --what-if -whatif --pretend --preview-only --generate-cli-skeleton";
         self.args.first().is_some_and(|first| first == "help")
@@ -164,7 +164,7 @@ impl<'a> Args<'a> {
     }
 
     /// Like [`Self::has`], for programs that accept the start of a long option.
-    pub fn has_abbreviated(&self, names: &str) -> bool {
+    pub(crate) fn has_abbreviated(&self, names: &str) -> bool {
         let starts =
             |given: &str| given.len() > 1 && names.split(' ').any(|name| name.starts_with(given));
         self.has(names) || self.options.iter().any(|&(given, _)| starts(given))
@@ -182,28 +182,28 @@ impl<'a> Args<'a> {
     }
 
     /// The operand at `index`, or an empty string.
-    pub fn operand(&self, index: usize) -> &'a str {
+    pub(crate) fn operand(&self, index: usize) -> &'a str {
         self.operands.get(index).copied().unwrap_or_default()
     }
 
-    pub fn operands_from(&self, index: usize) -> &[&'a str] {
+    pub(crate) fn operands_from(&self, index: usize) -> &[&'a str] {
         self.operands.get(index..).unwrap_or_default()
     }
 
     /// The first option that is not among `names`. A number, as in `head -20`, is always allowed.
-    pub fn first_other_option(&self, names: &str) -> Option<&'a str> {
+    pub(crate) fn first_other_option(&self, names: &str) -> Option<&'a str> {
         let mut given = self.options.iter().map(|option| option.0);
         given.find(|name| !named(names, name) && !name.bytes().all(|byte| byte.is_ascii_digit()))
     }
 
     /// Whether the first operands hold one of the `|`-separated phrases. The phrase may start
     /// late, because the values of options that we do not know look like operands.
-    pub fn has_subcommand(&self, phrases: &str) -> bool {
+    pub(crate) fn has_subcommand(&self, phrases: &str) -> bool {
         (0..self.operands.len().min(7)).any(|start| self.phrase_at(phrases, start).is_some())
     }
 
     /// The number of words in the phrase that the operands hold from `start` on.
-    pub fn phrase_at(&self, phrases: &str, start: usize) -> Option<usize> {
+    pub(crate) fn phrase_at(&self, phrases: &str, start: usize) -> Option<usize> {
         pieces(phrases, b'|').find_map(|phrase| {
             pieces(phrase, b' ').try_fold(0, |at, word| {
                 matches_glob(word, self.operands.get(start + at)?).then_some(at + 1)

@@ -109,7 +109,7 @@ pub fn readable(text: &str) -> String {
 pub struct Holes {
     origins: Vec<Rc<Origin>>,
     /// An origin was lost because there were too many.
-    pub overflowed: bool,
+    pub(crate) overflowed: bool,
 }
 
 impl Holes {
@@ -139,7 +139,7 @@ impl Holes {
     }
 
     /// The origin of a text that is one hole and nothing else.
-    pub fn only_origin(&self, text: &str) -> Option<Rc<Origin>> {
+    pub(crate) fn only_origin(&self, text: &str) -> Option<Rc<Origin>> {
         let mut chars = text.trim().chars();
         let hole = chars
             .next()
@@ -162,7 +162,7 @@ impl Holes {
     }
 
     /// `text` with the origin dropped from each hole that `keep` rejects.
-    pub fn keeping(&self, text: &str, keep: impl Fn(&Origin) -> bool) -> String {
+    pub(crate) fn keeping(&self, text: &str, keep: impl Fn(&Origin) -> bool) -> String {
         let kept = |c| {
             if is_hole(c) && !keep(&self.origin(c)) {
                 UNKNOWN
@@ -174,7 +174,7 @@ impl Holes {
     }
 
     /// `text` after a program has picked lines or fields of the files and listings in it.
-    pub fn narrowing(&mut self, text: &str, narrow: impl Fn(&mut Lines)) -> String {
+    pub(crate) fn narrowing(&mut self, text: &str, narrow: impl Fn(&mut Lines)) -> String {
         const MOST_FILTERS: usize = 16;
         let narrowed = |c| {
             if !is_hole(c) || number(c) < FIXED {

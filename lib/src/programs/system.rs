@@ -102,7 +102,7 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub fn inline(language: Language, text: &'a str) -> Self {
+    pub(crate) fn inline(language: Language, text: &'a str) -> Self {
         Self {
             language,
             text,

@@ -31,17 +31,17 @@ pub const fn program(names: &'static str) -> Program {
 }
 
 impl Program {
-    pub const fn valued(mut self, options: &'static str) -> Self {
+    pub(crate) const fn valued(mut self, options: &'static str) -> Self {
         self.valued = options;
         self
     }
 
-    pub const fn long_options(mut self) -> Self {
+    pub(crate) const fn long_options(mut self) -> Self {
         self.has_long_options = true;
         self
     }
 
-    pub const fn function(mut self, function: Function) -> Self {
+    pub(crate) const fn function(mut self, function: Function) -> Self {
         self.function = Some(function);
         self
     }
@@ -56,7 +56,7 @@ impl Program {
             .or_else(|| self.run_commands(system, call))
     }
 
-    pub fn run_commands(&self, system: &mut dyn System, call: &Call) -> Option<String> {
+    pub(crate) fn run_commands(&self, system: &mut dyn System, call: &Call) -> Option<String> {
         if self.commands.is_empty() {
             return None;
         }
@@ -155,12 +155,12 @@ impl Command {
     }
 
     /// Matches only if an argument matches one of these patterns.
-    pub const fn with_arg(mut self, patterns: &'static str) -> Self {
+    pub(crate) const fn with_arg(mut self, patterns: &'static str) -> Self {
         self.with_arg = patterns;
         self
     }
 
-    pub const fn without_arg(mut self, patterns: &'static str) -> Self {
+    pub(crate) const fn without_arg(mut self, patterns: &'static str) -> Self {
         self.without_arg = patterns;
         self
     }
@@ -170,13 +170,17 @@ impl Command {
         self
     }
 
-    pub const fn unless(mut self, options: &'static str) -> Self {
+    pub(crate) const fn unless(mut self, options: &'static str) -> Self {
         self.unless = options;
         self
     }
 
     /// Matches only if `test` passes. `example` gives arguments that pass it.
-    pub const fn when(mut self, test: fn(&Call, &Args) -> bool, example: &'static str) -> Self {
+    pub(crate) const fn when(
+        mut self,
+        test: fn(&Call, &Args) -> bool,
+        example: &'static str,
+    ) -> Self {
         self.when = Some(test);
         self.example(example)
     }
@@ -185,7 +189,7 @@ impl Command {
         not(test),
         expect(unused_mut, unused_variables, reason = "only tests run examples")
     )]
-    pub const fn example(mut self, args: &'static str) -> Self {
+    pub(crate) const fn example(mut self, args: &'static str) -> Self {
         #[cfg(test)]
         {
             self.example = Some(args);
@@ -198,19 +202,19 @@ impl Command {
         self
     }
 
-    pub const fn does(self, op: ServiceOp) -> Self {
+    pub(crate) const fn does(self, op: ServiceOp) -> Self {
         self.is(Does::Service(op))
     }
 
-    pub const fn read_only(self) -> Self {
+    pub(crate) const fn read_only(self) -> Self {
         self.is(Does::Nothing)
     }
 
-    pub const fn queries(self) -> Self {
+    pub(crate) const fn queries(self) -> Self {
         self.is(Does::Query)
     }
 
-    pub const fn prints_credential(self) -> Self {
+    pub(crate) const fn prints_credential(self) -> Self {
         self.is(Does::PrintCredential)
     }
 

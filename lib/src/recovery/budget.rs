@@ -22,7 +22,7 @@ impl Budget {
         bytes: usize::MAX,
     };
 
-    pub fn of_tokens(tokens: usize) -> Self {
+    pub(crate) fn of_tokens(tokens: usize) -> Self {
         Self {
             size: tokens * TOKEN,
             bytes: MOST_BYTES,
@@ -37,19 +37,19 @@ impl Budget {
         self
     }
 
-    pub fn is_limited(self) -> bool {
+    pub(crate) fn is_limited(self) -> bool {
         self.bytes <= MOST_BYTES
     }
 
     /// How many bytes of a text like this one make this share of what is left.
-    pub fn share(self, text: &str, percent: usize) -> usize {
+    pub(crate) fn share(self, text: &str, percent: usize) -> usize {
         let by_size =
             (self.size / 100 * percent).saturating_mul(text.len().max(1)) / size(text).max(1);
         by_size.min(self.bytes / 100 * percent)
     }
 
     /// Takes the room for a line, if there is enough.
-    pub fn spend(&mut self, line: &str) -> bool {
+    pub(crate) fn spend(&mut self, line: &str) -> bool {
         let left = self
             .size
             .checked_sub(size(line) + ASCII)

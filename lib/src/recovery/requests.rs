@@ -41,11 +41,11 @@ pub enum RequestState {
 }
 
 impl Request {
-    pub fn is_plan(&self) -> bool {
+    pub(crate) fn is_plan(&self) -> bool {
         self.is_approved_plan || is_plan(&self.text)
     }
 
-    pub fn is_bare(&self) -> bool {
+    pub(crate) fn is_bare(&self) -> bool {
         let first_word = self
             .text
             .split(|c: char| !c.is_alphanumeric())
@@ -143,7 +143,7 @@ impl Requests {
     }
 
     /// Where the messages begin that came since the agent last ended a turn.
-    pub fn current_start(&self) -> usize {
+    pub(crate) fn current_start(&self) -> usize {
         let is_past = |request: &Request| {
             matches!(
                 request.state,
@@ -153,11 +153,11 @@ impl Requests {
         self.0.iter().rposition(is_past).map_or(0, |last| last + 1)
     }
 
-    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
+    pub(crate) fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.iter().map(|request| request.text.as_str())
     }
 
-    pub fn clean(&mut self, redactor: &Redactor) {
+    pub(crate) fn clean(&mut self, redactor: &Redactor) {
         for request in &mut self.0 {
             clean::prompt(&mut request.text, redactor);
             clean::reply(&mut request.question, redactor);

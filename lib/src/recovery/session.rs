@@ -36,7 +36,7 @@ pub struct Checkpoint {
     pub plan: Option<String>,
     pub work: Work,
     /// Where in the transcript the last completed task ends.
-    pub task_offset: u64,
+    pub(crate) task_offset: u64,
     /// The parts of the transcript that the user undid by rewinding.
     #[serde(skip)]
     pub undone: Vec<RangeInclusive<u64>>,
@@ -60,7 +60,7 @@ pub struct Origin {
     pub session: String,
     pub transcript: Option<PathBuf>,
     /// The session that its work was handed to.
-    pub taken_by: Option<String>,
+    pub(crate) taken_by: Option<String>,
 }
 
 impl Origin {
@@ -116,7 +116,7 @@ impl Session {
     }
 
     /// With a store of the subagent's own, since it has a context of its own.
-    pub fn of_agent(&self, agent: Option<&str>) -> Self {
+    pub(crate) fn of_agent(&self, agent: Option<&str>) -> Self {
         Self {
             origin: self.origin.clone(),
             store: agent.map_or_else(
@@ -152,7 +152,7 @@ impl Session {
         })
     }
 
-    pub fn has_inherited(&self) -> bool {
+    pub(crate) fn has_inherited(&self) -> bool {
         self.store.path(INHERITED).exists()
     }
 
@@ -163,7 +163,7 @@ impl Session {
 
     /// The session as it stands. `None` if its sources are gone or tell nothing: work that it
     /// inherited is its own only once it has done something.
-    pub fn build_checkpoint(
+    pub(crate) fn build_checkpoint(
         &self,
         world: &World,
         trigger: Trigger,
@@ -172,7 +172,7 @@ impl Session {
     }
 
     /// The same without a look at the work tree, for a caller that needs no files.
-    pub fn build_from_record(&self, world: &World) -> io::Result<Option<Checkpoint>> {
+    pub(crate) fn build_from_record(&self, world: &World) -> io::Result<Option<Checkpoint>> {
         self.build(world, Trigger::Request, false)
     }
 
@@ -257,11 +257,11 @@ impl Session {
         })
     }
 
-    pub fn checkpoint_file(&self) -> PathBuf {
+    pub(crate) fn checkpoint_file(&self) -> PathBuf {
         self.store.path(CHECKPOINT)
     }
 
-    pub fn saved(&self) -> io::Result<Option<Checkpoint>> {
+    pub(crate) fn saved(&self) -> io::Result<Option<Checkpoint>> {
         // Try twice: a parallel write may have swapped the file with its spare.
         self.store
             .load(CHECKPOINT)
@@ -272,11 +272,11 @@ impl Session {
         self.store.save_with_spare(CHECKPOINT, checkpoint)
     }
 
-    pub fn retire(&self) -> io::Result<()> {
+    pub(crate) fn retire(&self) -> io::Result<()> {
         self.store.remove_with_spare(CHECKPOINT)
     }
 
-    pub fn own_files(&self) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn own_files(&self) -> impl Iterator<Item = PathBuf> {
         FILES.iter().map(|name| self.store.path(name))
     }
 

@@ -243,16 +243,16 @@ fn has_hidden_failure(command: &str, output: Option<&str>) -> Option<bool> {
 }
 
 impl Error {
-    pub fn is_of_tool(&self) -> bool {
+    pub(crate) fn is_of_tool(&self) -> bool {
         self.of_file_tool || self.of_other_tool
     }
 
-    pub fn is_about_file(&self, path: &str) -> bool {
+    pub(crate) fn is_about_file(&self, path: &str) -> bool {
         let tool = self.source.strip_suffix(path);
         self.of_file_tool && tool.is_some_and(|tool| tool.ends_with(' '))
     }
 
-    pub fn clean(&mut self, redactor: &Redactor) {
+    pub(crate) fn clean(&mut self, redactor: &Redactor) {
         clean::line(&mut self.source, redactor);
         clean::failure(&mut self.output, redactor);
         self.at = 0;
@@ -260,7 +260,7 @@ impl Error {
 }
 
 impl Turn {
-    pub fn clean(&mut self, redactor: &Redactor) {
+    pub(crate) fn clean(&mut self, redactor: &Redactor) {
         if let Self::Failed(error) = self {
             clean::line(error, redactor);
         }

@@ -13,7 +13,7 @@ pub struct TaskList {
 }
 
 impl Task {
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         matches!(self.state, TaskState::Pending | TaskState::InProgress)
     }
 }

@@ -14,18 +14,18 @@ pub struct Work {
     #[serde(flatten)]
     pub requests: Requests,
     /// The user's rules, which outlast the request that they came with.
-    pub instructions: Vec<String>,
+    pub(crate) instructions: Vec<String>,
     /// The last plan that the agent wrote to a file.
-    pub plan_file: Option<String>,
+    pub(crate) plan_file: Option<String>,
     pub tasks: Vec<Task>,
     /// The tasks came with a handoff, so this session has no way to complete them.
-    pub tasks_inherited: bool,
+    pub(crate) tasks_inherited: bool,
     pub files: Vec<File>,
     /// Paths that shell commands may have written. Those that git shows as changed join `files`.
     #[serde(skip)]
-    pub written_by_commands: Vec<String>,
+    pub(crate) written_by_commands: Vec<String>,
     /// Git was asked about every one of the files.
-    pub files_checked: bool,
+    pub(crate) files_checked: bool,
     /// How far back the commands go.
     pub since: Since,
     pub commands: Vec<Command>,
@@ -67,7 +67,7 @@ impl Work {
             && self.commands.is_empty()
     }
 
-    pub fn has_open_task(&self) -> bool {
+    pub(crate) fn has_open_task(&self) -> bool {
         !self.tasks_inherited && self.tasks.iter().any(Task::is_open)
     }
 
@@ -75,7 +75,7 @@ impl Work {
         !self.is_empty() && (self.turn != Turn::Ended || self.has_open_task())
     }
 
-    pub fn has_same_prompts(&self, other: &Self) -> bool {
+    pub(crate) fn has_same_prompts(&self, other: &Self) -> bool {
         self.requests.texts().next_back() == other.requests.texts().next_back()
             && self.requests.0.len() + self.dropped.prompts
                 == other.requests.0.len() + other.dropped.prompts
@@ -90,7 +90,7 @@ impl Work {
     }
 
     /// Prepares it for storing. Redacting only now skips all that the fold has dropped.
-    pub fn clean(&mut self, redactor: &Redactor) {
+    pub(crate) fn clean(&mut self, redactor: &Redactor) {
         self.requests.clean(redactor);
         let subjects = self.tasks.iter_mut().map(|task| &mut task.subject);
         let paths = self.files.iter_mut().map(|file| &mut file.path);
@@ -123,7 +123,7 @@ impl Work {
     }
 
     /// The work as another session inherits it: without task ids, since its host assigns its own.
-    pub fn handed_over(mut self) -> Self {
+    pub(crate) fn handed_over(mut self) -> Self {
         self.tasks.iter_mut().for_each(|task| task.id.clear());
         self.tasks_inherited = true;
         self

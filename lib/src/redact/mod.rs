@@ -22,7 +22,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use self::known::KnownValues;
-pub use self::names::is_secret_name;
+pub(crate) use self::names::is_secret_name;
 use crate::environment::Environment;
 use crate::text::shorten;
 use crate::wordlist::in_list;
@@ -42,7 +42,7 @@ pub struct Redactor {
 
 impl Redactor {
     /// Also knows the secrets in these variables, and in the secret files of these folders.
-    pub fn knowing(env: Environment, folders: Vec<PathBuf>) -> Self {
+    pub(crate) fn knowing(env: Environment, folders: Vec<PathBuf>) -> Self {
         let known = Some(KnownValues::new(env, folders));
         Self { known }
     }
@@ -122,12 +122,12 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     Redactor::default().excerpt(text, limit)
 }
 
-pub fn holds_secret(text: &str) -> bool {
+pub(crate) fn holds_secret(text: &str) -> bool {
     !Redactor::default().find(text).is_empty()
 }
 
 /// Whether a line of a file that sets `name` to `value` holds a secret.
-pub fn is_secret_assignment(name: &str, value: &str) -> bool {
+pub(crate) fn is_secret_assignment(name: &str, value: &str) -> bool {
     holds_secret(&format!("{name}={value}"))
 }
 

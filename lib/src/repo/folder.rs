@@ -29,7 +29,7 @@ pub struct Stat {
     /// When the inode last changed; on Windows, when the file was made.
     pub changed: i64,
     /// 0 on Windows.
-    pub inode: u64,
+    pub(crate) inode: u64,
 }
 
 impl Stat {
@@ -46,7 +46,7 @@ impl Stat {
     }
 
     /// Whether any write well after `moment` is sure to change the metadata.
-    pub fn is_settled(&self, moment: i64) -> bool {
+    pub(crate) fn is_settled(&self, moment: i64) -> bool {
         // A program can set the time of modification to anything, but not that of the last change.
         let written = if cfg!(unix) {
             self.changed
@@ -62,7 +62,7 @@ impl Stat {
         written.saturating_add(tick) < moment
     }
 
-    pub fn is_executable(&self) -> bool {
+    pub(crate) fn is_executable(&self) -> bool {
         self.mode & 0o100 != 0
     }
 }

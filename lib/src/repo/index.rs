@@ -100,7 +100,7 @@ impl Index {
         self.entry(at).path(&self.state)
     }
 
-    pub fn blob(&self, at: usize) -> Blob {
+    pub(crate) fn blob(&self, at: usize) -> Blob {
         let entry = self.entry(at);
         Blob {
             id: entry.id,
@@ -109,12 +109,12 @@ impl Index {
     }
 
     /// The low 32 bits of the file's size when git last saw it on disk.
-    pub fn size_on_disk(&self, at: usize) -> u32 {
+    pub(crate) fn size_on_disk(&self, at: usize) -> u32 {
         self.entry(at).stat.size
     }
 
     /// Whether a sparse checkout may have left the file out.
-    pub fn skips_worktree(&self, at: usize) -> bool {
+    pub(crate) fn skips_worktree(&self, at: usize) -> bool {
         self.entry(at).flags.contains(Flags::SKIP_WORKTREE)
     }
 
@@ -125,13 +125,8 @@ impl Index {
             || self.skips_worktree(at) && !self.is_sparse_checkout
     }
 
-    /// Whether the executable bit on disk means anything to git.
-    pub fn trusts_executable_bit(&self) -> bool {
-        self.trusts_executable_bit
-    }
-
     /// False where git checks a link out as a file that holds the target.
-    pub fn has_links(&self) -> bool {
+    pub(crate) fn has_links(&self) -> bool {
         self.has_links
     }
 

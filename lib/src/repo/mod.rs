@@ -22,25 +22,26 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
 
-pub use bstr::{BStr, BString};
+pub(crate) use bstr::BString;
 use bstr::{ByteSlice, ByteVec};
-pub use gix_hash::ObjectId;
+pub(crate) use gix_hash::ObjectId;
 
 use self::attributes::Attributes;
-pub use self::attributes::Conversion;
+pub(crate) use self::attributes::Conversion;
 use self::config::Config;
 pub use self::config::{GitEnv, global_config};
-pub use self::folder::{FileKind, Stat, for_each_name, mix};
+pub(crate) use self::folder::{FileKind, Stat, for_each_name, mix};
 use self::history::History;
 use self::ignore::IgnoreRules;
-pub use self::index::Index;
-pub use self::objects::{Blob, Objects, TreeChange};
+pub(crate) use self::index::Index;
+pub(crate) use self::objects::{Blob, Objects, TreeChange};
 pub use self::pathspecs::Pathspecs;
 use self::refs::Refs;
-pub use self::refs::{Head, Stash};
-pub use self::regenerable::{is_junk_file, is_regenerable, is_surely_regenerable};
-pub use self::status::{Entry, Ignored, Kind, Query, State, Status, TrackedOnlyFolders, run_all};
-pub use self::walk::{Found, Next, Walked, walk};
+pub(crate) use self::refs::{Head, Stash};
+pub(crate) use self::regenerable::{is_junk_file, is_regenerable, is_surely_regenerable};
+pub use self::status::{Entry, Ignored, Kind, Query, State};
+pub(crate) use self::status::{Status, TrackedOnlyFolders, run_all};
+pub use self::walk::{Next, Walked, walk};
 use crate::files;
 
 /// No ignore file, config or list of refs that people keep comes near this.
@@ -78,7 +79,7 @@ impl Repo {
     }
 
     /// A submodule or a clone inside this work tree.
-    pub fn open_nested(&self, path: &[u8]) -> Option<Self> {
+    pub(crate) fn open_nested(&self, path: &[u8]) -> Option<Self> {
         Self::open(&self.absolute(path), &self.env)
     }
 
@@ -86,12 +87,12 @@ impl Repo {
         &self.root
     }
 
-    pub fn git_dir(&self) -> &Path {
+    pub(crate) fn git_dir(&self) -> &Path {
         &self.git_dir
     }
 
     /// The git folder that all worktrees share, with the objects and branches.
-    pub fn common_dir(&self) -> &Path {
+    pub(crate) fn common_dir(&self) -> &Path {
         &self.common_dir
     }
 
@@ -179,7 +180,7 @@ impl Repo {
     }
 
     /// As [`Self::head`], but without reading the config where plain files tell.
-    pub fn head_commit(&self) -> Option<ObjectId> {
+    pub(crate) fn head_commit(&self) -> Option<ObjectId> {
         let plain = || {
             let mut text = read(&self.git_dir.join("HEAD"))?;
             if let Some(branch) = text.strip_prefix(b"ref:") {
@@ -241,22 +242,22 @@ impl Repo {
         remembered(&self.index, || Index::read(self))
     }
 
-    pub fn objects(&self) -> io::Result<Objects> {
+    pub(crate) fn objects(&self) -> io::Result<Objects> {
         Objects::open(&self.common_dir, self.settings()?.hash)
     }
 
     /// What git does to a tracked file's bytes on their way into a blob.
-    pub fn conversion(&self, path: &[u8]) -> Conversion {
+    pub(crate) fn conversion(&self, path: &[u8]) -> Conversion {
         self.attributes().conversion(path)
     }
 
     /// Whether [`Self::conversion`] can be anything but none.
-    pub fn may_convert(&self) -> bool {
+    pub(crate) fn may_convert(&self) -> bool {
         self.attributes().may_convert()
     }
 
     /// Whether [`Self::conversion`] can be a filter.
-    pub fn may_filter(&self) -> bool {
+    pub(crate) fn may_filter(&self) -> bool {
         self.attributes().may_filter()
     }
 
@@ -288,12 +289,12 @@ impl Repo {
 }
 
 /// As [`Repo::status`] for a folder without git, in which everything is untracked.
-pub fn status_without_git(root: &Path, query: &Query) -> Status {
+pub(crate) fn status_without_git(root: &Path, query: &Query) -> Status {
     status::of_plain_folder(root, query)
 }
 
 /// `root` and a path below it as git spells one.
-pub fn join(root: &Path, path: &[u8]) -> PathBuf {
+pub(crate) fn join(root: &Path, path: &[u8]) -> PathBuf {
     let mut joined = root.to_owned();
     let parts = path.split_str("/").filter(|part| !part.is_empty());
     joined.extend(parts.map(ByteSlice::to_os_str_lossy));
@@ -317,7 +318,7 @@ pub fn is_within(path: &[u8], folder: &[u8]) -> bool {
 }
 
 /// `name` inside `folder`, which is empty for the root.
-pub fn child(folder: &[u8], name: &[u8]) -> BString {
+pub(crate) fn child(folder: &[u8], name: &[u8]) -> BString {
     let slash: &[u8] = if folder.is_empty() { b"" } else { b"/" };
     [folder, slash, name].concat().into()
 }

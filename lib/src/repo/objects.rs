@@ -87,7 +87,7 @@ impl Objects {
         self.read_with_kind(id).map(|(_, bytes)| bytes)
     }
 
-    pub fn size(&self, id: ObjectId) -> Option<u64> {
+    pub(crate) fn size(&self, id: ObjectId) -> Option<u64> {
         (id.kind() == self.hash).then_some(())?;
         Some(self.store.try_header(&id).ok()??.size)
     }
@@ -156,7 +156,7 @@ impl Objects {
     }
 
     /// What a commit holds at each of these paths. Each tree on the way is read once.
-    pub fn files_in_commit(
+    pub(crate) fn files_in_commit(
         &self,
         commit: Option<ObjectId>,
         paths: &[&[u8]],
@@ -185,7 +185,7 @@ impl Objects {
     }
 
     /// The files in `folder` that differ, in git's order. `None` stands for no commit yet.
-    pub fn diff_commits(
+    pub(crate) fn diff_commits(
         &self,
         folder: &[u8],
         old: Option<ObjectId>,

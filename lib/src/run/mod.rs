@@ -15,7 +15,6 @@ use std::ffi::{c_char, c_int};
 pub use self::allocator::Arena;
 use self::arguments::Arguments;
 use self::input::Unreadable;
-pub use self::input::parse as parse_payload;
 use crate::environment::Environment;
 use crate::event::{Event, EventKind};
 use crate::events::guarding;

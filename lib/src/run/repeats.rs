@@ -30,7 +30,7 @@ pub fn is_repeat(world: &World, event: &Event, arguments: &Arguments) -> io::Res
             .map(|first| !first);
     }
     match source(world.host.unwrap_or_default(), arguments) {
-        Some(source) => world.dedupe_table()?.is_duplicate(&key, source, WINDOW),
+        Some(source) => world.dedupe_table()?.check_duplicate(&key, source, WINDOW),
         None => Ok(false),
     }
 }

@@ -33,15 +33,15 @@ impl GuardSettings {
         self.allow_project_reads == Some(true)
     }
 
-    pub fn discard_in_worktrees(&self) -> bool {
+    pub(crate) fn discard_in_worktrees(&self) -> bool {
         self.discard_in_worktrees == Some(true)
     }
 
-    pub fn protected(&self, bases: &Bases) -> PathMatcher {
+    pub(crate) fn protected(&self, bases: &Bases) -> PathMatcher {
         self.protected_paths.matcher(bases, Purpose::Protect)
     }
 
-    pub fn free(&self, bases: &Bases) -> PathMatcher {
+    pub(crate) fn free(&self, bases: &Bases) -> PathMatcher {
         self.free_paths.matcher(bases, Purpose::Free)
     }
 
@@ -236,7 +236,7 @@ impl<'de> Visitor<'de> for LevelsAt<'_> {
 
 /// A rule of the user's own. Every condition that it gives must hold.
 #[derive(Debug, Clone, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "WrittenRule"))]
 #[serde(try_from = "WrittenRule")]
 pub struct CustomRule {
     /// `custom.NAME`.

@@ -19,7 +19,7 @@ pub struct Loaded {
     /// Project values that have no effect until `tenter trust`.
     pub awaiting_trust: Vec<String>,
     /// The innermost project folder whose file names a workflow layout.
-    pub workflow_folder: Option<PathBuf>,
+    pub(crate) workflow_folder: Option<PathBuf>,
 }
 
 impl Loaded {

@@ -23,7 +23,7 @@ pub struct MemorySettings {
 
 impl MemorySettings {
     /// The longest prompt that is captured.
-    pub fn capture_bytes(&self) -> usize {
+    pub(crate) fn capture_bytes(&self) -> usize {
         self.capture_bytes.unwrap_or(CAPTURE_BYTES)
     }
 

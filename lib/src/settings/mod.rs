@@ -4,15 +4,15 @@ mod document;
 pub mod guard;
 mod load;
 pub mod memory;
-pub mod packages;
+pub(crate) mod packages;
 pub mod paths;
 mod problem;
-pub mod recovery;
+mod recovery;
 pub mod skills;
 #[cfg(test)]
 mod tests;
 pub mod trust;
-pub mod undo;
+mod undo;
 pub mod user_hooks;
 mod words;
 pub mod workflow;
@@ -22,7 +22,8 @@ use std::path::Path;
 use serde::Deserialize;
 
 use self::guard::GuardSettings;
-pub use self::load::{Loaded, USER_FILE, load, read_file, read_with_problems};
+pub(crate) use self::load::Loaded;
+pub use self::load::{USER_FILE, load, read_file, read_with_problems};
 use self::memory::MemorySettings;
 pub use self::problem::Problem;
 use self::recovery::RecoverySettings;
@@ -38,7 +39,7 @@ use crate::version::Version;
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The oldest Tenter that understands these settings.
-    pub min_version: Option<Version>,
+    pub(crate) min_version: Option<Version>,
     pub guard: GuardSettings,
     pub undo: UndoSettings,
     pub workflow: WorkflowSettings,

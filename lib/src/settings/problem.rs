@@ -68,7 +68,7 @@ impl Problem {
     }
 
     /// As it is shown, but without any sentence from the file.
-    pub fn for_model(&self) -> String {
+    pub(crate) fn for_model(&self) -> String {
         if !self.quotes_text {
             return self.to_string();
         }

@@ -21,17 +21,17 @@ impl RecoverySettings {
         self.enabled != Some(false)
     }
 
-    pub fn budget_tokens(&self) -> usize {
+    pub(crate) fn budget_tokens(&self) -> usize {
         self.budget_tokens.map_or(2_000, |tokens| tokens.0 as usize)
     }
 
     /// How long a checkpoint is offered.
-    pub fn lifetime(&self) -> Duration {
+    pub(crate) fn lifetime(&self) -> Duration {
         Duration::from_hours(24 * self.keep_days.map_or(14, |days| days.0.into()))
     }
 
     /// `None` when the warning is off.
-    pub fn warn_at_percent(&self) -> Option<u64> {
+    pub(crate) fn warn_at_percent(&self) -> Option<u64> {
         Some(self.warn_at_percent.map_or(80, |percent| percent.0.into()))
             .filter(|&percent| percent > 0)
     }

@@ -40,11 +40,11 @@ pub struct Requirement {
     pub skills: Vec<String>,
     /// Such as the skill that updates.
     #[serde(default)]
-    pub except: Vec<String>,
+    pub(crate) except: Vec<String>,
     pub needs: String,
     pub at_least: Version,
     /// Where the installed version is written.
-    pub version_file: Option<String>,
+    pub(crate) version_file: Option<String>,
     /// Only ever shown, never run.
     pub update: Option<String>,
 }
@@ -104,7 +104,7 @@ impl Section for SkillSettings {
 }
 
 /// Whether this can be a skill's name, which must be safe to repeat in a message and in a command.
-pub fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     let is_allowed = |c: char| c.is_alphanumeric() || "-_.:".contains(c);
     text.len() <= NAME_LIMIT
         && text.contains(char::is_alphanumeric)

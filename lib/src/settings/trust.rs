@@ -22,7 +22,7 @@ fn record_of(project: &Project) -> (String, String) {
 
 /// The lines accepted for the project's repository, in any of its worktrees.
 #[inline(never)]
-pub fn accepted(state: &Store, project: &Project) -> Vec<String> {
+pub(crate) fn accepted(state: &Store, project: &Project) -> Vec<String> {
     let (name, repository) = record_of(project);
     let trust = state.load::<Trust>(&name).ok().flatten();
     trust

@@ -22,7 +22,7 @@ impl UndoSettings {
         self.enabled != Some(false)
     }
 
-    pub fn max_file_bytes(&self) -> u64 {
+    pub(crate) fn max_file_bytes(&self) -> u64 {
         number(self.max_file_mb, 20) << 20
     }
 
@@ -30,7 +30,7 @@ impl UndoSettings {
         number(self.max_store_mb, 2000) << 20
     }
 
-    pub fn lifetime(&self) -> Duration {
+    pub(crate) fn lifetime(&self) -> Duration {
         Duration::from_hours(24 * number(self.keep_days, 7))
     }
 }

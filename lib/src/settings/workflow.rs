@@ -41,7 +41,7 @@ pub struct WorkflowSettings {
     pub lang: Option<Language>,
     dir: Option<Folder>,
     gate: Option<Gate>,
-    pub exempt: Vec<String>,
+    pub(crate) exempt: Vec<String>,
     /// Commands by file extensions or patterns.
     pub format: BTreeMap<String, String>,
     pub check: Vec<String>,
@@ -50,7 +50,7 @@ pub struct WorkflowSettings {
     min_rahs: Option<Percent>,
     min_dps: Option<Percent>,
     reviews: Option<bool>,
-    pub forbidden_terms: Vec<String>,
+    pub(crate) forbidden_terms: Vec<String>,
     /// The project's own file names a layout, as `tenter init` leaves it.
     #[serde(skip)]
     pub initialised: bool,
@@ -72,19 +72,19 @@ impl WorkflowSettings {
         self.check_timeout.map_or(DEFAULT_TIMEOUT, |limit| limit.0)
     }
 
-    pub fn max_blocks(&self) -> usize {
+    pub(crate) fn max_blocks(&self) -> usize {
         self.max_blocks.unwrap_or(DEFAULT_BLOCKS).into()
     }
 
-    pub fn min_rahs(&self) -> Option<u8> {
+    pub(crate) fn min_rahs(&self) -> Option<u8> {
         self.min_rahs.map(|percent| percent.0)
     }
 
-    pub fn min_dps(&self) -> Option<u8> {
+    pub(crate) fn min_dps(&self) -> Option<u8> {
         self.min_dps.map(|percent| percent.0)
     }
 
-    pub fn reviews(&self) -> bool {
+    pub(crate) fn reviews(&self) -> bool {
         self.reviews != Some(false)
     }
 }

@@ -29,7 +29,12 @@ struct Refusal {
 
 /// Gates the call and records the skill that it starts or ends. It comes after everything else
 /// that may stop the call.
-pub fn before_tool(event: &Event, world: &World, analysis: &Analysis, outcome: &mut Outcome) {
+pub(crate) fn before_tool(
+    event: &Event,
+    world: &World,
+    analysis: &Analysis,
+    outcome: &mut Outcome,
+) {
     let Some(call) = event.tool() else { return };
     let writes = &analysis.written_paths();
     if !writes.is_empty() {
@@ -65,7 +70,7 @@ pub fn before_tool(event: &Event, world: &World, analysis: &Analysis, outcome: &
 
 /// Records a skill that the user calls by name. A prompt is never rejected, so a refusal is only
 /// reported.
-pub fn on_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn on_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
     let Some(skill) = event
         .typed_prompt()
         .and_then(|prompt| name::in_prompt(prompt, world))
@@ -82,7 +87,7 @@ pub fn on_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
 }
 
 /// Ends the skills of a turn that is really over.
-pub fn on_stop(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn on_stop(event: &Event, world: &World, outcome: &mut Outcome) {
     let goes_on = matches!(&event.detail, Detail::Stop(stop) if stop.waiting);
     if !goes_on && !outcome.is_stopped() {
         outcome.attempt(
@@ -93,7 +98,7 @@ pub fn on_stop(event: &Event, world: &World, outcome: &mut Outcome) {
 }
 
 /// Records the skills that the session left open as aborted.
-pub fn on_session_end(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn on_session_end(event: &Event, world: &World, outcome: &mut Outcome) {
     outcome.attempt(
         "recording aborted skills",
         runs::abort_open(world, &event.session),

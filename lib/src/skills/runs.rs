@@ -20,7 +20,7 @@ pub const END: &str = "skill-end";
 pub const ABORT: &str = "skill-abort";
 
 /// The detail of an end that the skill did not report itself. It may still do so.
-pub const WITH_TURN: &str = "ended with its turn";
+pub(crate) const WITH_TURN: &str = "ended with its turn";
 
 const RUNS: &str = "skills/runs.json";
 /// In a session's state, so that the end of any other session need not read the runs.

@@ -53,7 +53,12 @@ impl DedupeTable {
 
     /// Whether this delivery is a duplicate: another source has sent the key, within `window`, more
     /// often than this one. An event from up to four sources then counts once, in any order.
-    pub fn is_duplicate(self, key: &[&str], source: u8, window: Duration) -> io::Result<bool> {
+    pub(crate) fn check_duplicate(
+        self,
+        key: &[&str],
+        source: u8,
+        window: Duration,
+    ) -> io::Result<bool> {
         let mut follows = false;
         self.change(key, window, |earlier, new| {
             let mut behind = earlier.map_or([0; SOURCES], |slot| slot.behind);
@@ -155,7 +160,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let is_new = |source: &&u8| {
                 let seen = at(&folder, 0);
-                !seen.is_duplicate(&["key"], **source, MINUTE).unwrap()
+                !seen.check_duplicate(&["key"], **source, MINUTE).unwrap()
             };
             assert_eq!(sources.iter().filter(is_new).count(), events, "{sources:?}");
         }

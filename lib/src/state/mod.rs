@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::dedupe_table::DedupeTable;
+pub(crate) use self::dedupe_table::DedupeTable;
 pub(crate) use self::expiry::SWEEP_BUDGET;
-pub use self::expiry::expire_sessions;
+pub(crate) use self::expiry::expire_sessions;
 use crate::files::{self, Access, Durability};
 use crate::json::Json;
 use crate::text::stable_hash;
@@ -139,7 +139,7 @@ impl Store {
     }
 
     /// The records that [`Store::append`] added, without any that do not read.
-    pub fn appended<T: DeserializeOwned>(&self, name: &str) -> io::Result<Vec<T>> {
+    pub(crate) fn appended<T: DeserializeOwned>(&self, name: &str) -> io::Result<Vec<T>> {
         let text = files::read_text(&self.path(name), SIZE_LIMIT)?.unwrap_or_default();
         let records = text
             .lines()
@@ -148,7 +148,7 @@ impl Store {
     }
 
     /// The newest such record that `is_wanted`.
-    pub fn last_appended<T: DeserializeOwned>(
+    pub(crate) fn last_appended<T: DeserializeOwned>(
         &self,
         name: &str,
         is_wanted: impl Fn(&T) -> bool,

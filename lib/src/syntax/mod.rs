@@ -1,16 +1,16 @@
 //! Parsers. Each accepts any text, goes on after a mistake, and knows nothing of rules.
 
 pub mod bash;
-pub mod cmd;
+pub(crate) mod cmd;
 mod cursor;
-pub mod escapes;
+pub(crate) mod escapes;
 pub mod powershell;
-pub mod script;
-pub mod sql;
-pub mod tree;
+pub(crate) mod script;
+pub(crate) mod sql;
+pub(crate) mod tree;
 
 /// How deeply constructs and shells may nest.
-pub const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 
 /// What a parser made of a text.
 #[derive(Debug)]
@@ -19,5 +19,5 @@ pub struct Parsed<T> {
     /// The real shell would report a syntax error. It may still run the lines before it.
     pub malformed: bool,
     /// Parsing stopped at [`MAX_DEPTH`], so the tree is not the whole text.
-    pub too_deep: bool,
+    pub(crate) too_deep: bool,
 }

@@ -12,7 +12,7 @@ pub struct Pipeline {
     pub stages: Vec<Command>,
     pub background: bool,
     /// It follows a `!`.
-    pub is_negated: bool,
+    pub(crate) is_negated: bool,
     /// From 1; 0 where it is not known.
     pub line: u32,
 }
@@ -75,7 +75,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn into_script(self) -> Script {
+    pub(crate) fn into_script(self) -> Script {
         let stages = vec![Command {
             kind: self,
             redirects: Vec::new(),
@@ -134,13 +134,13 @@ pub struct Parameter {
     pub name: String,
     pub index: Word,
     /// As in `${name:-operand}`; empty for none.
-    pub operator: &'static str,
-    pub operand: Word,
-    pub quoted: bool,
+    pub(crate) operator: &'static str,
+    pub(crate) operand: Word,
+    pub(crate) quoted: bool,
 }
 
 impl Part {
-    pub fn variable(name: &str, quoted: bool) -> Self {
+    pub(crate) fn variable(name: &str, quoted: bool) -> Self {
         Self::Parameter(Box::new(Parameter {
             name: name.into(),
             quoted,

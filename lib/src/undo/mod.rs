@@ -19,16 +19,16 @@ mod restore;
 mod store;
 mod sweep;
 
-pub use self::hooks::{
+pub(crate) use self::hooks::{
     CallChanges, after_call, at_stop, before_call, on_prompt, on_refusal, on_session_end,
     remove_expired,
 };
 pub use self::listing::{all_points, recorded_points};
-pub use self::not_kept::NotKept;
+pub(crate) use self::not_kept::NotKept;
 pub use self::plan::{Obstacle, Plan, Step};
 pub use self::point::{Call, Point};
-pub use self::restore::{Restored, restore};
-pub use self::store::{Store, Usage};
+pub use self::restore::restore;
+pub use self::store::Store;
 use crate::changes::FilePath;
 use crate::text::printable;
 use crate::world::World;

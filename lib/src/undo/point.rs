@@ -45,7 +45,7 @@ pub struct Point {
     /// Work trees that went with their repository.
     pub lost_repositories: Vec<FilePath>,
     /// Folders that existed before the call, and so stay when its files are removed.
-    pub earlier_folders: Vec<FilePath>,
+    pub(crate) earlier_folders: Vec<FilePath>,
     /// The first of the files and folders of which no copy was taken.
     pub left_out: Vec<LeftOut>,
     /// Another call ran at the same time, and may have made some of the changes.

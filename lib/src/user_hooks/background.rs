@@ -69,7 +69,7 @@ impl Task {
             let section = Section::new(&task.key, Rank::Important, text);
             context::defer(&world.session_state(&task.session)?, vec![section])?;
         }
-        if let Some(failure) = failure.filter(|it| it.is_setup_failure && !task.session.is_empty())
+        if let Some(failure) = failure.filter(|it| it.is_setup_problem && !task.session.is_empty())
         {
             unfinished::leave_notice(&task.key, &failure.ending, &task.session, &world)?;
         }

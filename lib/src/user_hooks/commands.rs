@@ -111,7 +111,7 @@ impl Command {
     }
 
     /// By the keys of `[[guard.custom]]`.
-    pub fn matches_custom(&self, rule: &CustomRule, regexes: &Regexes) -> bool {
+    pub(crate) fn matches_custom(&self, rule: &CustomRule, regexes: &Regexes) -> bool {
         let is_given = |wanted: &String| self.args.iter().any(|arg| is_argument(wanted, arg));
         let joined = || {
             let words = std::iter::once(&self.program).chain(&self.args);
@@ -125,7 +125,7 @@ impl Command {
     }
 
     /// The branch that `git switch` or `git checkout` goes to. `is_branch` tells one from a file.
-    pub fn branch_after(&self, is_branch: impl Fn(&str) -> bool) -> Option<&str> {
+    pub(crate) fn branch_after(&self, is_branch: impl Fn(&str) -> bool) -> Option<&str> {
         let args = without_global_options("git", &self.args);
         let (verb, args) = args.split_first().filter(|_| self.program == "git")?;
         if !matches!(verb.as_str(), "switch" | "checkout") || args.iter().any(|arg| arg == "--") {

@@ -63,13 +63,13 @@ impl<'a> Facts<'a> {
         Self { analysis, ..self }
     }
 
-    pub fn analyzing(self, analyze: &'a dyn Fn() -> Analysis) -> Self {
+    pub(crate) fn analyzing(self, analyze: &'a dyn Fn() -> Analysis) -> Self {
         let analyze = Some(analyze);
         Self { analyze, ..self }
     }
 
     /// How to learn what the call or the turn has changed on disk.
-    pub fn finding_changes(self, find: &'a dyn Fn() -> Vec<File>) -> Self {
+    pub(crate) fn finding_changes(self, find: &'a dyn Fn() -> Vec<File>) -> Self {
         let find_changes = Some(find);
         Self {
             find_changes,

@@ -28,7 +28,7 @@ pub fn key(entry: &Entry) -> String {
     key_at(&entry.place, &entry.summary())
 }
 
-pub fn key_at(place: &Place, what: &str) -> String {
+pub(crate) fn key_at(place: &Place, what: &str) -> String {
     let file = place.file.as_deref().map(|file| file.to_string_lossy());
     file_name(&[&file.unwrap_or_default(), what].concat())
 }

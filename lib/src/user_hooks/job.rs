@@ -13,7 +13,7 @@ use crate::process::{self, Options};
 use crate::text::shorten;
 
 /// Set for every command, so that an agent which one of them starts does not run them again.
-pub const INSIDE_RUN: &str = "TENTER_RUN";
+pub(crate) const INSIDE_RUN: &str = "TENTER_RUN";
 /// Bytes of file names for one start of a command. cmd takes a line of 8,191 characters.
 const BATCH_BYTES: usize = if cfg!(windows) { 5000 } else { 50_000 };
 const BATCH_FILES: usize = if cfg!(windows) { 200 } else { 1000 };
@@ -46,11 +46,11 @@ pub struct Job {
     /// Programs are looked for in the project first.
     pub uses_project_tools: bool,
     /// Also where a line has no `{file}`.
-    pub one_file_at_a_time: bool,
-    pub vars: Vec<(String, String)>,
+    pub(crate) one_file_at_a_time: bool,
+    pub(crate) vars: Vec<(String, String)>,
     pub input: String,
     pub timeout: Duration,
-    pub errors_apart: bool,
+    pub(crate) errors_apart: bool,
 }
 
 /// A folder to run in, and the files to pass there.
@@ -75,13 +75,13 @@ pub struct Failure {
     /// Such as `failed with exit code 1`.
     pub ending: String,
     /// It could not start, or did not end in time: the user has something to fix.
-    pub is_setup_failure: bool,
+    pub(crate) is_setup_problem: bool,
     pub output: String,
 }
 
 impl Job {
     /// One line, in one folder.
-    pub fn of_line(line: &str, folder: &Path, timeout: Duration) -> Self {
+    pub(crate) fn of_line(line: &str, folder: &Path, timeout: Duration) -> Self {
         let (folder, files) = (folder.to_owned(), Vec::new());
         Self {
             lines: vec![line.into()],
@@ -114,7 +114,7 @@ impl Job {
                         (self.command(expanded, &group.folder))
                             .and_then(|command| process::supervise(command, &options))
                     };
-                    let (ending, is_setup_failure, output) = match ran {
+                    let (ending, is_setup_problem, output) = match ran {
                         Ok(ran) if ran.succeeded() => {
                             report.output.push_str(&ran.output);
                             continue;
@@ -132,10 +132,10 @@ impl Job {
                     report.failures.push(Failure {
                         command,
                         ending,
-                        is_setup_failure,
+                        is_setup_problem,
                         output,
                     });
-                    if is_setup_failure {
+                    if is_setup_problem {
                         break 'groups;
                     }
                 }

@@ -25,14 +25,16 @@ mod unfinished;
 
 use std::time::Duration;
 
-pub use self::approval::{approval, approve};
-pub use self::checks::{Check, run_checks};
+pub use self::approval::approval;
+pub(crate) use self::approval::approve;
+pub(crate) use self::checks::Check;
+pub use self::checks::run_checks;
 pub use self::facts::Facts;
-pub use self::files::{File, edited_by_call};
+pub(crate) use self::files::{File, edited_by_call};
 pub use self::matching::{Match, all_matches};
-pub use self::rules::{finding, recorded_finding};
-pub use self::runs::Commands;
-pub use self::stop::{WorkflowChecks, at_stop};
+pub(crate) use self::rules::{finding, recorded_finding};
+pub(crate) use self::runs::Commands;
+pub(crate) use self::stop::{WorkflowChecks, at_stop};
 use crate::event::EventKind;
 use crate::outcome::Outcome;
 use crate::settings::Settings;
@@ -43,7 +45,7 @@ use crate::world::World;
 const HOOK_TIME: Duration = Duration::from_secs(570);
 
 /// For every event but a stop. `deny` and `ask` go with the guard: see [`finding`].
-pub fn on_event(facts: &Facts, outcome: &mut Outcome) -> Commands {
+pub(crate) fn on_event(facts: &Facts, outcome: &mut Outcome) -> Commands {
     let Facts { event, world, .. } = facts;
     let settings = world.settings();
     if event.typed_prompt().is_some() {
@@ -61,7 +63,7 @@ pub fn on_event(facts: &Facts, outcome: &mut Outcome) -> Commands {
 }
 
 /// Whether an entry asks what a call or a turn changed on disk.
-pub fn needs_changes(settings: &Settings) -> bool {
+pub(crate) fn needs_changes(settings: &Settings) -> bool {
     let mut entries = settings.rule.0.iter().chain(&settings.run.0);
     entries.any(|entry| {
         entry.on.contains(&Moment::Edited)

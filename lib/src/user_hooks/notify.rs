@@ -43,7 +43,7 @@ pub struct Delivery {
     pub job: Result<Job, String>,
 }
 
-pub fn note_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn note_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
     if world.settings().notify.is_on() {
         let turn = Turn {
             started: Some(world.env.now().as_millis()),
@@ -54,7 +54,7 @@ pub fn note_prompt(event: &Event, world: &World, outcome: &mut Outcome) {
 }
 
 /// After everything else that the event does: a stop that is blocked is not the end.
-pub fn on_event(event: &Event, world: &World, outcome: &mut Outcome) {
+pub(crate) fn on_event(event: &Event, world: &World, outcome: &mut Outcome) {
     let settings = &world.settings().notify;
     if !settings.is_on() || event.repeat || world.env.var(INSIDE_RUN).is_some() {
         return;

@@ -37,7 +37,7 @@ struct Pattern {
 
 impl Regexes {
     #[inline(never)]
-    pub fn is_found(&self, pattern: &str, haystack: &Haystack) -> bool {
+    pub(crate) fn is_found(&self, pattern: &str, haystack: &Haystack) -> bool {
         let mut known = self.known.borrow_mut();
         let Pattern { literals, compiled } =
             known.entry(pattern.into()).or_insert_with(|| Pattern {
@@ -56,7 +56,7 @@ impl Regexes {
             .is_some_and(|regex| regex.is_match(&haystack.text))
     }
 
-    pub fn take_failure(&self) -> bool {
+    pub(crate) fn take_failure(&self) -> bool {
         self.has_failed.take()
     }
 }

@@ -73,7 +73,7 @@ pub fn apply(facts: &Facts, outcome: &mut Outcome) -> Commands {
             let text = format!("Tenter ran this for the user's settings: {}", failures());
             outcome.tell_model(Section::new(&history::key(entry), Rank::Essential, text));
             // Nothing that the agent did is to blame, so the user may have to act.
-            if event.tool().is_none() && !report.failures.iter().any(|it| it.is_setup_failure) {
+            if event.tool().is_none() && !report.failures.iter().any(|it| it.is_setup_problem) {
                 messages::tell_user_of(entry, &report.failures[0].ending, facts, outcome);
             }
         }
@@ -197,7 +197,7 @@ pub fn start(found: &Match, run: &Run, facts: &Facts, outcome: &mut Outcome) -> 
     let result = failure.map_or("passed", |failure| &failure.ending);
     let note = format!("{id} {result} ({} ms)", report.took.as_millis());
     match failure {
-        Some(failure) if failure.is_setup_failure => {
+        Some(failure) if failure.is_setup_problem => {
             outcome.fail(note);
             messages::tell_user_of(entry, result, facts, outcome);
         }

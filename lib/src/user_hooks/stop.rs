@@ -77,9 +77,9 @@ pub fn at_stop(facts: &Facts, checks: &dyn Fn() -> WorkflowChecks, outcome: &mut
         objections.push((entry, runs::failures_of(entry, report, share, world)));
     }
     // The agent can seldom fix a missing program, and each hang costs its whole deadline.
-    let is_setup_failure =
-        |(_, report): &(_, Report)| report.failures.iter().any(|it| it.is_setup_failure);
-    let is_all_setup = failed.len() == objections.len() && failed.iter().all(is_setup_failure);
+    let is_setup_problem =
+        |(_, report): &(_, Report)| report.failures.iter().any(|it| it.is_setup_problem);
+    let is_all_setup = failed.len() == objections.len() && failed.iter().all(is_setup_problem);
     let most = world.settings().workflow.max_blocks();
     object(
         &objections,

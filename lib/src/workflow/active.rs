@@ -79,7 +79,7 @@ impl Active {
     }
 
     /// Whether the plan allows this file. A plan that lists no files, or only some, allows all.
-    pub fn expects(&self, path: &str) -> bool {
+    pub(crate) fn expects(&self, path: &str) -> bool {
         self.planned.is_empty()
             || self.files.layout().conventions().scope == Scope::Partial
             || self.planned.iter().any(|planned| covers(planned, path))
@@ -88,7 +88,7 @@ impl Active {
 
 /// A [`Focus`], in the form that is cached.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Overview {
+pub(crate) struct Overview {
     pub active: Option<Active>,
     pub is_guess: bool,
     pub sign: Option<Interest>,
@@ -114,11 +114,11 @@ struct Cached {
 }
 
 /// The active plan, from the cache if that is good.
-pub fn get(workflow: &Workflow) -> Option<Active> {
+pub(crate) fn get(workflow: &Workflow) -> Option<Active> {
     overview(workflow).active
 }
 
-pub fn overview(workflow: &Workflow) -> Overview {
+pub(crate) fn overview(workflow: &Workflow) -> Overview {
     let known = workflow
         .overview
         .take()
@@ -129,7 +129,7 @@ pub fn overview(workflow: &Workflow) -> Overview {
 }
 
 /// Reads the plans again, whatever was cached.
-pub fn refresh(workflow: &Workflow) -> Overview {
+pub(crate) fn refresh(workflow: &Workflow) -> Overview {
     let catalog = Catalog::scan(workflow);
     let focus = Focus::of(&catalog);
     let names: Vec<_> = focus.open.iter().map(|files| &*files.name).collect();

@@ -114,7 +114,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// The plan that a file belongs to.
-    pub fn owner(&self, path: &str) -> Option<&Files> {
+    pub(crate) fn owner(&self, path: &str) -> Option<&Files> {
         self.plans.iter().rfind(|files| files.has(path))
     }
 

@@ -31,7 +31,7 @@ pub enum Interest {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Mention {
+pub(crate) struct Mention {
     /// The plan's [`Files::records`].
     pub plan: String,
     pub sign: Interest,

@@ -13,7 +13,7 @@ mod claims;
 mod devlog;
 pub mod documents;
 pub mod focus;
-pub mod hooks;
+pub(crate) mod hooks;
 mod host_plan;
 pub mod layout;
 mod markdown;
@@ -105,7 +105,7 @@ impl<'a> Workflow<'a> {
         Some(Self::new(world, root, name, dir))
     }
 
-    pub fn in_session(self, id: &str) -> Self {
+    pub(crate) fn in_session(self, id: &str) -> Self {
         let main = self.main_worktree().unwrap_or(self.workspace);
         let session = Session::open(self.world, id, self.workspace.root, main.root);
         Self { session, ..self }

@@ -12,10 +12,10 @@ use crate::settings::paths::matches;
 const DOCUMENT_ENDINGS: [&str; 6] = ["md", "mdc", "markdown", "rst", "adoc", "txt"];
 const FIGURE_ENDINGS: [&str; 8] = ["", "png", "jpg", "jpeg", "gif", "svg", "pdf", "mmd"];
 /// Whether the usual file systems of the platform ignore letter case.
-pub const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+pub(crate) const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// What is left of `path` below `folder`: empty for the folder itself.
-pub fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+pub(crate) fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let (head, rest) = path.split_at_checked(folder.len())?;
     if head != folder && !(IGNORES_CASE && head.eq_ignore_ascii_case(folder)) {
         return None;
@@ -23,20 +23,20 @@ pub fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     rest.strip_prefix('/').or(rest.is_empty().then_some(rest))
 }
 
-pub fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-pub fn folder_of(path: &str) -> &str {
+pub(crate) fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-pub fn extension(path: &str) -> &str {
+pub(crate) fn extension(path: &str) -> &str {
     file_name(path).rsplit_once('.').map_or("", |(_, end)| end)
 }
 
 /// Tells source from the files that may be written without a plan.
-pub struct Sources<'a> {
+pub(crate) struct Sources<'a> {
     workflow: &'a Workflow<'a>,
     repo: OnceCell<Option<Repo>>,
 }

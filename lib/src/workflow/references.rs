@@ -47,11 +47,11 @@ pub struct Reference {
     /// The first and the last number of a range: `2.1` is `[2, 1]`.
     pub from: Vec<u32>,
     pub to: Vec<u32>,
-    pub is_excluded: bool,
+    pub(crate) is_excluded: bool,
 }
 
 impl Reference {
-    pub fn to_task(task: &Task) -> Option<Self> {
+    pub(crate) fn to_task(task: &Task) -> Option<Self> {
         let number = numbers(own_number(task)?)?;
         Some(Self {
             kind: Kind::Task,
@@ -62,7 +62,7 @@ impl Reference {
     }
 
     /// Whether the reference covers the task. "Task 2" covers 2.1.
-    pub fn covers(&self, task: &Task) -> bool {
+    pub(crate) fn covers(&self, task: &Task) -> bool {
         let own = match self.kind {
             Kind::All => return true,
             Kind::Next => None,

@@ -42,10 +42,10 @@ pub struct Change {
     pub commit: String,
     /// The call made the file.
     #[serde(default)]
-    pub is_new: bool,
+    pub(crate) is_new: bool,
     /// The gate was paused, so it needs no plan.
     #[serde(default)]
-    pub is_waived: bool,
+    pub(crate) is_waived: bool,
 }
 
 /// A stop that did not pass.
@@ -144,7 +144,7 @@ impl Session {
         }
     }
 
-    pub fn intents(&self) -> List<'_, Intent> {
+    pub(crate) fn intents(&self) -> List<'_, Intent> {
         self.list("intents")
     }
 
@@ -152,12 +152,12 @@ impl Session {
         self.list("changes")
     }
 
-    pub fn judged(&self) -> List<'_, Judged> {
+    pub(crate) fn judged(&self) -> List<'_, Judged> {
         self.list("judged")
     }
 
     /// The hash of each block since the user's last prompt.
-    pub fn blocks(&self) -> List<'_, u64> {
+    pub(crate) fn blocks(&self) -> List<'_, u64> {
         self.list_of(&self.repository, "blocks")
     }
 
@@ -166,25 +166,25 @@ impl Session {
         self.list("templates")
     }
 
-    pub fn delegations(&self) -> List<'_, Delegation> {
+    pub(crate) fn delegations(&self) -> List<'_, Delegation> {
         self.list("delegations")
     }
 
-    pub fn host_tasks(&self) -> List<'_, HostTask> {
+    pub(crate) fn host_tasks(&self) -> List<'_, HostTask> {
         self.list_of(&self.repository, "tasks")
     }
 
     /// The last one counts.
-    pub fn host_plans(&self) -> List<'_, HostPlan> {
+    pub(crate) fn host_plans(&self) -> List<'_, HostPlan> {
         self.list_of(&self.repository, "accepted")
     }
 
     /// The linked worktrees in which it has changed source.
-    pub fn worktrees(&self) -> List<'_, PathBuf> {
+    pub(crate) fn worktrees(&self) -> List<'_, PathBuf> {
         self.list_of(&self.repository, "worktrees")
     }
 
-    pub fn mentions(&self) -> List<'_, Mention> {
+    pub(crate) fn mentions(&self) -> List<'_, Mention> {
         self.list_of(&self.repository, "mentions")
     }
 

@@ -34,11 +34,11 @@ impl Prompt {
         &self.0
     }
 
-    pub fn asks_for_development(&self) -> bool {
+    pub(crate) fn asks_for_development(&self) -> bool {
         self.has_one_of(DEVELOPMENT)
     }
 
-    pub fn asks_for_acceptance(&self) -> bool {
+    pub(crate) fn asks_for_acceptance(&self) -> bool {
         self.has_one_of(ACCEPTANCE)
     }
 
@@ -52,7 +52,7 @@ impl Prompt {
 
     /// The actions of a project's rows `| P0 | word / word | action |` that match, the most
     /// urgent first. `None` if it has no such rows.
-    pub fn own_advice(&self, vocabulary: &str) -> Option<Vec<String>> {
+    pub(crate) fn own_advice(&self, vocabulary: &str) -> Option<Vec<String>> {
         let markdown = Markdown::parse(&vocabulary.replace("\\|", "\u{1}"));
         let rows = markdown
             .lines

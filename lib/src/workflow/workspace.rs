@@ -37,7 +37,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Git's folder for this work tree.
-    pub fn git_dir(self) -> Option<PathBuf> {
+    pub(crate) fn git_dir(self) -> Option<PathBuf> {
         let mut places = self
             .root
             .ancestors()
@@ -68,7 +68,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// When a file was last written, in a form that sorts as time does.
-    pub fn written_at(self, relative: &str) -> Option<String> {
+    pub(crate) fn written_at(self, relative: &str) -> Option<String> {
         let metadata = fs::metadata(self.path(relative)).ok()?;
         Some(crate::time::stamp(stamp::modified_at(&metadata)))
     }
@@ -88,12 +88,12 @@ impl<'a> Workspace<'a> {
     }
 
     /// The paths of the files in a folder, sorted.
-    pub fn files_in(self, folder: &str) -> Vec<String> {
+    pub(crate) fn files_in(self, folder: &str) -> Vec<String> {
         self.paths_in(folder, false)
     }
 
     /// The paths of the folders in a folder, sorted.
-    pub fn folders_in(self, folder: &str) -> Vec<String> {
+    pub(crate) fn folders_in(self, folder: &str) -> Vec<String> {
         self.paths_in(folder, true)
     }
 

@@ -37,7 +37,7 @@ pub struct Format {
     /// Whether a checkpoint can be made from it, or only a list of commands.
     has_session: bool,
     /// Whether changes to the task list can be read from it.
-    pub has_tasks: bool,
+    pub(crate) has_tasks: bool,
     read: fn(&Transcript, Purpose, Visit) -> io::Result<()>,
     /// Whether a line is bookkeeping, which even an idle session has.
     is_bookkeeping: fn(Json) -> bool,
@@ -50,7 +50,7 @@ pub struct Format {
 }
 
 /// `None` for a host whose transcript gives no checkpoint.
-pub fn format_of(host: &str) -> Option<&'static Format> {
+pub(crate) fn format_of(host: &str) -> Option<&'static Format> {
     FORMATS
         .iter()
         .copied()
@@ -116,7 +116,7 @@ impl Transcript {
         })
     }
 
-    pub fn last_usage(&self) -> io::Result<Option<Usage>> {
+    pub(crate) fn last_usage(&self) -> io::Result<Option<Usage>> {
         let mut usage = None;
         for reach in USAGE_SEARCH_BYTES {
             let tail = self.length.saturating_sub(reach)..self.length;
@@ -132,7 +132,11 @@ impl Transcript {
 
     /// The conversation's lines from an offset on, in the host's own shape.
     /// Context that hooks injected is no part of it.
-    pub fn conversation(&self, from: u64, visit: &mut dyn FnMut(u64, Value)) -> io::Result<()> {
+    pub(crate) fn conversation(
+        &self,
+        from: u64,
+        visit: &mut dyn FnMut(u64, Value),
+    ) -> io::Result<()> {
         self.lines(from..self.length, &mut |offset, line| {
             if let Some(record) = (self.format.conversation)(line) {
                 visit(offset, record);

@@ -6,8 +6,6 @@ pub mod copy;
 mod find;
 mod scaffolds;
 
-pub use changes::set_permissions;
-
 use super::table::{Program, program};
 
 pub const PROGRAMS: &[Program] = &[

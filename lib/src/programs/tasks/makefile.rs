@@ -13,10 +13,10 @@ pub struct Makefile {
 
 pub struct Rule {
     pub targets: Vec<String>,
-    pub prerequisites: Vec<String>,
+    pub(crate) prerequisites: Vec<String>,
     pub file: String,
     /// Each command, not yet expanded, with its line.
-    pub recipe: Vec<(String, u32)>,
+    pub(crate) recipe: Vec<(String, u32)>,
 }
 
 /// Values as written. Those from the command line cannot be changed by the file.

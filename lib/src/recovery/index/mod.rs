@@ -59,7 +59,7 @@ impl<'a> SessionIndex<'a> {
 
     /// Adds the session to the index, so that it can be found even if it is killed without any
     /// event.
-    pub fn register(&self, origin: &Origin) -> io::Result<()> {
+    pub(crate) fn register(&self, origin: &Origin) -> io::Result<()> {
         self.store
             .folder(SESSIONS)
             .save(&entry_name(&origin.session), origin, Durability::Cached)
@@ -75,7 +75,7 @@ impl<'a> SessionIndex<'a> {
     }
 
     /// Stops offering the work once the new session has had a prompt.
-    pub fn mark_handed_over(&self, session: &str, new_session: &str) -> io::Result<()> {
+    pub(crate) fn mark_handed_over(&self, session: &str, new_session: &str) -> io::Result<()> {
         self.unmark(session)?;
         self.origin_of(session)?.map_or(Ok(()), |origin| {
             self.register(&Origin {
@@ -85,7 +85,7 @@ impl<'a> SessionIndex<'a> {
         })
     }
 
-    pub fn origin_of(&self, session: &str) -> io::Result<Option<Origin>> {
+    pub(crate) fn origin_of(&self, session: &str) -> io::Result<Option<Origin>> {
         self.store.folder(SESSIONS).load(&entry_name(session))
     }
 
@@ -139,14 +139,14 @@ impl<'a> SessionIndex<'a> {
         self.take_fresh(HANDOFF, HANDOFF_LIFETIME)
     }
 
-    pub fn mark_unfinished(&self, session: &str) -> io::Result<()> {
+    pub(crate) fn mark_unfinished(&self, session: &str) -> io::Result<()> {
         // Remove first: replacing a file is slower, and this is only a hint.
         self.store.remove(UNFINISHED)?;
         self.store.save(UNFINISHED, &session, Durability::Cached)
     }
 
     /// The session that left work unfinished, if nobody has heard of it yet. It is given once.
-    pub fn take_unfinished(&self) -> io::Result<Option<Checkpoint>> {
+    pub(crate) fn take_unfinished(&self) -> io::Result<Option<Checkpoint>> {
         let lifetime = self.world.settings().recovery.lifetime();
         let marked = self.take_fresh::<String>(UNFINISHED, lifetime)?;
         let listed = marked
@@ -157,7 +157,7 @@ impl<'a> SessionIndex<'a> {
             .and_then(|listed| listed.saved.ok()?))
     }
 
-    pub fn unmark(&self, session: &str) -> io::Result<()> {
+    pub(crate) fn unmark(&self, session: &str) -> io::Result<()> {
         if self.store.load::<String>(UNFINISHED)?.as_deref() == Some(session) {
             self.store.remove(UNFINISHED)?;
         }
@@ -165,7 +165,7 @@ impl<'a> SessionIndex<'a> {
     }
 
     /// Withdraws the session's handoff and unfinished mark, because it has been resumed.
-    pub fn withdraw(&self, session: &str) -> io::Result<()> {
+    pub(crate) fn withdraw(&self, session: &str) -> io::Result<()> {
         self.unmark(session)?;
         if self
             .handoff()?
@@ -238,7 +238,7 @@ impl IndexedSession {
         &self.session.origin.session
     }
 
-    pub fn taken_by(&self) -> Option<&str> {
+    pub(crate) fn taken_by(&self) -> Option<&str> {
         self.session.origin.taken_by.as_deref()
     }
 

@@ -11,7 +11,7 @@ const LONGEST_LIFETIME: Duration = Duration::from_hours(30 * 24);
 impl SessionIndex<'_> {
     /// Removes this project's expired sessions, and any project's that are older than the longest
     /// lifetime. Runs at most once a day.
-    pub fn sweep(&self) -> io::Result<()> {
+    pub(crate) fn sweep(&self) -> io::Result<()> {
         let key = self.store.path("");
         if !self.world.dedupe_table()?.first_time(
             &["expire checkpoints", &key.to_string_lossy()],

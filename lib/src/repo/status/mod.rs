@@ -54,7 +54,7 @@ pub struct TrackedOnlyFolders<'a> {
     pub known: &'a [u64],
     /// A moment ago, in nanoseconds since the epoch. A folder that changed later could change again
     /// within the same tick of its clock.
-    pub trusted_before: i64,
+    pub(crate) trusted_before: i64,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -79,9 +79,9 @@ pub struct Status {
     pub unreadable: Vec<BString>,
     /// Ignored folders whose untracked files the query left out.
     pub left_out: Vec<BString>,
-    pub empty_folders: Vec<BString>,
+    pub(crate) empty_folders: Vec<BString>,
     /// For the next query's [`TrackedOnlyFolders`]. Sorted.
-    pub tracked_only_folders: Vec<u64>,
+    pub(crate) tracked_only_folders: Vec<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

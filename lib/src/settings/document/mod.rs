@@ -28,11 +28,11 @@ pub struct Mistake {
     /// The keys that lead to it, as far as they can be read. Empty if even the table is unknown.
     pub keys: Vec<String>,
     /// The keys of a table that was left out whole.
-    pub inner_keys: Vec<String>,
+    pub(crate) inner_keys: Vec<String>,
     pub kind: Kind,
     pub cause: String,
     /// The cause may repeat more of the file than single words.
-    pub quotes_text: bool,
+    pub(crate) quotes_text: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -14,7 +14,7 @@ const MOST_ENTRIES: usize = 200_000;
 #[derive(Debug, Clone)]
 pub struct Glob {
     pub text: String,
-    pub ignores_case: bool,
+    pub(crate) ignores_case: bool,
 }
 
 /// How far a path leads into a pattern.
@@ -26,7 +26,7 @@ pub struct Progress {
 }
 
 impl Glob {
-    pub fn follow(&self, path: &str) -> Progress {
+    pub(crate) fn follow(&self, path: &str) -> Progress {
         let parts: Vec<_> = pieces(&self.text, b'/').collect();
         // Which parts could come next. One past the last is a match.
         let mut next = vec![false; parts.len() + 1];
@@ -57,7 +57,7 @@ impl Glob {
     }
 
     /// False if a search of the disk has shown that nothing matches.
-    pub fn may_exist(&self) -> bool {
+    pub(crate) fn may_exist(&self) -> bool {
         let wildcard = self.text.find(['*', '?', '[', '\\']);
         let Some(slash) = wildcard.and_then(|at| self.text[..at].rfind('/')) else {
             return Path::new(&self.text).symlink_metadata().is_ok();

@@ -18,7 +18,7 @@ pub struct List(pub Vec<Line>);
 pub struct Line {
     pub glob: Glob,
     /// It began with `!`.
-    pub is_exception: bool,
+    pub(crate) is_exception: bool,
 }
 
 impl PathMatcher {
@@ -71,7 +71,7 @@ impl List {
 
     /// Whether the list matches `path`. As in git, a `!` cannot except something inside a protected
     /// folder; in other lists it can.
-    pub fn covers(&self, path: &str, purpose: Purpose) -> bool {
+    pub(crate) fn covers(&self, path: &str, purpose: Purpose) -> bool {
         // By depth: whether the last line that matches there includes it.
         let mut verdicts = std::collections::BTreeMap::new();
         for line in &self.0 {

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
 use self::matcher::List;
-pub use self::matcher::PathMatcher;
+pub(crate) use self::matcher::PathMatcher;
 use crate::environment::Environment;
 
 /// What a list's entries are relative to. Paths are absolute and `/`-separated, in the
@@ -24,7 +24,7 @@ pub struct Bases<'a> {
 
 /// Where an entry can be read in two ways, the list's purpose picks the safe one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     Protect,
     Free,
 }
@@ -55,13 +55,13 @@ impl PathPatterns {
         self.0.extend(other.0);
     }
 
-    pub fn set_folder(&mut self, folder: Option<&Path>) {
+    pub(crate) fn set_folder(&mut self, folder: Option<&Path>) {
         for written in &mut self.0 {
             written.folder = folder.map(|folder| folder.to_string_lossy().into_owned());
         }
     }
 
-    pub fn matcher(&self, bases: &Bases, purpose: Purpose) -> PathMatcher {
+    pub(crate) fn matcher(&self, bases: &Bases, purpose: Purpose) -> PathMatcher {
         let list = |written: &Written| {
             let folder = written.folder.as_deref().unwrap_or(bases.project);
             List(spelling::lines(&written.entries, folder, bases, purpose))
@@ -137,7 +137,7 @@ impl TryFrom<String> for Entry {
 }
 
 /// Whether a list matches `path` or a folder above it. Both are relative to one folder.
-pub fn matches(patterns: &[String], path: &str) -> bool {
+pub(crate) fn matches(patterns: &[String], path: &str) -> bool {
     let lines = patterns
         .iter()
         .flat_map(|entry| spelling::relative_lines(entry));

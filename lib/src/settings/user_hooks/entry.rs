@@ -211,7 +211,7 @@ impl Entry {
 }
 
 impl Conditions {
-    pub fn is_about_files(&self) -> bool {
+    pub(crate) fn is_about_files(&self) -> bool {
         !self.files.is_empty() || self.new.is_some()
     }
 

@@ -8,10 +8,10 @@ pub(super) mod written;
 
 use serde::{Deserialize, Deserializer};
 
-pub use self::entry::{
-    Action, Conditions, Entry, Moment, OtherKey, Output, Place, Run, Source, Verb, Worktree,
-};
-pub use self::notify::{Channel, NotifySettings, Trigger};
+pub use self::entry::{Action, Entry, Moment, OtherKey, Place, Verb};
+pub(crate) use self::entry::{Conditions, Output, Run, Source, Worktree};
+pub(crate) use self::notify::NotifySettings;
+pub use self::notify::{Channel, Trigger};
 use self::written::{CheckedRule, CheckedRun};
 use super::guard::CustomRule;
 use super::workflow::WorkflowSettings;

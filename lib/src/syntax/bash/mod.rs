@@ -6,7 +6,7 @@ mod tokens;
 mod words;
 
 use redirects::Document;
-pub use tokens::tokens;
+pub(crate) use tokens::tokens;
 
 use super::Parsed;
 use super::cursor::{Cursor, is_name_byte};

@@ -4,7 +4,7 @@ mod command;
 mod expression;
 mod tree;
 
-pub use tree::{Member, Node};
+pub(crate) use tree::{Member, Node};
 
 use super::Parsed;
 use super::cursor::Cursor;

@@ -12,8 +12,9 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 pub use self::decisions::{approve, close};
+pub(crate) use self::request::command;
+pub use self::request::quoted_name;
 pub(crate) use self::request::request_in;
-pub use self::request::{command, quoted_name};
 use super::Workflow;
 use super::plan::{Document, Files, Plan, Role};
 use super::workspace::Workspace;
@@ -32,7 +33,7 @@ pub struct Approvals {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub closed: Option<Closing>,
     #[serde(skip)]
-    pub is_on_disk: bool,
+    pub(crate) is_on_disk: bool,
     /// This worktree has no file of its own.
     #[serde(skip)]
     is_in_main_checkout: bool,
@@ -68,7 +69,7 @@ pub struct ApprovedTask {
 pub struct Closing {
     pub at: String,
     /// It passed every check, rather than being closed by hand.
-    pub accepted: bool,
+    pub(crate) accepted: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,7 +140,7 @@ impl Approvals {
         approvals
     }
 
-    pub fn latest(&self) -> Option<&Approval> {
+    pub(crate) fn latest(&self) -> Option<&Approval> {
         self.given.last()
     }
 
@@ -206,7 +207,7 @@ impl Approvals {
 }
 
 /// Why an approval would be refused whatever its code, to be said instead of the command.
-pub fn obstacle(plan: &Plan) -> Option<String> {
+pub(crate) fn obstacle(plan: &Plan) -> Option<String> {
     let fault = plan.approvals.fault.clone().or_else(|| unreadable(plan))?;
     Some(fault + "; mend that before an approval")
 }

@@ -85,7 +85,7 @@ impl<'a> AuditLog<'a> {
     }
 
     /// Records a decision, which is committed together with all that led to it.
-    pub fn publish_with(&self, mut record: Record) -> io::Result<()> {
+    pub(crate) fn publish_with(&self, mut record: Record) -> io::Result<()> {
         if !self.is_committed() {
             return self
                 .private_path()

@@ -11,7 +11,7 @@ use crate::event::Event;
 use crate::text::{shorten, without_bom};
 
 const FORMAT_VERSION: u32 = 1;
-pub const ID_PREFIX: &str = "op-";
+pub(crate) const ID_PREFIX: &str = "op-";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -102,7 +102,7 @@ impl Record {
     }
 
     /// A command that failed may still have written.
-    pub fn changed_source(&self) -> bool {
+    pub(crate) fn changed_source(&self) -> bool {
         self.source && (!self.failed || self.before != self.after)
     }
 }
@@ -129,7 +129,7 @@ impl Audit {
     }
 
     /// The source files that were changed, each with its latest record.
-    pub fn changed_sources(&self) -> Vec<&Record> {
+    pub(crate) fn changed_sources(&self) -> Vec<&Record> {
         let mut latest: Vec<&Record> = Vec::new();
         for record in self.records.iter().filter(|record| record.changed_source()) {
             match latest.binary_search_by(|known| known.file.cmp(&record.file)) {
@@ -141,7 +141,7 @@ impl Audit {
     }
 
     /// The numbers of the tasks that were completed with the host's task tool.
-    pub fn completed_tasks(&self) -> Vec<String> {
+    pub(crate) fn completed_tasks(&self) -> Vec<String> {
         let completions = self
             .records
             .iter()

@@ -3,7 +3,7 @@
 mod kinds;
 mod schema;
 
-pub use self::kinds::{ADD_KINDS, Kind, VIBE_KINDS};
+pub(crate) use self::kinds::{ADD_KINDS, Kind, VIBE_KINDS};
 use self::schema::Schema;
 use super::Workflow;
 use super::layout::Layout;

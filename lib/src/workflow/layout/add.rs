@@ -17,7 +17,7 @@ use crate::workflow::workspace::Workspace;
 const FOLDERS: [&str; 6] = [
     ".claude", ".qoder", ".vscode", ".trae", ".codex", NEW_FOLDER,
 ];
-pub const NEW_FOLDER: &str = ".add";
+pub(crate) const NEW_FOLDER: &str = ".add";
 const PARTS: [&str; 6] = [
     "plans",
     "specs",
@@ -26,7 +26,7 @@ const PARTS: [&str; 6] = [
     "reports",
     "vocabulary",
 ];
-pub const VOCABULARY: &str = "vocabulary/add-governance-vocabulary.md";
+pub(crate) const VOCABULARY: &str = "vocabulary/add-governance-vocabulary.md";
 /// What only add-coder leaves in one of those folders. `tenter init` writes none of them.
 const ADD_CODER_TRACES: [&str; 4] = [
     VOCABULARY,
@@ -260,7 +260,7 @@ pub fn has_add_coder(root: &Path) -> bool {
 }
 
 /// add-coder may install itself in several hosts' folders. The one with the most plans is in use.
-pub fn folder_in_use(root: &Path) -> Option<&'static str> {
+pub(crate) fn folder_in_use(root: &Path) -> Option<&'static str> {
     let signs = [
         "plans/index.md",
         VOCABULARY,

@@ -4,7 +4,7 @@
 pub mod add;
 mod host;
 mod kiro;
-pub mod openspec;
+pub(crate) mod openspec;
 mod spec_kit;
 mod superpowers;
 pub mod vibe;
@@ -143,7 +143,7 @@ pub struct Conventions {
     /// Completes "Before changing source, …".
     pub how_to_plan: &'static str,
     /// The commands by which a user tells the agent to carry a plan out, with `-` between words.
-    pub apply_commands: &'static [&'static str],
+    pub(crate) apply_commands: &'static [&'static str],
 }
 
 /// What a plan's list of files means.
@@ -162,7 +162,7 @@ pub struct Scan {
     /// Oldest first.
     pub plans: Vec<Files>,
     /// The folders in which the next plan would appear, and the files that point to one.
-    pub watched: Vec<String>,
+    pub(crate) watched: Vec<String>,
 }
 
 pub struct Pointer {

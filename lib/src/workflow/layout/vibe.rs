@@ -10,7 +10,7 @@ use crate::workflow::plan::names::{strip_ending, subject};
 use crate::workflow::plan::{Files, Plan, Role, Task, grouped_tasks};
 use crate::workflow::workspace::Workspace;
 
-pub const FOLDER: &str = ".vibe";
+pub(crate) const FOLDER: &str = ".vibe";
 pub const PLANS: &str = "docs/plans";
 /// Its keys are not documented, so it is searched for documents' names.
 const SESSION: &str = ".vibe/session.yml";

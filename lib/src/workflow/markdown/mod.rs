@@ -46,15 +46,15 @@ pub struct Line {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Mark {
     /// `[-]` or `[~]`.
-    pub is_started: bool,
+    pub(crate) is_started: bool,
     /// `[ ]*`, which is optional in Kiro.
-    pub is_starred: bool,
+    pub(crate) is_starred: bool,
     /// `⬜` or `✅` rather than brackets.
-    pub is_glyph: bool,
+    pub(crate) is_glyph: bool,
 }
 
 impl Line {
-    pub fn is_heading(&self) -> bool {
+    pub(crate) fn is_heading(&self) -> bool {
         matches!(self.kind, Kind::Heading(_))
     }
 }

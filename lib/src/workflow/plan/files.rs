@@ -59,7 +59,7 @@ impl Files {
     }
 
     /// A plan of another tool, at `place` below that tool's folder of plans.
-    pub fn of_tool(layout: LayoutName, name: &str, place: &str) -> Self {
+    pub(crate) fn of_tool(layout: LayoutName, name: &str, place: &str) -> Self {
         let mut above = folder_of(place).split('/');
         Self {
             is_archived: above.any(|folder| ARCHIVES.contains(&&*letters(folder))),
@@ -73,7 +73,7 @@ impl Files {
 
     /// A plan of another tool that has a folder of its own. It is named by its path below `top`,
     /// without any folder of archives.
-    pub fn in_folder(
+    pub(crate) fn in_folder(
         layout: LayoutName,
         top: &str,
         folder: String,
@@ -131,7 +131,7 @@ impl Files {
     }
 
     /// Those that exist, without the devlog.
-    pub fn load_documents(&self, workspace: Workspace) -> Vec<Document> {
+    pub(crate) fn load_documents(&self, workspace: Workspace) -> Vec<Document> {
         let listed = self.documents.iter();
         let present = listed.filter(|(role, path)| *role != Role::Devlog && workspace.has(path));
         present

@@ -12,9 +12,9 @@ pub struct TaskGroup {
     pub title: String,
     pub line: usize,
     /// The line numbers of its boxes.
-    pub boxes: Vec<usize>,
+    pub(crate) boxes: Vec<usize>,
     /// It has boxes, and none that must be ticked is open.
-    pub ticked: bool,
+    pub(crate) ticked: bool,
     pub files: Vec<String>,
     /// All its text, folded.
     pub body: String,
@@ -22,7 +22,7 @@ pub struct TaskGroup {
 
 impl TaskGroup {
     /// Whether a title says the same, whatever its number and punctuation.
-    pub fn is_worded_as(&self, title: &str) -> bool {
+    pub(crate) fn is_worded_as(&self, title: &str) -> bool {
         wording(&self.title) == wording(title)
     }
 }

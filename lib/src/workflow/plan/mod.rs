@@ -2,8 +2,8 @@
 
 mod files;
 mod groups;
-pub mod names;
-pub mod scope;
+pub(crate) mod names;
+pub(crate) mod scope;
 mod spelling;
 pub mod steps;
 mod task;
@@ -11,11 +11,11 @@ mod task;
 use serde::{Deserialize, Serialize};
 
 pub use self::files::Files;
-pub use self::groups::{TaskGroup, groups_in, wording};
-pub use self::scope::{Planned, covers};
-pub use self::steps::Position;
+pub(crate) use self::groups::{TaskGroup, groups_in, wording};
+pub(crate) use self::scope::{Planned, covers};
+pub(crate) use self::steps::Position;
 pub(super) use self::task::boxes_in;
-pub use self::task::{Task, grouped_tasks, listed_tasks};
+pub(crate) use self::task::{Task, grouped_tasks, listed_tasks};
 use super::Workflow;
 use super::approval::{ApprovalStatus, Approvals};
 use super::audit::AuditLog;
@@ -41,7 +41,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub const COUNT: usize = Self::Devlog as usize + 1;
+    pub(crate) const COUNT: usize = Self::Devlog as usize + 1;
 }
 
 pub struct Document {
@@ -52,7 +52,7 @@ pub struct Document {
     /// Why it could not be read.
     pub fault: Option<String>,
     /// It was found by a link in another of the plan's documents.
-    pub is_linked: bool,
+    pub(crate) is_linked: bool,
 }
 
 impl Document {
@@ -83,7 +83,7 @@ pub struct TaskCount {
     pub total: usize,
     /// The optional ones included.
     pub open: usize,
-    pub optional_open: usize,
+    pub(crate) optional_open: usize,
 }
 
 impl TaskCount {
@@ -123,7 +123,7 @@ impl Plan {
     }
 
     /// Whether the host's task list can complete this task.
-    pub fn is_tracked_elsewhere(&self, task: &Task) -> bool {
+    pub(crate) fn is_tracked_elsewhere(&self, task: &Task) -> bool {
         task.group.is_some() && !(task.is_box && self.conventions().ticks_boxes)
     }
 
@@ -168,7 +168,7 @@ impl Plan {
             .unwrap_or_default()
     }
 
-    pub fn is_done(&self, group: &TaskGroup) -> bool {
+    pub(crate) fn is_done(&self, group: &TaskGroup) -> bool {
         let own = || {
             self.tasks
                 .iter()
@@ -190,7 +190,7 @@ impl Plan {
     }
 
     /// The first open task that has no parts.
-    pub fn next_task(&self) -> Option<&Task> {
+    pub(crate) fn next_task(&self) -> Option<&Task> {
         let is_leaf = |index: usize| {
             self.tasks
                 .get(index + 1)
@@ -242,7 +242,7 @@ impl Plan {
     }
 
     /// The files that the plan says it will touch.
-    pub fn planned(&self, workspace: Workspace) -> Vec<Planned> {
+    pub(crate) fn planned(&self, workspace: Workspace) -> Vec<Planned> {
         self.files.layout().planned(workspace, self)
     }
 

@@ -19,7 +19,7 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn is_at_run_time(self) -> bool {
+    pub(crate) fn is_at_run_time(self) -> bool {
         self.step == Some(RUNTIME)
     }
 }
@@ -37,7 +37,7 @@ pub(in crate::workflow) fn position_of(document: &Document, line: &Line) -> Posi
 }
 
 /// The first step and the first round with an open box.
-pub fn current(plan: &Plan) -> Position {
+pub(crate) fn current(plan: &Plan) -> Position {
     Position {
         step: plan.open().find_map(|task| task.position.step),
         round: plan.open().filter_map(|task| task.position.round).min(),
@@ -45,7 +45,7 @@ pub fn current(plan: &Plan) -> Position {
 }
 
 /// The heading of the current step.
-pub fn current_title(plan: &Plan) -> Option<String> {
+pub(crate) fn current_title(plan: &Plan) -> Option<String> {
     let step = current(plan).step?;
     let mut headings = plan.document(Role::Route)?.markdown.headings();
     Some(
@@ -80,7 +80,7 @@ fn has_begun(plan: &Plan, same: impl Fn(&Position) -> bool) -> bool {
 }
 
 /// Whether open tasks remain in rounds after the one that work begun at `worked` has reached.
-pub fn has_later_rounds(plan: &Plan, worked: Position) -> bool {
+pub(crate) fn has_later_rounds(plan: &Plan, worked: Position) -> bool {
     let reached = reached_round(plan, worked);
     plan.open().any(|task| task.position.round > reached)
 }
@@ -95,7 +95,7 @@ fn reached_round(plan: &Plan, worked: Position) -> Option<u32> {
 
 /// The open boxes that work begun at `worked` has to finish. The next step or round is not
 /// due until it is begun, or no stop before the plan's end could pass.
-pub fn due(plan: &Plan, worked: Position) -> Vec<&Task> {
+pub(crate) fn due(plan: &Plan, worked: Position) -> Vec<&Task> {
     let (round, is_interim) = (reached_round(plan, worked), has_later_rounds(plan, worked));
     let step = current(plan).step.filter(|&step| {
         step <= worked.step.unwrap_or(step).max(IMPLEMENTATION)

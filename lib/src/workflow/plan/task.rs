@@ -43,7 +43,7 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn titled(title: &str) -> Self {
+    pub(crate) fn titled(title: &str) -> Self {
         Self {
             checkbox: Checkbox {
                 text: title.into(),
@@ -68,7 +68,7 @@ impl Task {
         &self.checkbox.text
     }
 
-    pub fn is_required_and_open(&self) -> bool {
+    pub(crate) fn is_required_and_open(&self) -> bool {
         !self.is_done && !self.is_optional
     }
 
@@ -79,7 +79,7 @@ impl Task {
     }
 
     /// A box with a tag, or in a checklist, needs evidence. `[R]` is shown only at run time.
-    pub fn read_tags(&mut self) {
+    pub(crate) fn read_tags(&mut self) {
         let tag = self.checkbox.tag;
         self.is_optional |= tag == Some('r');
         self.needs_evidence =

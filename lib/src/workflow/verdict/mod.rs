@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-pub use self::score::{Part, Score, scope_gaps};
+pub(crate) use self::score::{Score, scope_gaps};
 use super::Workflow;
 use super::approval::{self, ApprovalStatus};
 use super::audit::{Audit, AuditLog, ID_PREFIX};

@@ -33,14 +33,14 @@ pub struct Score {
     /// The weighted mean of the parts that were measured.
     pub value: Option<usize>,
     /// `pass`, `warn` or `fail`.
-    pub grade: Option<&'static str>,
+    pub(crate) grade: Option<&'static str>,
     pub parts: Vec<Part>,
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Part {
     pub name: &'static str,
-    pub weight: usize,
+    pub(crate) weight: usize,
     pub value: Option<usize>,
 }
 

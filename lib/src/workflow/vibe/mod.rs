@@ -1,9 +1,9 @@
 //! What Vibe asks beyond its boxes: a design first, two reviews of each task, and no degradation.
 
-pub mod degradation;
-pub mod reviews;
-pub mod snapshot;
-pub mod stubs;
+pub(crate) mod degradation;
+pub(crate) mod reviews;
+pub(crate) mod snapshot;
+pub(crate) mod stubs;
 
 use super::approval;
 use super::plan::{Plan, Role};

@@ -57,7 +57,7 @@ impl Work {
 
     /// Finds a plan that was completed outside the session: no hook sees the user tick a box in an
     /// editor.
-    pub fn ticked_elsewhere(workflow: &Workflow) -> Option<Self> {
+    pub(crate) fn ticked_elsewhere(workflow: &Workflow) -> Option<Self> {
         let active = workflow
             .enforces()
             .then(|| active::get(workflow))
@@ -75,7 +75,7 @@ impl Work {
 
     /// Ticking a plan's last box ends it, even in a session that wrote no source.
     /// One that was opened again is not closed before anything has been done.
-    pub fn ends(&self, workflow: &Workflow, plan: &Plan) -> bool {
+    pub(crate) fn ends(&self, workflow: &Workflow, plan: &Plan) -> bool {
         let has_changed_source = || {
             let audit = AuditLog::of(workflow, &plan.files)
                 .read()
