@@ -78,7 +78,12 @@ fn fix(found: &[Verdict], world: &World, dry_run: bool) -> Vec<Verdict> {
     if is_broken {
         record(home::ALL_HOSTS, restore_executables(world, dry_run));
     }
-    for wiring in failed("status").filter_map(|verdict| wiring::named(verdict.host)) {
+    let needs_rewiring = |verdict: &&Verdict| {
+        let has_failed = verdict.stage == "status" && verdict.status == VerdictStatus::Failed;
+        has_failed || !verdict.summary.outdated.is_empty()
+    };
+    let hosts = found.iter().filter(needs_rewiring);
+    for wiring in hosts.filter_map(|verdict| wiring::named(verdict.host)) {
         record(wiring.host.name, rewire(wiring, world, dry_run));
     }
     repairs

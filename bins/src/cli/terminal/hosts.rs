@@ -74,7 +74,7 @@ impl<'a> Host<'a> {
         } else {
             State::Protected
         };
-        let mut notes = summary.problems.clone();
+        let mut notes = [summary.problems.as_slice(), &summary.outdated].concat();
         // What `status` finds also fails the smoke test, in words that are harder to act on.
         let needs_note = |it: &&&Verdict| match it.stage {
             "status" => false,
@@ -211,11 +211,15 @@ impl<'a> Hosts<'a> {
             let mut verdicts = host.verdicts.iter();
             verdicts.any(|it| it.stage == "wire" && it.status == VerdictStatus::Failed)
         };
+        let is_outdated = |host: &Host| {
+            let mut verdicts = host.verdicts.iter();
+            verdicts.any(|it| !it.summary.outdated.is_empty())
+        };
         Some(if self.0.is_empty() {
             "install an agent such as Claude Code or Codex, then run `tenter install`. If you have one, name it with `--host`.".into()
         } else if self.0.iter().any(has_failed_to_wire) {
             "correct what the note above names, then run `tenter install` again.".into()
-        } else if self.has(State::Broken) {
+        } else if self.has(State::Broken) || self.0.iter().any(is_outdated) {
             "run `tenter repair`.".into()
         } else if self.has(State::NeedsStep) {
             let hosts = titles(State::NeedsStep);

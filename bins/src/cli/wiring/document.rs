@@ -8,11 +8,12 @@ use tenter_lib::event::EventKind;
 use tenter_lib::files;
 use tenter_lib::host::Entry;
 use tenter_lib::host::wiring::{Call, Json, Launch, Placed, Portable, Shape};
+use tenter_lib::text::sha256_hex;
 use tenter_lib::world::World;
 
 use super::config::Config;
 use super::entry::Wanted;
-use super::{Target, executables, patch_row, shim};
+use super::{Target, executables, ledger, patch_row, shim};
 
 const SIZE_LIMIT: u64 = 8 << 20;
 
@@ -214,6 +215,30 @@ impl<'a> Document<'a> {
             .filter(|placed| wanted.iter().all(|entry| entry.hook.event != placed.event));
         let surplus = surplus.map(|placed| format!("{} has a stale entry", placed.event));
         Ok(wanted.iter().filter_map(fault).chain(surplus).collect())
+    }
+
+    /// Whether entries that differ from today's are simply an earlier release's, and so still run.
+    /// The ledger tells, if the file is untouched. Claude Code keeps editing its files, and there
+    /// only the timeouts have changed.
+    pub fn is_from_earlier_release(&self) -> Result<bool> {
+        let recorded = ledger::load(self.world).remove(&self.target.file);
+        let is_untouched = recorded.is_some_and(|it| it.written == sha256_hex(self.text()));
+        // A Tenter home that was moved takes its ledger along.
+        let bin = executables::installed_dir(self.world)?;
+        let bin = Value::from(bin.to_string_lossy()).to_string();
+        let bin = bin.trim_matches('"');
+        let names_this_home = [bin.to_owned(), bin.replace(r"\\", "/")]
+            .iter()
+            .any(|path| self.text().contains(path));
+        if is_untouched && names_this_home {
+            return Ok(true);
+        }
+        let Shape::Json(json) = &self.shape else {
+            return Ok(false);
+        };
+        let wanted = self.wanted(json)?;
+        let is_there = |it: &Wanted| self.entries.iter().any(|one| it.is_apart_from_timeout(one));
+        Ok(wanted.len() == self.entries.len() && wanted.iter().all(is_there))
     }
 
     /// How the host would start an entry.

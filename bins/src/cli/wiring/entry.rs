@@ -12,6 +12,8 @@ use super::executables;
 
 /// Every host is wired with at least this many hooks.
 const MIN_HOOKS: usize = 4;
+/// What the first release gave most hooks. A shorter timeout is somebody's edit.
+const OLD_TIMEOUT_SECONDS: u64 = 10;
 
 /// An entry that should be in the file.
 pub struct Wanted {
@@ -50,9 +52,20 @@ impl Wanted {
 
     pub fn is(&self, placed: &Placed) -> bool {
         let entry: Value = self.fields.iter().cloned().collect();
-        placed.event == self.hook.event
-            && placed.matcher.as_deref() == self.hook.matcher
-            && placed.entry == entry
+        self.has_place_of(placed) && placed.entry == entry
+    }
+
+    /// Whether only the timeout differs, as in the entries of an earlier release.
+    pub fn is_apart_from_timeout(&self, placed: &Placed) -> bool {
+        let mut entry: Value = self.fields.iter().cloned().collect();
+        if placed.entry["timeout"].as_u64() >= Some(OLD_TIMEOUT_SECONDS) {
+            entry["timeout"] = placed.entry["timeout"].clone();
+        }
+        self.has_place_of(placed) && placed.entry == entry
+    }
+
+    fn has_place_of(&self, placed: &Placed) -> bool {
+        placed.event == self.hook.event && placed.matcher.as_deref() == self.hook.matcher
     }
 
     /// What goes into the event's list.

@@ -26,6 +26,7 @@ struct Findings {
     faults: Vec<String>,
     /// What keeps right entries from running, or from doing all of their job.
     obstacles: Vec<String>,
+    outdated: Vec<String>,
     reminders: BTreeSet<&'static str>,
 }
 
@@ -63,6 +64,7 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
         faults,
         mut obstacles,
         reminders,
+        outdated,
         places,
         is_wired_for_user,
         ..
@@ -74,8 +76,10 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
         cell: places.join(", "),
         problems: [faults.as_slice(), &obstacles].concat(),
         reminders: reminders.clone(),
+        outdated: outdated.clone(),
         is_project_only: !is_wired_for_user,
     };
+    obstacles.extend(outdated);
     if wired_levels > 1 {
         details.push(
             "Wired in more than one place: a duplicate, of which each event counts once.".into(),
@@ -165,7 +169,15 @@ impl Findings {
                     .entries
                     .iter()
                     .any(|it| it.kind == EventKind::PreToolUse);
-                if !(target.is_committed && guards) {
+                if !target.is_committed
+                    && !differences.is_empty()
+                    && document.is_from_earlier_release()?
+                {
+                    self.outdated.push(format!(
+                        "The entries in {} are out of date. They still run, but may cut long hooks short and miss some tools. `tenter repair` renews them.",
+                        target.file.display()
+                    ));
+                } else if !(target.is_committed && guards) {
                     faults.extend(differences);
                 } else if !differences.is_empty() {
                     self.obstacles.push(format!(

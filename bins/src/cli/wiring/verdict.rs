@@ -48,6 +48,8 @@ pub struct Summary {
     pub problems: Vec<String>,
     /// Steps in the host that the user may or may not have taken: no file tells.
     pub reminders: Vec<String>,
+    /// A line for each file whose entries an earlier release wrote. They still run.
+    pub outdated: Vec<String>,
     pub is_project_only: bool,
 }
 
