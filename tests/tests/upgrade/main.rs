@@ -2,7 +2,7 @@
 //!
 //! `tests/fixtures/first-release` holds a home and a project that its executables wrote, and what
 //! its commands printed there. With `TENTER_TEST_BIN` set to a build of that commit, every test
-//! here passes too, except those of renewing its entries. That shows that they ask for nothing newer.
+//! here passes too, except the one that renews its entries. So they ask for nothing newer.
 #![cfg(unix)]
 
 mod commands;

@@ -115,45 +115,51 @@ fn guard_custom() {
     }
 }
 
-/// A long first prompt, and a compaction `days_ago`. Gives what the model gets after it.
-fn after_compaction(sandbox: &Sandbox, days_ago: u64) -> String {
+fn compact(sandbox: &Sandbox) {
     write_transcript(
         sandbox,
         &format!("Goal {0} MIDDLE {0}", "word ".repeat(120)),
     );
     with_transcript(sandbox, "pre-compact", "PreCompact-auto");
-    let (now, state) = (jiff::Timestamp::now(), sandbox.path("~/.tenter/state"));
-    let age = Duration::from_hours(24 * days_ago);
+}
+
+/// Whether the model gets the long first prompt back, and all of it.
+fn after_compaction(sandbox: &Sandbox) -> String {
+    compact(sandbox);
+    let context = with_transcript(sandbox, "session-start", "SessionStart-compact").context();
+    let [goal, whole] = ["Goal", "MIDDLE"].map(|part| context.contains(part));
+    format!("goal={goal} whole={whole}")
+}
+
+fn sessions_after_three_days(sandbox: &Sandbox) -> String {
+    compact(sandbox);
+    let (now, age) = (jiff::Timestamp::now(), Duration::from_hours(3 * 24));
     let [today, then] = [now, now - age].map(|time| time.strftime("%FT").to_string());
-    for (name, (_, bytes)) in tree(&state, false) {
+    for (name, (_, bytes)) in tree(&sandbox.home, false) {
         if let Ok(text) = String::from_utf8(bytes) {
-            fs::write(state.join(&name), text.replace(&today, &then)).unwrap();
-            let file = fs::File::open(state.join(name)).unwrap();
+            let path = sandbox.home.join(name);
+            fs::write(&path, text.replace(&today, &then)).unwrap();
+            let file = fs::File::open(path).unwrap();
             file.set_modified(SystemTime::now() - age).unwrap();
         }
     }
-    let start = with_transcript(sandbox, "session-start", "SessionStart-compact");
-    let context = start.context();
-    format!(
-        "goal={} whole={}",
-        context.contains("Goal"),
-        context.contains("MIDDLE")
-    )
+    let sessions = sandbox.tenter(&["resume", "--list", "--json"]).json();
+    format!("sessions={}", sessions.as_array().unwrap().len())
 }
 
 #[test]
 fn recovery() {
-    shows("recovery.enabled = false", "goal=false", |it| {
-        after_compaction(it, 0)
-    });
+    shows("recovery.enabled = false", "goal=false", after_compaction);
     shows(
         "recovery.budget_tokens = 300",
         "goal=true whole=false",
-        |it| after_compaction(it, 0),
+        after_compaction,
     );
-    shows("recovery.keep_days = 1", "goal=false", |it| {
-        after_compaction(it, 3)
-    });
+    shows(
+        "recovery.keep_days = 1",
+        "sessions=0",
+        sessions_after_three_days,
+    );
     shows(
         "recovery.warn_at_percent = 40",
         "50% of its window",

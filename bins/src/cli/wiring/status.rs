@@ -30,7 +30,7 @@ struct Findings {
     reminders: BTreeSet<&'static str>,
 }
 
-pub fn check(wiring: &Wiring, world: &World) -> Verdict {
+fn examine(wiring: &Wiring, world: &World) -> Findings {
     let external = ExternalHooks::find(wiring, world);
     let sources = external.descriptions();
     let mut found = Findings {
@@ -58,6 +58,10 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
         let ignored = committed.iter().filter_map(|it| ignored_by_git(it, world));
         found.obstacles.extend(ignored);
     }
+    found
+}
+
+pub fn check(wiring: &Wiring, world: &World) -> Verdict {
     let Findings {
         wired_files: mut details,
         wired_levels,
@@ -68,7 +72,7 @@ pub fn check(wiring: &Wiring, world: &World) -> Verdict {
         places,
         is_wired_for_user,
         ..
-    } = found;
+    } = examine(wiring, world);
     let mut said = BTreeSet::new();
     obstacles.retain(|obstacle| said.insert(obstacle.clone()));
     let reminders: Vec<_> = reminders.into_iter().map(String::from).collect();
