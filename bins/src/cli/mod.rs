@@ -74,7 +74,7 @@ enum Command {
     Rules(rules::Args),
     /// Let one stopped call through, using the code in its message
     Allow(allow::Args),
-    /// Pause the guard and the plan and skill gates for a while
+    /// Pause the guard, and the checks on plans and skills, for a while
     Pause(pause::Args),
     /// Accept project settings that run commands or loosen the guard
     Trust(trust::Args),

@@ -27,6 +27,7 @@ pub(super) struct OpenCall {
 
 /// What the call says that it does, as far as that matters afterwards.
 #[derive(Default, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub(super) struct Intent {
     /// Files that are written anew, and not edited.
     pub replaced: Vec<FilePath>,
@@ -37,6 +38,8 @@ pub(super) struct Intent {
     pub is_edit: bool,
     /// It goes on after the host has reported its end.
     pub is_background: bool,
+    /// Tenter put it to the user, who may say no.
+    pub was_asked: bool,
 }
 
 impl Intent {

@@ -59,11 +59,16 @@ pub fn before_call(
     } else {
         String::new()
     };
+    let intent = Intent::of(event, tool, analysis);
     let mut open = OpenCall {
         call: Call::new(world, &event.session, text),
         keeps_copies,
         scope,
-        intent: Intent::of(event, tool, analysis),
+        intent: Intent {
+            // A background call's end is reported at once, and it stays open all the same.
+            was_asked: matches!(outcome.decision, Decision::Ask(_)) && !intent.is_background,
+            ..intent
+        },
         snapshot: Snapshot::default(),
     };
     if let Err(error) = keep(&mut open, &name, event, world, outcome) {
@@ -347,7 +352,7 @@ fn tell_of_lost_work(
     };
     // A background call is examined twice, but reported once.
     if world.should_notify(&["lost work", &text], Duration::from_hours(24)) {
-        let text = if ended.point.is_late {
+        let text = if ended.point.is_late() {
             text.replacen("This call", "An earlier call", 1)
         } else {
             text

@@ -37,7 +37,7 @@ pub(super) fn attribute_changes(mut points: Vec<Point>) -> Vec<Point> {
 fn ran_concurrently(point: &Point, other: &Point) -> bool {
     let (one, two) = (&point.call, &other.call);
     (one.project.is_within(&two.project) || two.project.is_within(&one.project))
-        && (one.session != two.session || !(point.is_late || other.is_late))
+        && (one.session != two.session || !(point.is_late() || other.is_late()))
 }
 
 /// `others` are in the order of their start.
@@ -55,8 +55,8 @@ pub(super) fn own_changes(point: &Point, others: &[&Point]) -> Vec<Change> {
                 other.change(&change.path)?,
                 other.call.started > point.call.started,
             );
-            let is_theirs = point.is_late && is_later
-                || theirs.is_named && !change.is_named && (is_later || !other.is_late);
+            let is_theirs = point.is_late() && is_later
+                || theirs.is_named && !change.is_named && (is_later || !other.is_late());
             is_theirs.then_some((theirs, is_later))
         });
         let claims: Vec<_> = claims.collect();
@@ -64,7 +64,7 @@ pub(super) fn own_changes(point: &Point, others: &[&Point]) -> Vec<Change> {
         let (Some(&(first, is_later)), Some(&(last, _))) = (claims.first(), claims.last()) else {
             return Some(change);
         };
-        if is_later && (point.is_late || git.is_same(change.after, last.after)) {
+        if is_later && (point.is_late() || git.is_same(change.after, last.after)) {
             change.after = first.before;
         } else if git.is_same(change.before, first.before) {
             change.before = last.after;

@@ -28,12 +28,23 @@ pub struct Call {
     pub text: String,
 }
 
+/// How a call's end became known. It is stored by position, so new variants go last.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    #[default]
+    Reported,
+    /// The host never reported it, so the changes are all those up to `Point::ended`.
+    Unreported,
+    /// Unreported, after Tenter asked the user. Claude Code sends no event for a "no", so the call
+    /// may never have run, and the changes may be the user's own.
+    MaybeDeclined,
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Point {
     pub call: Call,
     pub ended: u64,
-    /// The call's end was never reported, so the changes are those up to `ended`.
-    pub is_late: bool,
+    pub ending: Ending,
     pub turn: Turn,
     /// The project's commit before the call.
     pub head: Option<GitId>,
@@ -71,6 +82,14 @@ impl Call {
 }
 
 impl Point {
+    pub fn is_late(&self) -> bool {
+        self.ending != Ending::Reported
+    }
+
+    pub fn may_be_declined(&self) -> bool {
+        self.ending == Ending::MaybeDeclined
+    }
+
     pub fn is_undo(&self) -> bool {
         self.call.host.is_empty()
     }

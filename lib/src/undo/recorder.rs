@@ -4,7 +4,7 @@ use std::io;
 
 use super::call::{self, OpenCall};
 use super::copies::{self, Copies, NoStore};
-use super::point::{self, Point};
+use super::point::{self, Ending, Point};
 use super::{overlap, record};
 use crate::changes::{
     self, Capture, Copier, GitId, HashOnly, Scope, SessionLog, Snapshot, compare,
@@ -76,7 +76,11 @@ impl<'a> Recorder<'a> {
         let mut point = Point {
             call: open.call.clone(),
             ended: super::now(world) + u64::try_from(world.env.elapsed().as_micros()).unwrap_or(0),
-            is_late,
+            ending: match (is_late, open.intent.was_asked) {
+                (false, _) => Ending::Reported,
+                (true, false) => Ending::Unreported,
+                (true, true) => Ending::MaybeDeclined,
+            },
             changes: found.changes,
             git_changes: found.git_changes,
             git_folders: found.git_folders,
@@ -108,7 +112,7 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         let copies = self.copies()?;
-        if point.is_late || point.changes.iter().any(|change| !change.is_named) {
+        if point.is_late() || point.changes.iter().any(|change| !change.is_named) {
             let others = point::stored_since(&copies.store, point.call.started);
             point.changes = overlap::own_changes(point, &others.iter().collect::<Vec<_>>());
         }

@@ -31,7 +31,7 @@ fn the_help_is_grouped_by_task() {
       check      Show what the guard would say to a command, without running it
       rules      List the guard's rules, and whether each asks or denies
       allow      Let one stopped call through, using the code in its message
-      pause      Pause the guard and the plan and skill gates for a while
+      pause      Pause the guard, and the checks on plans and skills, for a while
 
     Your own hooks:
       hooks      List, propose and add your own rules, commands and notifications

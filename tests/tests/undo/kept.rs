@@ -149,6 +149,40 @@ fn a_call_whose_end_was_never_reported_is_taken_back() {
 }
 
 #[test]
+fn a_call_that_the_user_may_have_declined_is_taken_back_only_by_its_id() {
+    for (next_event, flags) in [
+        ("none", &["--yes"][..]),
+        ("stop", &["--yes", "--turn"]),
+        ("prompt", &["--yes"]),
+    ] {
+        let sandbox = with_unsaved_work();
+        let session = Session::new(&sandbox);
+        session.prompt("Tidy up.");
+        session.write("agents.js", "new");
+        let asked = session.before(&session.shell_call("git reset --hard"));
+        assert_eq!(asked.decision(), "ask");
+        sandbox.write("mine.md", "mine");
+        let id = session.last_id();
+        match next_event {
+            "stop" => drop(session.stop()),
+            "prompt" => session.prompt("Go on."),
+            _ => {}
+        }
+        let ran = session.undo(flags);
+        assert!(
+            ran.succeeded()
+                .stderr
+                .contains(&format!("tenter undo {id}")),
+            "{ran}"
+        );
+        let exists = || ["agents.js", "mine.md"].map(|file| sandbox.path(file).exists());
+        assert_eq!(exists(), [false, true], "{next_event}");
+        session.undo(&[&id, "--yes"]).succeeded();
+        assert_eq!(exists(), [false, false], "{next_event}");
+    }
+}
+
+#[test]
 fn what_a_call_does_in_the_background_is_its_own() {
     let sandbox = with_unsaved_work();
     let session = Session::new(&sandbox);

@@ -6,6 +6,7 @@ use tenter_lib::undo::{Call, Point};
 use tenter_lib::world::World;
 
 use super::Args;
+use crate::cli::output;
 
 pub struct WorkingFolder {
     pub cwd: FilePath,
@@ -77,10 +78,11 @@ pub fn choose<'a>(
     let point = if let Some(id) = &args.id {
         with_id(points, id)?
     } else {
-        let mut relevant = here.relevant_points(points, paths, false).into_iter();
+        let relevant = here.relevant_points(points, paths, false).into_iter();
         let has_files =
             |point: &&Point| !point.changes.is_empty() || !point.lost_repositories.is_empty();
-        let last = relevant.rfind(|point| has_files(point) && !(args.turn && point.is_undo()));
+        let mut candidates = relevant.filter(|it| has_files(it) && !(args.turn && it.is_undo()));
+        let last = candidates.rfind(|point| !skip_if_declined(point));
         last.with_context(|| match paths {
             [] if !world.settings().undo.enabled() => {
                 "there is nothing to undo here: undo.enabled is false".into()
@@ -94,7 +96,8 @@ pub fn choose<'a>(
         let (one, two) = (&point.call, &other.call);
         let is_same_turn = (&one.host, &one.session, point.turn.started)
             == (&two.host, &two.session, other.turn.started);
-        one.id == two.id || args.turn && is_same_turn && !point.is_undo()
+        let is_in_turn = args.turn && is_same_turn && !point.is_undo();
+        one.id == two.id || is_in_turn && !other.may_be_declined()
     };
     let chosen: Vec<_> = points.iter().filter(is_chosen).collect();
     if let Some(path) = paths
@@ -112,6 +115,17 @@ pub fn choose<'a>(
         );
     }
     Ok(chosen)
+}
+
+/// The changes listed under a call that the user declined are the user's own work.
+fn skip_if_declined(point: &Point) -> bool {
+    if point.may_be_declined() {
+        output::warn(format!(
+            "skipped `{}`, which you may have declined; if it did run, use `tenter undo {}`",
+            point.call.text, point.call.id
+        ));
+    }
+    point.may_be_declined()
 }
 
 fn with_id<'a>(points: &'a [Point], id: &str) -> Result<&'a Point> {

@@ -115,7 +115,7 @@ fn listed<'a>(point: &'a Point, cwd: &FilePath) -> Listed<'a> {
             .iter()
             .map(|(root, change)| preview::git_command(root, change, cwd))
             .collect(),
-        is_late: point.is_late,
+        is_late: point.is_late(),
         is_shared: point.is_shared,
     }
 }

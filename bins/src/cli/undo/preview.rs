@@ -99,7 +99,11 @@ pub fn print_warnings(plan: &Plan, cwd: &FilePath) {
             "\nAnother call ran at the same time. The files that it named are left alone; the rest may be shared with it."
         );
     }
-    if points().any(|point| point.is_late) {
+    if points().any(|point| point.may_be_declined()) {
+        say!(
+            "\nYou were asked about a call, and its end was never reported. If you declined it, these changes are your own."
+        );
+    } else if points().any(|point| point.is_late()) {
         say!("\nThe end of a call was never reported, so changes made after it may be included.");
     }
     for root in points().flat_map(|point| &point.lost_repositories) {
