@@ -133,6 +133,30 @@ fn a_task_recalls_what_bears_on_it_and_nothing_else() {
 }
 
 #[test]
+fn related_words_find_a_memory_and_lookalikes_do_not() {
+    const PRICES: &str = "Prices are stored in cents.";
+    const ERASURE: &str = "GDPR erasure anonymises the customer and keeps their invoices.";
+    const FONTS: &str = "导出中文报表要先安装字体。";
+    const PRODUCTION: &str = "Production is frozen on Fridays.";
+    let sandbox = Sandbox::new();
+    for fact in [PRICES, ERASURE, FONTS, PRODUCTION] {
+        remember(&sandbox, &[fact]);
+    }
+    for (task, fact) in [
+        ("Add prices to the stock list", PRICES),
+        ("A buyer wants her personal data wiped. Do it.", ERASURE),
+        ("The exported report needs a Chinese font.", FONTS),
+    ] {
+        let text = recalled(&sandbox, "claude", &sandbox.project, task);
+        assert!(
+            text.contains(fact) && text.lines().count() == 2,
+            "{task}: {text}"
+        );
+    }
+    assert!(prompt(&sandbox, "Sort the products by name.").is_silent());
+}
+
+#[test]
 fn a_memory_is_told_once_until_the_next_compaction() {
     let sandbox = Sandbox::new();
     let mut earlier = sandbox.payload("claude", "SessionStart-startup");

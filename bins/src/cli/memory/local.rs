@@ -101,7 +101,7 @@ impl MemoryStore for Local<'_> {
             found.extend(
                 matches
                     .into_iter()
-                    .map(|found| (found.fit, shown(found.memory, store))),
+                    .map(|found| (found.score, shown(found.memory, store))),
             );
         }
         found.sort_by(|one, other| other.0.total_cmp(&one.0));

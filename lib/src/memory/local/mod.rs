@@ -7,7 +7,9 @@ mod index;
 mod log;
 mod ranking;
 mod recall;
+mod stem;
 mod vocabulary;
+mod weights;
 mod words;
 
 use std::io;
@@ -15,14 +17,18 @@ use std::path::{Path, PathBuf};
 
 use self::index::Index;
 pub use self::log::{Log, Memory, State, Writer};
-pub use self::ranking::Match;
-use self::ranking::Query;
 pub(super) use self::recall::{HEADING, recall};
 pub use self::recall::{announce, forget_recalled};
 use crate::state::{Store, file_name};
 use crate::world::World;
 
 const FOLDER: &str = "memory";
+
+pub struct Match {
+    /// 1 or more if it is good enough to be recalled.
+    pub score: f32,
+    pub memory: Memory,
+}
 
 /// The memories of one repository, or the user's own.
 pub struct LocalStore {
@@ -76,10 +82,10 @@ impl LocalStore {
     ) -> Result<T, E> {
         let mut writer = Writer::open(&self.folder)?;
         let result = change(&mut writer)?;
-        Index::remove_leftovers(&self.folder);
+        Index::remove_temporary_files(&self.folder);
         let log = writer.commit()?;
         // Neither is needed: a prompt makes the index if it is missing.
-        let _ = Index::make(&log, &self.folder);
+        let _ = Index::build(&log, &self.folder);
         if let Some(repository) = &self.repository
             && !self.folder.join(REPOSITORY).exists()
         {
@@ -91,7 +97,7 @@ impl LocalStore {
     }
 
     pub fn count(&self) -> io::Result<usize> {
-        Ok(Index::open(&self.folder)?.map_or(0, |index| index.memories()))
+        Ok(Index::open(&self.folder)?.map_or(0, |index| index.memory_count()))
     }
 
     /// The best matches, however weak, the best first.
@@ -99,16 +105,16 @@ impl LocalStore {
         self.matches(text, limit, 0.0)
     }
 
-    fn matches(&self, text: &str, limit: usize, least_fit: f32) -> io::Result<Vec<Match>> {
+    fn matches(&self, text: &str, limit: usize, min_score: f32) -> io::Result<Vec<Match>> {
         let Some(index) = Index::open(&self.folder)? else {
             return Ok(Vec::new());
         };
-        let ranked = Query::of(text, &index).best(limit).into_iter();
+        let ranked = ranking::rank(text, &index, limit).into_iter();
         ranked
-            .filter(|&(fit, _)| fit >= least_fit)
-            .map(|(fit, number)| {
+            .filter(|&(score, _)| score >= min_score)
+            .map(|(score, number)| {
                 Ok(Match {
-                    fit,
+                    score,
                     memory: index.memory(number)?,
                 })
             })

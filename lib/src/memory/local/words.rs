@@ -1,7 +1,7 @@
 //! Splits a text into the terms that it is found by: word stems, pairs of neighbouring words,
 //! and pairs of Chinese, Japanese or Korean characters.
 
-use rust_stemmers::{Algorithm, Stemmer};
+use super::stem::stem;
 
 /// A longer word is a hash or a key.
 const LONGEST_WORD: usize = 40;
@@ -12,42 +12,59 @@ const LONGEST_IDEOGRAPHS: usize = 4;
 pub type Term = u64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Piece<'a> {
-    /// In lower case, as it was before stemming.
-    Word(&'a str),
-    /// Two words in a row, as in `cache_key`. It comes just after its second word.
+pub enum Token<'a> {
+    Word {
+        /// In lower case, as it was before stemming.
+        text: &'a str,
+        /// It has a capital in the middle of a sentence, or is all capitals.
+        is_name: bool,
+    },
+    /// Two words in a row, as in `cache_key` or "out of order". It comes after its second word.
     Phrase,
-    /// Two ideographs in a row. Most Chinese words have two, and no space shows where one ends.
-    Ideographs(&'a str),
-    /// One, three or four of them.
+    /// Most Chinese words have two characters, and no space shows where one ends.
+    IdeographPair(&'a str),
+    /// One, three or four ideographs in a row.
     OtherIdeographs,
 }
 
-pub fn each_term(text: &str, visit: &mut dyn FnMut(Term, Piece)) {
-    let stemmer = Stemmer::create(Algorithm::English);
+pub fn each_term(text: &str, visit: &mut dyn FnMut(Term, Token)) {
     let mut word = String::new();
     // The last word's term, and where it ended.
     let mut previous: Option<(Term, usize)> = None;
-    let mut from = 0;
-    while let Some(start) = text[from..]
+    let mut end = 0;
+    while let Some(start) = text[end..]
         .find(char::is_alphanumeric)
-        .map(|found| from + found)
+        .map(|found| end + found)
     {
         let run = first_run(&text[start..]);
-        from = start + run.len();
+        end = start + run.len();
         if run.starts_with(is_ideograph) {
             previous = None;
-            ideographs(run, visit);
+            each_ideograph_term(run, visit);
         } else if run.len() <= LONGEST_WORD {
             word.clear();
             word.extend(run.chars().flat_map(char::to_lowercase));
-            let stem = stemmer.stem(&word);
-            let term = hash(START, &stem);
-            visit(term, Piece::Word(&word));
-            if let Some((first, end)) = previous.replace((term, from))
-                && matches!(&text[end..start], "" | " " | "_" | "-" | "." | "/" | "::")
-            {
-                visit(hash(first, &stem), Piece::Phrase);
+            let stem = stem(&word);
+            let term = hash(FNV_OFFSET, &stem);
+            let is_name = is_name(run, &text[..start]);
+            visit(
+                term,
+                Token::Word {
+                    text: &word,
+                    is_name,
+                },
+            );
+            let adjacent = previous.filter(|&(_, previous_end)| {
+                matches!(
+                    &text[previous_end..start],
+                    "" | " " | "_" | "-" | "." | "/" | "::"
+                )
+            });
+            previous = Some((term, end));
+            match adjacent {
+                Some((first, _)) if matches!(&*word, "of" | "to") => previous = Some((first, end)),
+                Some((first, _)) => visit(hash(first, &stem), Token::Phrase),
+                None => {}
             }
         }
     }
@@ -55,10 +72,17 @@ pub fn each_term(text: &str, visit: &mut dyn FnMut(Term, Piece)) {
 
 /// The term of a whole entry of the vocabulary, such as `rate_limit`.
 pub fn term_of(entry: &str) -> Term {
-    let stemmer = Stemmer::create(Algorithm::English);
     entry
         .split('_')
-        .fold(START, |term, word| hash(term, &stemmer.stem(word)))
+        .fold(FNV_OFFSET, |term, word| hash(term, &stem(word)))
+}
+
+fn is_name(word: &str, before: &str) -> bool {
+    let is_mid_sentence = before
+        .strip_suffix(' ')
+        .is_some_and(|before| before.ends_with(|last: char| last.is_alphanumeric() || last == ','));
+    let capitals = word.chars().take_while(|letter| letter.is_uppercase());
+    capitals.count() > usize::from(!is_mid_sentence)
 }
 
 /// A run of ideographs, or one part of a name such as `parseHTTPHeader` or `utf8Decoder`.
@@ -84,18 +108,18 @@ fn first_run(text: &str) -> &str {
     text
 }
 
-fn ideographs(run: &str, visit: &mut dyn FnMut(Term, Piece)) {
+fn each_ideograph_term(run: &str, visit: &mut dyn FnMut(Term, Token)) {
     for (start, _) in run.char_indices() {
         let ends = run[start..]
             .char_indices()
             .map(|(place, letter)| start + place + letter.len_utf8());
         for (before, end) in ends.take(LONGEST_IDEOGRAPHS).enumerate() {
-            let piece = if before == 1 {
-                Piece::Ideographs(&run[start..end])
+            let token = if before == 1 {
+                Token::IdeographPair(&run[start..end])
             } else {
-                Piece::OtherIdeographs
+                Token::OtherIdeographs
             };
-            visit(hash(START, &run[start..end]), piece);
+            visit(hash(FNV_OFFSET, &run[start..end]), token);
         }
     }
 }
@@ -104,7 +128,7 @@ fn is_ideograph(letter: char) -> bool {
     matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
 
-const START: Term = 0xcbf2_9ce4_8422_2325;
+const FNV_OFFSET: Term = 0xcbf2_9ce4_8422_2325;
 
 fn hash(start: Term, text: &str) -> Term {
     text.bytes().fold(start, |hash, byte| {
@@ -139,5 +163,6 @@ mod tests {
                 && has("数据库迁移", "迁移")
         );
         assert!(!has("at that rate, limit it", "rate_limit"));
+        assert!(has("they come out of order", "out_order") && has("end-to-end", "end_end"));
     }
 }
