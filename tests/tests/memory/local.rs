@@ -156,6 +156,38 @@ fn related_words_find_a_memory_and_lookalikes_do_not() {
     assert!(prompt(&sandbox, "Sort the products by name.").is_silent());
 }
 
+/// The set is model-written and model-labelled. The limits are today's counts, so that a change of
+/// the ranking or the word lists cannot make recall worse unnoticed.
+#[test]
+fn recall_among_200_facts_does_not_get_worse() {
+    let set: Value =
+        serde_json::from_str(include_str!("../../corpus/memory/logistics.json")).unwrap();
+    let facts = set["facts"].as_object().unwrap();
+    let line = |(id, fact): (&String, &Value)| {
+        let data = json!({ "id": id, "kind": "fact", "text": fact, "state": "active", "time": "" });
+        json!({ "v": 1, "data": data }).to_string() + "\n"
+    };
+    let sandbox = Sandbox::new();
+    let log: String = facts.iter().map(line).collect();
+    sandbox.write("~/.tenter/memory/user/memories.jsonl", log);
+
+    let (mut right, mut irrelevant) = (0, 0);
+    for case in set["prompts"].as_array().unwrap() {
+        let context = recalled(&sandbox, "claude", &sandbox.project, &text(&case["text"]));
+        let shown = facts
+            .keys()
+            .filter(|id| context.contains(&format!("[{id} fact]")));
+        let shown: Vec<_> = shown.map(|id| json!(id)).collect();
+        let is_fair = |id| id == &case["right"] || case["fair"].as_array().unwrap().contains(id);
+        right += usize::from(shown.contains(&case["right"]));
+        irrelevant += usize::from(!shown.iter().all(is_fair));
+    }
+    assert!(
+        right >= 28 && irrelevant <= 15,
+        "{right} right, {irrelevant} irrelevant"
+    );
+}
+
 #[test]
 fn a_memory_is_told_once_until_the_next_compaction() {
     let sandbox = Sandbox::new();
