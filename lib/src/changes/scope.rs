@@ -182,14 +182,15 @@ fn matching(pattern: &str) -> Vec<FilePath> {
     let (folder, rest) = pattern.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
     let mut mode = gix_glob::wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
     mode.set(gix_glob::wildmatch::Mode::IGNORE_CASE, cfg!(windows));
-    let fits = |pattern: &str, path: &str| gix_glob::wildmatch(pattern.into(), path.into(), mode);
+    let matches_pattern =
+        |pattern: &str, path: &str| gix_glob::wildmatch(pattern.into(), path.into(), mode);
     let mut found = Vec::new();
     if !Path::new(folder).is_absolute() {
         return found;
     }
     let real_folder = FilePath::resolve(folder.as_ref());
     repo::walk(&real_folder.to_path(), MOST_GLOB_NAMES, |entry| {
-        if fits(rest, entry.relative) {
+        if matches_pattern(rest, entry.relative) {
             found.push(FilePath::of_real(entry.path));
             return Next::SkipFolder;
         }
@@ -198,7 +199,7 @@ fn matching(pattern: &str) -> Vec<FilePath> {
             entry.name != ".git"
                 && !repo::is_surely_regenerable(entry.path, entry.file_type.is_dir())
         } else {
-            start.is_some_and(|(slash, _)| fits(&rest[..slash], entry.relative))
+            start.is_some_and(|(slash, _)| matches_pattern(&rest[..slash], entry.relative))
         };
         if may_hold_one {
             Next::Continue

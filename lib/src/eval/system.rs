@@ -120,8 +120,8 @@ impl System for Evaluator<'_> {
     }
 
     fn work_folder(&mut self) -> FileRef {
-        let stranded = self.scope.cwd_if_cd_failed.as_deref().map(FileRef::exact);
-        stranded.unwrap_or_else(|| self.file("."))
+        let cwd_if_cd_failed = self.scope.cwd_if_cd_failed.as_deref().map(FileRef::exact);
+        cwd_if_cd_failed.unwrap_or_else(|| self.file("."))
     }
 
     fn variable(&mut self, name: &str) -> String {

@@ -38,7 +38,7 @@ impl Step {
         format!("memory {name} ({}): {fault}", fault.code())
     }
 
-    fn loss(self) -> &'static str {
+    fn consequence(self) -> &'static str {
         match self {
             Self::Recall => "Tenter recalls no memory",
             Self::Bind => "Tenter could not share this project's memory with other clients",
@@ -113,13 +113,13 @@ impl CircuitBreaker {
     /// The faults that the user has not been told of yet. Only one of several parallel hooks gets
     /// them.
     pub(super) fn take_untold_faults(&mut self) -> Vec<String> {
-        let mut news = Vec::new();
+        let mut messages = Vec::new();
         // If the state cannot be written, tell the user every time rather than never.
         let _ = self.change(|history| {
             let untold = history.troubles.iter_mut().filter(|trouble| !trouble.told);
-            news = untold.map(StepFault::tell).collect();
+            messages = untold.map(StepFault::tell).collect();
         });
-        news
+        messages
     }
 
     /// Applies a change. If it changes nothing, as with a healthy server, nothing is locked or
@@ -157,7 +157,7 @@ impl History {
             self.troubles.push(StepFault {
                 step,
                 code: fault.code().into(),
-                text: format!("{}: {fault}.", step.loss()),
+                text: format!("{}: {fault}.", step.consequence()),
                 since: now,
                 // A wrong token fails every step, but is reported once.
                 told: step != Step::Recall && self.troubles.iter().any(lasts),
@@ -231,7 +231,7 @@ mod tests {
     #[test]
     fn an_outage_is_news_once_a_day_and_a_new_one_at_once() {
         let home = tempfile::tempdir().unwrap();
-        let news = |seconds, fault| {
+        let messages = |seconds, fault| {
             let mut circuit_breaker = at(&home, seconds);
             circuit_breaker.record(Step::Recall, fault).unwrap();
             circuit_breaker.take_untold_faults().len()
@@ -244,7 +244,7 @@ mod tests {
             (day, None),
             (day, DOWN),
         ]
-        .map(|(seconds, fault)| news(seconds, fault));
+        .map(|(seconds, fault)| messages(seconds, fault));
         assert_eq!(told, [1, 0, 1, 0, 1]);
     }
 }

@@ -73,8 +73,8 @@ fn consult(config: &Config, prompt: &str, event: &Event, world: &World, outcome:
     if reached && (job.capture.is_some() || job.unbound) {
         job.start(outcome);
     }
-    for news in circuit_breaker.take_untold_faults() {
-        outcome.tell_user(news);
+    for untold in circuit_breaker.take_untold_faults() {
+        outcome.tell_user(untold);
     }
 }
 

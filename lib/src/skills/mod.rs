@@ -42,8 +42,8 @@ pub(crate) fn before_tool(
         enforce(refusal, world, outcome);
     }
     let mut skills = Vec::new();
-    for sighting in name::in_call(event, &call.action, analysis) {
-        match sighting {
+    for skill_use in name::in_call(event, &call.action, analysis) {
+        match skill_use {
             SkillUse::Named(skill) => skills.push(skill),
             SkillUse::Unknown => outcome.degrade("cannot tell which skill is called"),
         }

@@ -175,7 +175,7 @@ mod tests {
         let analysis = with_context(&world, |context, _| crate::guard::analyze(&call, context));
         let names = in_call(&event, &call.action, &analysis)
             .into_iter()
-            .map(|sighting| match sighting {
+            .map(|skill_use| match skill_use {
                 SkillUse::Named(name) => name,
                 SkillUse::Unknown => "?".into(),
             });

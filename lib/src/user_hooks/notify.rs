@@ -59,7 +59,7 @@ pub(crate) fn on_event(event: &Event, world: &World, outcome: &mut Outcome) {
     if !settings.is_on() || event.repeat || world.env.var(INSIDE_RUN).is_some() {
         return;
     }
-    let Some((trigger, news)) = trigger_of(event, world, outcome) else {
+    let Some((trigger, what_happened)) = trigger_of(event, world, outcome) else {
         return;
     };
     let stored = world
@@ -79,7 +79,7 @@ pub(crate) fn on_event(event: &Event, world: &World, outcome: &mut Outcome) {
         save(&turn, event, world, outcome);
     }
     if is_wanted(trigger) && !is_already_notified && !is_quick {
-        send(trigger, news, event, world, outcome);
+        send(trigger, what_happened, event, world, outcome);
     }
 }
 
@@ -107,7 +107,13 @@ fn trigger_of(event: &Event, world: &World, outcome: &Outcome) -> Option<(Trigge
     }
 }
 
-fn send(trigger: Trigger, news: &str, event: &Event, world: &World, outcome: &mut Outcome) {
+fn send(
+    trigger: Trigger,
+    what_happened: &str,
+    event: &Event,
+    world: &World,
+    outcome: &mut Outcome,
+) {
     let settings = &world.settings().notify;
     let mut troubles = Vec::new();
     if settings.untrusted_run.is_some() {
@@ -117,7 +123,7 @@ fn send(trigger: Trigger, news: &str, event: &Event, world: &World, outcome: &mu
         outcome.rings_bell = true;
         let _ = history::record(world, &key(settings, "bell"), None, true, trigger.word());
     }
-    for Delivery { name, job } in deliveries(trigger, news, &event.session, world) {
+    for Delivery { name, job } in deliveries(trigger, what_happened, &event.session, world) {
         let key = key(settings, name);
         // Nobody waits for it, so a failure can only be told the next time.
         let last_failure = history::last_match(world, &key).filter(|last| !last.ok);
@@ -153,14 +159,22 @@ fn send(trigger: Trigger, news: &str, event: &Event, world: &World, outcome: &mu
 
 /// The configured channels that start a program. Their text names the project, but quotes nothing
 /// from the session.
-pub fn deliveries(trigger: Trigger, news: &str, session: &str, world: &World) -> Vec<Delivery> {
+pub fn deliveries(
+    trigger: Trigger,
+    what_happened: &str,
+    session: &str,
+    world: &World,
+) -> Vec<Delivery> {
     let settings = &world.settings().notify;
     let project = world
         .project()
         .map_or(Path::new("."), |project| &project.root);
     let name = project.file_name().unwrap_or_default().to_string_lossy();
     let title = format!("Tenter: {}", printable(&name));
-    let message = format!("The agent ({}) {news}.", world.host.unwrap_or("test"));
+    let message = format!(
+        "The agent ({}) {what_happened}.",
+        world.host.unwrap_or("test")
+    );
     let input = json!({
         "on": trigger.word(),
         "host": world.host,

@@ -1,4 +1,4 @@
-//! The regular expressions that `grep`, `sed` and their kin are given.
+//! The regular expressions that `grep`, `sed` and similar programs are given.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {

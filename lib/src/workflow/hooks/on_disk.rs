@@ -127,7 +127,7 @@ pub fn report(hook: &Hook, written: &[Written], active: Option<&Active>, outcome
     }
     let overview = active::overview(&hook.workflow);
     let remedy = next_steps::after_refusal(hook, overview.active.as_ref(), overview.is_guess);
-    let news = format!(
+    let summary = format!(
         "That command changed source without an approved plan:\n{}",
         bullets(paths, 10)
     );
@@ -135,11 +135,11 @@ pub fn report(hook: &Hook, written: &[Written], active: Option<&Active>, outcome
         outcome,
         "workflow.plan",
         format!(
-            "Tenter: {news}\nRevert it, or get the approval. {remedy} {}",
+            "Tenter: {summary}\nRevert it, or get the approval. {remedy} {}",
             next_steps::PAUSE
         ),
     );
-    outcome.tell_user(format!("Tenter: {news}"));
+    outcome.tell_user(format!("Tenter: {summary}"));
 }
 
 pub fn is_as_committed(repo: &Repo, file: &Path) -> bool {

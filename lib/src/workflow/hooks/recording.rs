@@ -191,17 +191,17 @@ fn report_approval(hook: &Hook, plan: &Plan, outcome: &mut Outcome) {
     if state.is_approved() || hook.workflow.gate() == Gate::Off || plan.is_closed() || !is_ready {
         return;
     }
-    let news = format!("Plan {}: {}.", plan.name(), state.status);
+    let summary = format!("Plan {}: {}.", plan.name(), state.status);
     tell(
         outcome,
         "approval",
         format!(
-            "{news} Finish its documents first. {}",
+            "{summary} Finish its documents first. {}",
             next_steps::how_to_approve(&state)
         ),
     );
-    if matches!(state.status, ApprovalStatus::Lapsed(_)) && hook.should_notify(&news) {
-        outcome.tell_user(format!("Tenter: {news}"));
+    if matches!(state.status, ApprovalStatus::Lapsed(_)) && hook.should_notify(&summary) {
+        outcome.tell_user(format!("Tenter: {summary}"));
     }
 }
 

@@ -82,7 +82,7 @@ pub fn groups_in(markdown: &Markdown) -> Vec<TaskGroup> {
             title: without_notes(&line.text).replace("**", ""),
             boxes: own.iter().map(|line| line.number).collect(),
             ticked: own.iter().any(|line| line.tick == Some(true)) && own.iter().all(is_settled),
-            files: scope::listed(markdown, block)
+            files: scope::listed_paths(markdown, block)
                 .into_iter()
                 .map(|file| file.path)
                 .collect(),

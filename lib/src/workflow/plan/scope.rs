@@ -73,7 +73,7 @@ pub fn listed_in(plan: &Plan) -> Vec<Planned> {
     let mut planned = Vec::new();
     for Document { role, markdown, .. } in &plan.documents {
         if !matches!(role, Role::Design | Role::Checklist) {
-            merge(&mut planned, listed(markdown, &markdown.lines));
+            merge(&mut planned, listed_paths(markdown, &markdown.lines));
         }
     }
     planned
@@ -162,7 +162,7 @@ fn is_surely_a_path(path: &str, is_code: bool) -> bool {
 }
 
 /// The paths in lists under a heading such as "Files", and on lines such as `Create: src/a.rs`.
-pub fn listed(markdown: &Markdown, lines: &[Line]) -> Vec<Planned> {
+pub fn listed_paths(markdown: &Markdown, lines: &[Line]) -> Vec<Planned> {
     let mut planned = Vec::new();
     let mut head = None;
     for (index, line) in lines.iter().enumerate() {
@@ -281,7 +281,7 @@ mod tests {
              - src/a.ts、src/b.ts：改\n- Delete `old\\c.py`\n- [lib/d.rs](../../lib/d.rs)\n- src/gen/**\n- {{path/to/file.rs}}\n\
              ### Out of scope\n- `no/out.rs`\n## Task 1: Read files\n- Open `no/task.rs`\n- Modify: `src/e.py:12-30`\n- Test: run `no/x.py`",
         );
-        let planned = listed(&markdown, &markdown.lines);
+        let planned = listed_paths(&markdown, &markdown.lines);
         let paths: Vec<_> = planned.iter().map(|file| &file.path).collect();
         assert_eq!(
             paths,
@@ -318,7 +318,7 @@ mod tests {
 
     fn paths_in(text: &str) -> String {
         let markdown = Markdown::parse(text);
-        let planned = listed(&markdown, &markdown.lines);
+        let planned = listed_paths(&markdown, &markdown.lines);
         let paths: Vec<_> = planned.into_iter().map(|file| file.path).collect();
         paths.join(" ")
     }
