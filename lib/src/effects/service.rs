@@ -16,6 +16,7 @@ pub enum ServiceOp {
     RemoveAllContainers,
     DeleteFromCluster,
     DestroyInfrastructure,
+    /// A provider's resource, such as a server, a bucket or a repository.
     DeleteHosted,
     /// A remote branch is overwritten, other than by git.
     OverwriteBranch,

@@ -202,14 +202,17 @@ impl Command {
         self
     }
 
+    /// It changes something other than files.
     pub(crate) const fn does(self, op: ServiceOp) -> Self {
         self.is(Does::Service(op))
     }
 
+    /// It changes nothing, and asks no server.
     pub(crate) const fn read_only(self) -> Self {
         self.is(Does::Nothing)
     }
 
+    /// It asks a server or the system, and changes nothing.
     pub(crate) const fn queries(self) -> Self {
         self.is(Does::Query)
     }
