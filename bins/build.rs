@@ -4,18 +4,21 @@
 use std::path::Path;
 use std::{env, fs};
 
-/// After a comment and the hooks' names: a function on each line, behind its rank in each hook.
-const TABLE: &str = "hot-functions.txt";
+/// Names the file that `cargo xtask` makes by tracing the hooks. After a line with the hooks'
+/// names, it has a function on each line, behind its rank in each hook.
+const TABLE_VARIABLE: &str = "TENTER_LINK_ORDER";
 const NOT_RUN: u8 = b'-';
 
 fn main() {
-    println!("cargo::rerun-if-changed={TABLE}");
+    println!("cargo::rerun-if-env-changed={TABLE_VARIABLE}");
     let var = |name| env::var(name).unwrap_or_default();
-    if var("CARGO_CFG_TARGET_ENV") != "musl" || var("PROFILE") != "release" {
+    let path = var(TABLE_VARIABLE);
+    if var("CARGO_CFG_TARGET_ENV") != "musl" || path.is_empty() {
         return;
     }
-    let table = fs::read_to_string(TABLE).expect("the table is part of the package");
-    let mut lines = table.lines().skip(1);
+    println!("cargo::rerun-if-changed={path}");
+    let table = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let mut lines = table.lines();
     let hooks = lines.next().unwrap_or_default().split_whitespace();
     let functions: Vec<_> = lines.filter_map(|line| line.split_once(' ')).collect();
     for (column, hook) in hooks.enumerate() {

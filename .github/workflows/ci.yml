@@ -54,7 +54,7 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal --component rust-src --target ${{ matrix.target }}
       - if: matrix.builder == 'cross'
-        run: cargo xtask setup cross
+        run: cargo xtask setup cross valgrind
       - run: cargo xtask dist --target ${{ matrix.target }} --builder ${{ matrix.builder }} --std-from-source
       - if: matrix.try
         run: cargo xtask try-dist ${{ matrix.try }}

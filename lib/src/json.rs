@@ -217,7 +217,6 @@ pub fn closing_quote(inside: &[u8]) -> Option<usize> {
     far_closing_quote(inside, from)
 }
 
-#[inline(never)]
 fn far_closing_quote(inside: &[u8], from: usize) -> Option<usize> {
     let mut quotes = search::each(b'"', &inside[from..]).map(|quote| from + quote);
     quotes.find(|&quote| backslashes_before(inside, quote).is_multiple_of(2))

@@ -4,7 +4,6 @@
 #[cfg(target_arch = "x86_64")]
 use memchr::arch::x86_64::sse2::memchr::{One, Two};
 
-#[inline(never)]
 pub fn byte(wanted: u8, bytes: &[u8]) -> Option<usize> {
     #[cfg(target_arch = "x86_64")]
     return One::new(wanted)?.find(bytes);
@@ -12,7 +11,6 @@ pub fn byte(wanted: u8, bytes: &[u8]) -> Option<usize> {
     memchr::memchr(wanted, bytes)
 }
 
-#[inline(never)]
 pub fn either(one: u8, other: u8, bytes: &[u8]) -> Option<usize> {
     #[cfg(target_arch = "x86_64")]
     return Two::new(one, other)?.find(bytes);

@@ -6,7 +6,17 @@ use crate::text::pieces;
 
 /// Whether `word` is in the list, in any letter case.
 pub fn in_list(list: &str, word: &str) -> bool {
-    pieces(list, b' ').any(|entry| entry.eq_ignore_ascii_case(word))
+    entries_as_long_as(list, word).any(|entry| entry.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+pub fn in_list_in_case(list: &str, word: &str) -> bool {
+    entries_as_long_as(list, word).any(|entry| entry == word.as_bytes())
+}
+
+fn entries_as_long_as<'a>(list: &'a str, word: &str) -> impl Iterator<Item = &'a [u8]> {
+    let length = word.len();
+    let entries = list.as_bytes().split(|&byte| byte == b' ');
+    entries.filter(move |entry| entry.len() == length && length > 0)
 }
 
 /// Whether `word` matches a pattern of the list, in any letter case.

@@ -85,7 +85,7 @@ impl Stage {
                     .run()
             }
             Self::Dist => {
-                tools::install(&[Tool::RustSrc, Tool::Zig, Tool::Powershell])?;
+                tools::install(&[Tool::RustSrc, Tool::Zig, Tool::Valgrind, Tool::Powershell])?;
                 xtask(&["dist", "--target", &build::this_machine()?.to_string()])?;
                 xtask(&[
                     "try-dist",
@@ -97,7 +97,7 @@ impl Stage {
                 ])
             }
             Self::E2e => {
-                tools::install(&[Tool::RustSrc, Tool::Zig])?;
+                tools::install(&[Tool::RustSrc, Tool::Zig, Tool::Valgrind])?;
                 xtask(&[&["e2e"], &MAIN_SCENARIOS[..]].concat())
             }
             Self::Wine => {

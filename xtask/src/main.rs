@@ -40,7 +40,7 @@ enum Task {
     Ci(ci::Args),
     /// Time every hook against the empty executable
     Bench(bench::Args),
-    /// Count the instructions of the benchmark's rows, and list their functions for the linker
+    /// Count the instructions of the benchmark's rows
     Profile(bench::profile::Args),
     /// Run scenarios in real hosts, against a scripted model
     #[cfg(unix)]

@@ -60,7 +60,6 @@ impl Journal {
     }
 
     /// Renames, so that a writer with the file still open loses nothing.
-    #[inline(never)]
     fn rotate(&self) -> io::Result<()> {
         let _lock = files::open_locked(&self.dir.join("rotate.lock"))?;
         let already_done =

@@ -3,7 +3,7 @@
 use super::holes::{is_hole, readable};
 use crate::effects::path;
 use crate::text::pieces;
-use crate::wordlist::{in_list, matches_any_glob, matches_glob};
+use crate::wordlist::{in_list, in_list_in_case, matches_any_glob, matches_glob};
 
 /// One program about to run.
 #[derive(Clone, Copy)]
@@ -99,10 +99,6 @@ pub struct Args<'a> {
     read: usize,
 }
 
-fn named(names: &str, name: &str) -> bool {
-    pieces(names, b' ').any(|entry| entry == name)
-}
-
 impl<'a> Args<'a> {
     fn read(words: &'a [String], valued: &str, style: Style) -> Self {
         let mut args = Self::default();
@@ -130,7 +126,7 @@ impl<'a> Args<'a> {
         if let Some((name, value)) = option.split_once('=') {
             self.options.push((name, Some(value)));
         } else {
-            let value = next.filter(|_| named(valued, option));
+            let value = next.filter(|_| in_list_in_case(valued, option));
             self.read += usize::from(value.is_some());
             self.options.push((option, value));
         }
@@ -142,7 +138,7 @@ impl<'a> Args<'a> {
             if rest.is_empty() {
                 return self.long(name, next, valued);
             }
-            if named(valued, name) {
+            if in_list_in_case(valued, name) {
                 return self.options.push((
                     name,
                     Some(
@@ -160,7 +156,7 @@ impl<'a> Args<'a> {
     pub fn has(&self, names: &str) -> bool {
         self.options
             .iter()
-            .any(|&(name, value)| named(names, name) && value != Some("false"))
+            .any(|&(name, value)| in_list_in_case(names, name) && value != Some("false"))
     }
 
     /// Like [`Self::has`], for programs that accept the start of a long option.
@@ -173,7 +169,7 @@ impl<'a> Args<'a> {
     pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
         self.options
             .iter()
-            .filter(move |(name, _)| named(names, name))
+            .filter(move |(name, _)| in_list_in_case(names, name))
             .filter_map(|option| option.1)
     }
 
@@ -193,7 +189,9 @@ impl<'a> Args<'a> {
     /// The first option that is not among `names`. A number, as in `head -20`, is always allowed.
     pub(crate) fn first_other_option(&self, names: &str) -> Option<&'a str> {
         let mut given = self.options.iter().map(|option| option.0);
-        given.find(|name| !named(names, name) && !name.bytes().all(|byte| byte.is_ascii_digit()))
+        given.find(|name| {
+            !in_list_in_case(names, name) && !name.bytes().all(|byte| byte.is_ascii_digit())
+        })
     }
 
     /// Whether the first operands hold one of the `|`-separated phrases. The phrase may start

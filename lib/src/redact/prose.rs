@@ -148,10 +148,14 @@ pub fn read_chinese(text: &str, found: &mut Found) {
 
 /// Finds passwords that need no cue, because they are clearly made to satisfy a policy.
 pub fn read_unnamed(text: &str, found: &mut Found) {
+    const SYMBOLS: [char; 5] = ['!', '@', '#', '^', '&'];
+    if !text.contains(SYMBOLS) {
+        return;
+    }
     let mut at = 0;
     while let Some(token) = next_token(text, &mut at) {
         let word = &text[token.clone()];
-        if word.len() >= 8 && word.contains(['!', '@', '#', '^', '&']) {
+        if word.len() >= 8 && word.contains(SYMBOLS) {
             let last = word.rsplit([':', '=', '/']).next().unwrap_or(word);
             // `user@Host1` and `Org/Repo#12` have the form too.
             let is_place = word.contains('/') && last.contains(['#', '@'])
@@ -189,14 +193,26 @@ fn next_token(text: &str, at: &mut usize) -> Option<Range<usize>> {
     let start = past(text, *at, |byte| !is_in_token(byte));
     *at = past(text, start, is_in_token);
     let whole = &text[start..*at];
-    let word = whole.trim_start_matches("**").trim_start_matches(':');
+    let word = without_start(whole, "**").trim_start_matches(':');
     let start = *at - word.len();
-    let word = word
-        .trim_end_matches("\\n")
-        .trim_end_matches("\\r")
-        .trim_end_matches(['.', ':', '?', '\\'])
-        .trim_end_matches("**");
+    let word = without_end(without_end(word, "\\n"), "\\r");
+    let word = without_end(word.trim_end_matches(['.', ':', '?', '\\']), "**");
     (!whole.is_empty()).then_some(start..start + word.len())
+}
+
+// `trim_start_matches` would first prepare a substring search, which costs more than all the rest.
+fn without_start<'a>(mut text: &'a str, mark: &str) -> &'a str {
+    while let Some(rest) = text.strip_prefix(mark) {
+        text = rest;
+    }
+    text
+}
+
+fn without_end<'a>(mut text: &'a str, mark: &str) -> &'a str {
+    while let Some(rest) = text.strip_suffix(mark) {
+        text = rest;
+    }
+    text
 }
 
 fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> {

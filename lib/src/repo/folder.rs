@@ -172,7 +172,7 @@ mod platform {
             &mut self,
             mut visit: impl FnMut(&[u8], FileKind) -> ControlFlow<()>,
         ) -> io::Result<()> {
-            let mut buffer = [MaybeUninit::uninit(); 16 << 10];
+            let mut buffer = [MaybeUninit::uninit(); 4 << 10];
             let mut names = RawDir::new(&self.0, &mut buffer);
             while let Some(entry) = names.next().transpose()? {
                 let name = entry.file_name().to_bytes();

@@ -57,7 +57,6 @@ impl Arena {
 // SAFETY: blocks are aligned as asked, lie inside the arena and never overlap while they live;
 // all others come from and go back to the system's allocator.
 unsafe impl GlobalAlloc for Arena {
-    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let start = |used: usize| (used + layout.align() - 1) & !(layout.align() - 1);
         let end = |used| Some(start(used) + layout.size()).filter(|&end| end <= ARENA_SIZE);
@@ -71,7 +70,6 @@ unsafe impl GlobalAlloc for Arena {
         unsafe { System.alloc(layout) }
     }
 
-    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match self.offset_of(block) {
             Some(start) => drop(self.resize_last(start, layout.size(), 0)),
@@ -80,7 +78,6 @@ unsafe impl GlobalAlloc for Arena {
         }
     }
 
-    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         let Some(start) = self.offset_of(block) else {
             // SAFETY: a block outside the arena came from the system.

@@ -115,7 +115,6 @@ impl Section for Settings {
         self.notify.set_origin(origin);
     }
 
-    #[inline(never)]
     fn needing_trust(&self, user: &Self) -> Vec<String> {
         [
             self.guard.needing_trust(&user.guard),
@@ -130,7 +129,6 @@ impl Section for Settings {
         .concat()
     }
 
-    #[inline(never)]
     fn with_project(self, project: Self, trusted: bool) -> Self {
         Self {
             min_version: match (self.min_version, project.min_version) {

@@ -21,7 +21,6 @@ fn record_of(project: &Project) -> (String, String) {
 }
 
 /// The lines accepted for the project's repository, in any of its worktrees.
-#[inline(never)]
 pub(crate) fn accepted(state: &Store, project: &Project) -> Vec<String> {
     let (name, repository) = record_of(project);
     let trust = state.load::<Trust>(&name).ok().flatten();

@@ -105,7 +105,6 @@ pub(crate) fn on_session_end(event: &Event, world: &World, outcome: &mut Outcome
     );
 }
 
-#[inline(never)]
 fn refusal_of(skill: &str, world: &World, outcome: &mut Outcome) -> Option<Refusal> {
     stages::refusal_of_skill(world, skill, outcome)
         .or_else(|| version::refusal(world, skill, outcome))
@@ -133,7 +132,6 @@ fn enforce(refusal: Option<Refusal>, world: &World, outcome: &mut Outcome) {
     outcome.note(cause);
 }
 
-#[inline(never)]
 fn start(skill: &str, may_be_under_way: bool, event: &Event, world: &World, outcome: &mut Outcome) {
     let started = runs::start(world, &event.session, skill, may_be_under_way);
     if outcome.attempt("recording a skill's start", started) == Some(true)

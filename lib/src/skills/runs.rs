@@ -204,7 +204,6 @@ pub(super) fn end_with_turn(world: &World, session: &str) -> io::Result<()> {
 /// Handles `tenter skill end` from the hook, which knows the session and can write where a
 /// sandboxed shell cannot. It ends the run if the command is sure to, and else makes the session's
 /// run the one that the command will pick.
-#[inline(never)]
 pub(super) fn end_from_hook(world: &World, session: &str, ending: &Ending) -> io::Result<()> {
     let skill = ending.skill.as_deref();
     change(world, |runs| {

@@ -54,7 +54,6 @@ impl Store {
         self.folder(SESSIONS).folder(&file_name(session))
     }
 
-    #[inline(never)]
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
         let Some(text) = files::read_text(&self.path(name), SIZE_LIMIT)? else {
             return Ok(None);
@@ -98,7 +97,6 @@ impl Store {
 
     /// Changes a document while no other process can. One that is damaged starts afresh,
     /// with the damaged copy kept beside it.
-    #[inline(never)]
     pub fn update<T, R>(&self, name: &str, change: impl FnOnce(&mut T) -> R) -> io::Result<R>
     where
         T: Default + Serialize + DeserializeOwned,
@@ -177,7 +175,6 @@ pub(crate) fn versioned<T: Serialize>(data: &T) -> serde_json::Result<Vec<u8>> {
 
 /// The version is read first, so that a newer format is never taken for damage. One reader for
 /// all types also keeps the hooks small.
-#[inline(never)]
 fn data_in<'a>(document: &'a str, name: &str) -> io::Result<&'a str> {
     let parts = Json::new(document.as_bytes()).pick(["v", "data"]);
     let [version, data] = parts.map(|part| str::from_utf8(part.bytes()?).ok());

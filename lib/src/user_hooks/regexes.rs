@@ -36,7 +36,6 @@ struct Pattern {
 }
 
 impl Regexes {
-    #[inline(never)]
     pub(crate) fn is_found(&self, pattern: &str, haystack: &Haystack) -> bool {
         let mut known = self.known.borrow_mut();
         let Pattern { literals, compiled } =

@@ -2,6 +2,7 @@
 
 mod case;
 mod cases;
+pub mod link_order;
 mod memory;
 #[cfg(unix)]
 mod peers;

@@ -21,6 +21,9 @@ pub fn of(route: &Route) -> Result<Vec<String>> {
         // "z" alone inlines nearly nothing. This spares a fifth of a hook's instructions for
         // 3% of its size, which the Windows builds do not have to spare.
         flags.push("-Cllvm-args=-inline-threshold=45".into());
+        // Else a rare function is inlined into its one caller, and each run touches its pages
+        // of code and stack.
+        flags.push("-Cllvm-args=-inline-max-stacksize=256".into());
     }
     if route.builder == Builder::StandIn {
         let sdk = windows_sdk::folder(route.target.arch);

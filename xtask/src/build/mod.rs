@@ -11,8 +11,9 @@ use anyhow::{Context, Result};
 
 pub use route::{Builder, Route};
 
+use crate::bench::link_order;
 use crate::process::Run;
-use crate::target::Target;
+use crate::target::{Os, Target};
 use crate::workspace;
 
 #[derive(clap::Args)]
@@ -98,6 +99,9 @@ fn cargo_build(route: &Route, profile: Profile) -> Result<(Command, PathBuf)> {
             cargo.arg("--release");
             if profile == Profile::Named {
                 cargo.args(["--config", "profile.release.package.tenter.strip=false"]);
+            }
+            if profile == Profile::Release && route.target.os == Os::Linux {
+                cargo.envs(link_order::file(route)?.map(|file| ("TENTER_LINK_ORDER", file)));
             }
             if route.std_source.is_some() {
                 // Also leaves out the code that prints backtraces, which no stripped build can use.

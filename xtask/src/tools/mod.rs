@@ -43,6 +43,8 @@ pub enum Tool {
     Wine,
     /// qemu-user, to test the ARM Linux build
     Qemu,
+    /// valgrind, which finds the functions that a Linux build should link side by side
+    Valgrind,
     /// actionlint and shellcheck, from conda-forge
     Linters,
     /// PowerShell, from conda-forge
@@ -91,6 +93,7 @@ impl Tool {
             Self::Cross => find("cross").is_some(),
             Self::Wine => wine::is_present(),
             Self::Qemu => find("qemu-aarch64").is_some(),
+            Self::Valgrind => find("valgrind").is_some(),
             Self::Linters => conda::ACTIONLINT
                 .find()
                 .and(conda::SHELLCHECK.find())
@@ -114,6 +117,7 @@ impl Tool {
                 wine::install()
             }
             Self::Qemu => system::install("qemu-aarch64", &["qemu-user"]),
+            Self::Valgrind => system::install("valgrind", &["valgrind"]),
             Self::Linters => conda::ACTIONLINT
                 .install()
                 .and_then(|()| conda::SHELLCHECK.install()),

@@ -189,7 +189,6 @@ impl<'a, 'text> Entries<'a, 'text> {
         }
     }
 
-    #[inline(never)]
     fn next_name(&mut self) -> Result<Option<&'a str>, Rejection> {
         let index = self.taken;
         self.taken += 1;

@@ -11,7 +11,6 @@ use crate::workflow::catalog::Catalog;
 use crate::workflow::focus::Interest;
 use crate::workflow::paths::relative;
 
-#[inline(never)]
 pub fn before_tool(hook: &Hook, analysis: &Analysis, outcome: &mut Outcome) {
     if let Some(root) = worktrees::written_to(hook, &|| analysis.clone()) {
         return before_tool(&worktrees::enter(hook, &root), analysis, outcome);

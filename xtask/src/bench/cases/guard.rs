@@ -5,7 +5,8 @@ use std::fmt::Write;
 use super::Case;
 use super::undo::in_repository;
 
-const READING: &str = "cd src && git diff --stat $(git merge-base HEAD main) | tail -n 20 && grep -rn TODO . 2>&1 | grep -v '^$'";
+const READING: &str =
+    "cd src && git diff --stat | tail -n 20 && grep -rn TODO . 2>&1 | grep -v '^$'";
 
 pub fn cases() -> Vec<Case> {
     let passing =

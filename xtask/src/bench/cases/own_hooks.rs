@@ -89,8 +89,9 @@ fn format_run(name: &str) -> Case {
 /// Makes an edit, with the hook before it, and gives the event after it.
 fn edit(sandbox: &Sandbox, serial: i32) -> Value {
     let content = format!("// edit {serial}\n");
-    let mut event = sandbox.payload("claude", "PreToolUse-Write");
-    event["tool_input"] = json!({ "file_path": sandbox.path(FILE), "content": content });
+    let mut event = sandbox.payload("claude", "PreToolUse-Edit");
+    event["tool_input"] =
+        json!({ "file_path": sandbox.path(FILE), "old_string": "edit", "new_string": content });
     sandbox.hook("pre-tool-use", "claude", &event);
     sandbox.write(FILE, content);
     event["hook_event_name"] = "PostToolUse".into();

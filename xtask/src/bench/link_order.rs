@@ -1,0 +1,190 @@
+//! Finds the functions that the hooks run, so that `bins/build.rs` can link them side by side.
+//!
+//! Much of a hook's time goes to page faults: the kernel maps a program 64 KB at a time, and
+//! without an order the few hot functions lie all over it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, ensure};
+use object::{Object, ObjectSymbol, SymbolKind};
+use tempfile::TempDir;
+use tenter_tests::HOOKS;
+
+use super::case::Case;
+use super::cases;
+use super::profile::{is_about_start_up, trace};
+use crate::build::{self, Profile, Route};
+use crate::process::{find, step};
+use crate::tools::Tool;
+use crate::workspace;
+
+/// Those that run for every prompt or call. Each must be built twice, so the others are not traced.
+const TRACED: [&str; 4] = ["pre-tool-use", "post-tool-use", "prompt-submit", "stop"];
+
+/// The table for a Linux release, made anew if the code has changed. `None` if this machine
+/// cannot trace.
+pub fn file(release: &Route) -> Result<Option<PathBuf>> {
+    // Once, since the traced build takes the place of the release build in its folder.
+    static FILE: OnceLock<Option<PathBuf>> = OnceLock::new();
+    if let Some(file) = FILE.get() {
+        return Ok(file.clone());
+    }
+    let file = renew(release)?;
+    Ok(FILE.get_or_init(|| file).clone())
+}
+
+fn renew(release: &Route) -> Result<Option<PathBuf>> {
+    if !cfg!(target_os = "linux") || find("valgrind").and(find("git")).is_none() {
+        let setup = Tool::Valgrind.setup();
+        eprintln!("note: with Linux, git and `{setup}`, the hooks would start faster");
+        return Ok(None);
+    }
+    let here = build::this_machine()?;
+    let named = if release.target == here {
+        build::executables(release, Profile::Named, &TRACED)?
+    } else {
+        build::executables(&Route::choose(here, None)?, Profile::Named, &TRACED)?
+    };
+    let file = workspace::target_dir().join("link-order.txt");
+    let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    let is_newer = |hook: &&str| modified(&named.join(hook)) > modified(&file);
+    if TRACED.iter().any(is_newer) {
+        fs::write(&file, step("trace the hooks", || table(&named))?)?;
+    }
+    Ok(Some(file))
+}
+
+fn table(named: &Path) -> Result<String> {
+    let staged = TempDir::with_prefix_in("trace", workspace::target_dir())?;
+    let bin = staged.path();
+    for hook in TRACED {
+        fs::copy(named.join(hook), bin.join(hook))?;
+    }
+    // Only the rows' set-up runs it.
+    fs::copy(tenter_tests::bin_dir().join("tenter"), bin.join("tenter"))?;
+    let can_run = |case: &&Case| {
+        let mut needed = case.executables().into_iter();
+        is_about_start_up(case) && needed.all(|name| bin.join(name).exists())
+    };
+    let mut ranks = Ranks::default();
+    for case in cases::all().iter().filter(can_run) {
+        let functions = functions_run(case, bin).with_context(|| case.name.clone())?;
+        ranks.add_row(case.hook, &functions);
+        // The plain rows cover reading, decoding and the journal, which every hook has.
+        if case.name.starts_with("defaults/") {
+            for hook in HOOKS.iter().filter(|hook| !TRACED.contains(hook)) {
+                ranks.add_row(hook, &functions);
+            }
+        }
+    }
+    Ok(ranks.table())
+}
+
+fn functions_run(case: &Case, bin: &Path) -> Result<Vec<String>> {
+    let aliases = aliases(&bin.join(case.hook))?;
+    let mut functions: Vec<_> = trace(case, bin)?
+        .lines()
+        // Callgrind marks recursion with a quote.
+        .filter_map(|line| aliases.get(line.strip_prefix("fn=")?.split('\'').next()?))
+        .flat_map(|names| names.iter().filter_map(|name| pattern(name)))
+        .collect();
+    // Callgrind stops counting before the last function of all. And a host's payload needs
+    // `memmove` to have its keys sorted, which ours already are.
+    functions.extend(["_Exit".into(), "memmove".into()]);
+    Ok(functions)
+}
+
+/// For each function, all of its names. Callgrind knows it by one, and the linker by another.
+fn aliases(executable: &Path) -> Result<BTreeMap<String, Vec<String>>> {
+    let bytes = fs::read(executable)?;
+    let mut at_address: BTreeMap<u64, Vec<String>> = BTreeMap::new();
+    for symbol in object::File::parse(&*bytes)?.symbols() {
+        if symbol.kind() == SymbolKind::Text {
+            let names = at_address.entry(symbol.address()).or_default();
+            names.push(symbol.name()?.into());
+        }
+    }
+    ensure!(
+        !at_address.is_empty(),
+        "{} is stripped",
+        executable.display()
+    );
+    let each = at_address
+        .values()
+        .flat_map(|names| names.iter().map(|name| (name.clone(), names.clone())));
+    Ok(each.collect())
+}
+
+/// A symbol with wildcards for the hashes, which differ between targets.
+fn pattern(symbol: &str) -> Option<String> {
+    if symbol.starts_with("_ZN") {
+        return Some(format!("{}17h*", symbol.rsplit_once("17h")?.0));
+    }
+    if !symbol.starts_with("_R") {
+        return Some(symbol.into());
+    }
+    // The number after a dot tells copies apart, and differs in every build.
+    let symbol = symbol.split('.').next()?;
+    // In this scheme a crate's hash is `Cs…_`, and `B…_` is an offset that moves with it.
+    let mut pattern = String::new();
+    for part in symbol.split_inclusive('_') {
+        let hash = part
+            .rfind("Cs")
+            .filter(|start| (11..=14).contains(&(part.len() - start)));
+        let offset = part.rfind('B').filter(|start| part.len() - start <= 4);
+        match hash.or(offset).filter(|_| part.ends_with('_')) {
+            Some(start) => pattern.extend([&part[..start], "*"]),
+            None => pattern.push_str(part),
+        }
+    }
+    Some(pattern.trim_end_matches('*').to_owned() + "*")
+}
+
+/// For each function and hook, a letter for the first of the hook's rows that runs it.
+#[derive(Default)]
+struct Ranks {
+    rows_so_far: [u8; HOOKS.len()],
+    functions: BTreeMap<String, [Option<u8>; HOOKS.len()]>,
+}
+
+impl Ranks {
+    fn add_row(&mut self, hook: &str, functions: &[String]) {
+        let Some(column) = HOOKS.iter().position(|name| *name == hook) else {
+            return;
+        };
+        for function in functions {
+            let ranks = self.functions.entry(function.clone()).or_default();
+            ranks[column].get_or_insert(b'a' + self.rows_so_far[column]);
+        }
+        self.rows_so_far[column] += 1;
+    }
+
+    fn table(&self) -> String {
+        let mut table = HOOKS.join(" ") + "\n";
+        for (function, ranks) in &self.functions {
+            table.extend(ranks.map(|rank| rank.map_or('-', char::from)));
+            table.extend([" ", function, "\n"]);
+        }
+        table
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::pattern;
+
+    #[test]
+    fn hashes_become_wildcards() {
+        assert_eq!(
+            pattern("_ZN4core3fmt5write17h0123456789abcdefE").unwrap(),
+            "_ZN4core3fmt5write17h*"
+        );
+        assert_eq!(
+            pattern("_RNvMNtCs1a2B3c4D5e6_3std2fsNtB2_4File8from_raw.757").unwrap(),
+            "_RNvMNt*3std2fsNt*4File8from_raw*"
+        );
+    }
+}
