@@ -30,7 +30,7 @@ const SECRET_KEYS: &str = "api access secret private priv signing sign encryptio
     product functions stream security preshared merchant mch pay";
 
 /// Before `key`, these make it no secret.
-pub const PLAIN_KEYS: &str = "public pub publishable sort cache primary foreign partition range hash idempotency \
+const PLAIN_KEYS: &str = "public pub publishable sort cache primary foreign partition range hash idempotency \
     object group project issue row unique meta hot host site";
 
 /// Whether a variable of this name holds a secret, whatever its value looks like.
@@ -78,6 +78,13 @@ pub fn secrecy(name: &str, qualifier: &str) -> Option<Secrecy> {
         previous = part;
     }
     found
+}
+
+/// Whether a text ends in a label such as `cache key: `, whose value is no secret.
+pub fn ends_in_plain_key(text: &str) -> bool {
+    let label = text.trim_end_matches([' ', ':', '=']).strip_suffix(" key");
+    let kind = label.and_then(|label| label.rsplit(' ').next());
+    kind.is_some_and(|kind| in_list(PLAIN_KEYS, kind))
 }
 
 fn of_part(part: &[u8], previous: &str, is_variable: bool) -> Option<Secrecy> {

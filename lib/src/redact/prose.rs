@@ -6,7 +6,7 @@ use super::assigned::value_at;
 use super::looks::{
     is_hex, is_issued, is_mixed, is_name, is_opaque, is_placeholder, is_strong_password,
 };
-use super::names::{PLAIN_KEYS, Secrecy};
+use super::names::{Secrecy, ends_in_plain_key};
 use super::{Found, after, before, in_list, past, stated};
 
 /// How far from its cue a secret is looked for, in bytes.
@@ -234,10 +234,7 @@ fn secret_in(text: &str, token: Range<usize>, cue: Cue) -> Option<Range<usize>> 
         && in_list("commit show diff log checkout at in sha head", label);
     let names_no_secret = in_list("user username id host branch", label)
         || lead.ends_with("Id")
-        || lead
-            .strip_suffix(" key")
-            .and_then(|lead| lead.rsplit(' ').next())
-            .is_some_and(|kind| in_list(PLAIN_KEYS, kind));
+        || ends_in_plain_key(lead);
     if is_commit || names_no_secret {
         return None;
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::assigned::{Value, value_at};
 use super::looks::{is_code, is_opaque, is_place, is_placeholder};
+use super::names::ends_in_plain_key;
 use super::{after, before, in_list, is_secret_name};
 
 /// Words that link a cue to its value, as "is" does in "the password is sunshine".
@@ -33,6 +34,7 @@ pub fn value(text: &str, cue: &Range<usize>, is_password: bool) -> Option<Range<
         (letter.is_ascii_graphic() || "“‘「【".contains(letter))
             && !lead.ends_with(|last: char| last.is_ascii_graphic() && last != '(')
             && (ends_in_link(lead) || lead.trim().is_empty())
+            && !ends_in_plain_key(lead)
     });
     starts.take(4).find_map(|(at, _)| {
         let value = value_at(text, cue.end + at)?;
