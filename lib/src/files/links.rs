@@ -28,6 +28,7 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// Starts with `/`, and has no part that is empty, `.` or `..`.
+#[cfg(target_os = "linux")]
 fn is_plain(path: &[u8]) -> bool {
     let below_root = path.strip_prefix(b"/");
     below_root.is_some_and(|parts| {

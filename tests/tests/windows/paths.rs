@@ -51,6 +51,7 @@ fn the_project_is_found_however_its_path_is_spelled() {
 #[cfg_attr(not(windows), ignore = "needs Windows or Wine")]
 fn the_guard_judges_a_path_however_it_is_spelled() {
     let sandbox = Sandbox::in_users_folder("Speller");
+    sandbox.write(".env", "API_TOKEN=Zq8x2LmP4vTn7RwK\n");
     for project in spellings_of_the_project(&sandbox) {
         let read = |file: &str| {
             let mut payload = sandbox.payload("claude", "PreToolUse-Read");
