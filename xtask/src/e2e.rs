@@ -117,19 +117,15 @@ fn build_all(args: &Args) -> Result<Built> {
         None => build::static_executables(&[])?,
     };
     let messages = cargo()
-        .args(["test", "--package=tenter-tests", "--test=e2e", "--no-run"])
+        .args(["test", "--workspace", "--test=e2e", "--no-run"])
         .arg("--message-format=json-render-diagnostics")
         .stderr(Stdio::inherit())
         .read()?;
     let scenarios = messages
         .lines()
-        .find_map(|line| {
-            Some(
-                serde_json::from_str::<Value>(line).ok()?["executable"]
-                    .as_str()?
-                    .into(),
-            )
-        })
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .filter(|message| message["target"]["name"] == "e2e")
+        .find_map(|message| Some(message["executable"].as_str()?.into()))
         .context("cargo names no test executable")?;
     Ok(Built { scenarios, bin_dir })
 }

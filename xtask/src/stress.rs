@@ -24,7 +24,7 @@ pub fn run(args: &Args) -> Result<()> {
     cargo()
         .args([
             "test",
-            "--package=tenter-tests",
+            "--workspace",
             "--test=stress",
             "--",
             "--include-ignored",

@@ -72,7 +72,7 @@ pub fn warn_if_not_in_effect(world: &World) {
     world.settings().too_old().iter().for_each(output::warn);
     if !world.load_settings().awaiting_trust.is_empty() {
         output::warn(
-            "some of this project's settings are not in effect; `tenter trust --dry-run` lists them",
+            "this project's settings that run commands or loosen the guard are not in effect; `tenter trust --dry-run` lists them",
         );
     }
     if world.settings().guard.watch_only() {

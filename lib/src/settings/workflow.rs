@@ -68,6 +68,14 @@ impl WorkflowSettings {
         self.gate.unwrap_or(Gate::Block)
     }
 
+    /// Whether these, a project's settings, give the user's own checks less time.
+    fn cuts_checks_short(&self, user: &Self) -> bool {
+        let is_shorter = self
+            .check_timeout
+            .is_some_and(|it| it.0 < user.check_timeout());
+        is_shorter && !user.check.is_empty()
+    }
+
     pub fn check_timeout(&self) -> Duration {
         self.check_timeout.map_or(DEFAULT_TIMEOUT, |limit| limit.0)
     }
@@ -125,6 +133,9 @@ impl Section for WorkflowSettings {
         if let Some(reviews) = weaker(self.reviews, user.reviews) {
             add("reviews", Some(&reviews));
         }
+        if self.cuts_checks_short(user) {
+            add("check_timeout", Some(&self.check_timeout()));
+        }
         for (key, ours, theirs) in [
             ("max_blocks", self.max_blocks, user.max_blocks),
             ("min_rahs", self.min_rahs(), user.min_rahs()),
@@ -137,7 +148,10 @@ impl Section for WorkflowSettings {
         lines
     }
 
-    fn with_project(mut self, project: Self, trusted: bool) -> Self {
+    fn with_project(mut self, mut project: Self, trusted: bool) -> Self {
+        if !trusted && project.cuts_checks_short(&self) {
+            project.check_timeout = None;
+        }
         let may_loosen = trusted || self.gate <= Some(Gate::Off);
         let layout = project.layout;
         if let Some(layout) = layout.filter(|&name| may_loosen || name != LayoutName::Off) {

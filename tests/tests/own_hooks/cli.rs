@@ -34,7 +34,7 @@ fn the_list_says_what_cannot_fire_and_why() {
       `missing` is not found from here
     --- stderr
     warning: entries may not fire on Codex, or be cut short; `tenter status --host codex` says why
-    warning: some of this project's settings are not in effect; `tenter trust --dry-run` lists them
+    warning: this project's settings that run commands or loosen the guard are not in effect; `tenter trust --dry-run` lists them
     "#);
     session.tenter(&["trust"]);
     session.shell("git push");

@@ -81,7 +81,7 @@ pub fn ensure(world: &World) -> Result<Option<String>> {
         )
     } else {
         format!(
-            "ln -s {} /usr/local/bin/tenter   # or any other folder on your PATH",
+            "export PATH=\"$HOME/.local/bin:$PATH\"   # also in your shell's profile\n  mkdir -p ~/.local/bin && ln -s {} ~/.local/bin/tenter",
             shell_quoted(&program)
         )
     };
