@@ -41,7 +41,7 @@ enum Task {
     /// Time every hook against the empty executable
     Bench(bench::Args),
     /// Count the instructions of the benchmark's rows
-    Profile(bench::profile::Args),
+    Profile,
     /// Run scenarios in real hosts, against a scripted model
     #[cfg(unix)]
     E2e(e2e::Args),
@@ -62,7 +62,7 @@ impl Task {
             Self::Stress(args) => stress::run(&args),
             Self::Ci(args) => ci::run(&args),
             Self::Bench(args) => bench::run(&args),
-            Self::Profile(args) => bench::profile::run(&args),
+            Self::Profile => bench::profile::run(),
             #[cfg(unix)]
             Self::E2e(args) => e2e::run(&args),
             Self::Build(args) => build::run(&args),

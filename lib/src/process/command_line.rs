@@ -52,7 +52,7 @@ impl Shell {
             (Self::Cmd, Some(_)) => "%",
             (Self::Cmd, None) => "%|&<>()^\n",
         };
-        special.contains(character)
+        !character.is_ascii_alphanumeric() && special.contains(character)
     }
 
     fn variable(self, name: &str, quote: Option<char>) -> String {
@@ -138,7 +138,7 @@ impl<'a> CommandLine<'a> {
             } else if character == ')' && quote.is_none() {
                 quote = outer.pop().flatten();
             }
-            let ends_command = quote.is_none() && "|&;(\n".contains(character);
+            let ends_command = quote.is_none() && matches!(character, '|' | '&' | ';' | '(' | '\n');
             if ends_command || (quote.is_none() && character.is_whitespace()) {
                 words.extend(word.take());
                 starts_command |= ends_command;
@@ -153,9 +153,9 @@ impl<'a> CommandLine<'a> {
                 starts_command: std::mem::take(&mut starts_command),
                 ..Word::default()
             });
-            let found = Placeholder::ALL
-                .iter()
-                .find(|(name, _)| text[at..].starts_with(name) && !text[..at].ends_with('$'));
+            let found = Placeholder::ALL.iter().find(|(name, _)| {
+                character == '{' && text[at..].starts_with(name) && !text[..at].ends_with('$')
+            });
             if let Some(&(name, placeholder)) = found {
                 characters.nth(name.len() - 2);
                 word.slots.push(Slot {
@@ -210,6 +210,7 @@ impl<'a> CommandLine<'a> {
     }
 
     fn reads_name_as_code(&self) -> Option<String> {
+        self.slots().next()?;
         if let Some(script) = self.inner_script() {
             return CommandLine::of(&script, Shell::Posix).reads_name_as_code();
         }

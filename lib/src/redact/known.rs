@@ -1,7 +1,7 @@
 //! The secrets that are really set, in the environment and in the project's secret files. These
 //! are found wherever they stand, with no name or shape to go by.
 
-use std::fs;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use once_cell::unsync::OnceCell;
@@ -9,7 +9,7 @@ use once_cell::unsync::OnceCell;
 use super::looks::{is_issued, is_place, is_placeholder};
 use super::{Found, in_list, is_secret_name, scan};
 use crate::environment::Environment;
-use crate::files;
+use crate::{files, repo};
 
 const SECRET_FILES: &str = ".envrc .dev.vars .npmrc .pypirc .netrc .pgpass .secrets credentials.json secrets.json \
     secrets.yml secrets.yaml secrets.toml local.settings.json master.key database.yml";
@@ -89,23 +89,24 @@ fn secrets_of(text: &str) -> impl Iterator<Item = String> {
 }
 
 fn list_secret_files(folder: &Path, is_top: bool, paths: &mut Vec<PathBuf>) {
-    for entry in fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .take(MOST_ENTRIES)
-    {
-        let name = entry.file_name();
-        let name = name.to_str().unwrap_or_default();
+    let mut entries = 0;
+    // A folder that cannot be listed has none.
+    let _ = repo::for_each_name(folder, |name| {
+        entries += 1;
+        if entries > MOST_ENTRIES {
+            return ControlFlow::Break(());
+        }
+        let name = str::from_utf8(name).unwrap_or_default();
         let extension = name.rsplit('.').next().unwrap_or_default();
         let is_env = name.starts_with(".env.")
             || (name.contains('.') && matches!(extension, "env" | "tfvars"));
         if (is_env && !in_list(TEMPLATES, extension)) || in_list(SECRET_FILES, name) {
-            paths.push(entry.path());
+            paths.push(folder.join(name));
         } else if is_top && in_list(SECRET_FOLDERS, name) {
-            list_secret_files(&entry.path(), false, paths);
+            list_secret_files(&folder.join(name), false, paths);
         }
-    }
+        ControlFlow::Continue(())
+    });
 }
 
 /// Whether the text has a run between blanks and slashes that is long, or more than a lower-case

@@ -68,11 +68,11 @@ impl Stat {
 }
 
 /// Unlike `fs::read_dir`, this does not start the C library's allocator, which a prompt would notice.
-pub fn for_each_name(folder: &Path, mut visit: impl FnMut(&[u8])) -> io::Result<()> {
-    Folder::open(folder)?.list(|name, _| {
-        visit(name);
-        std::ops::ControlFlow::Continue(())
-    })
+pub fn for_each_name(
+    folder: &Path,
+    mut visit: impl FnMut(&[u8]) -> std::ops::ControlFlow<()>,
+) -> io::Result<()> {
+    Folder::open(folder)?.list(|name, _| visit(name))
 }
 
 impl From<&fs::Metadata> for Stat {

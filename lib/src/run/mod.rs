@@ -29,6 +29,9 @@ pub type Handler = fn(&Event, &World, &mut Outcome);
 #[macro_export]
 macro_rules! hook {
     ($kind:ident, $handler:path) => {
+        $crate::hook!(($crate::event::EventKind::$kind, $handler));
+    };
+    ($kind_and_handler:expr) => {
         #[global_allocator]
         static ALLOCATOR: $crate::run::Arena = $crate::run::Arena::new();
 
@@ -51,7 +54,8 @@ macro_rules! hook {
         ) -> ::std::ffi::c_int {
             // SAFETY: these are the arguments of the C `main`.
             let arguments = unsafe { $crate::run::process_arguments(count, words) };
-            $crate::run::main($crate::event::EventKind::$kind, $handler, arguments).into()
+            let (kind, handler) = $kind_and_handler;
+            $crate::run::main(kind, handler, arguments).into()
         }
     };
 }

@@ -1,6 +1,7 @@
 //! What undo does at each event.
 
 use std::fmt::Display;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
@@ -310,6 +311,7 @@ fn calls_in(folder: &str, world: &World, prefix: &str) -> Vec<PathBuf> {
                 name.starts_with(prefix.as_bytes())
                     .then(|| repo::join(&folder, name)),
             );
+            ControlFlow::Continue(())
         });
     }
     calls

@@ -27,16 +27,16 @@ const GLOBAL_OPTIONS: &[(&str, &[&str])] = &[
     ("yarn", &["--cwd"]),
 ];
 
-/// `*` as a word stands for any words, or none. Within a word it stands for any text.
-pub fn matches(pattern: &str, program: &str, args: &[String]) -> bool {
-    // Rules out nearly every pattern before anything is allocated.
+/// Rules out nearly every pattern, by its first letters.
+pub fn may_match(pattern: &str, program: &str) -> bool {
     let start = pattern.bytes().take_while(u8::is_ascii_alphanumeric);
-    if !start
+    start
         .zip(program.bytes())
         .all(|(a, b)| a.eq_ignore_ascii_case(&b))
-    {
-        return false;
-    }
+}
+
+/// `*` as a word stands for any words, or none. Within a word it stands for any text.
+pub fn matches(pattern: &str, program: &str, args: &[String]) -> bool {
     let mut text = Vec::new();
     for word in std::iter::once(program).chain(args.iter().map(String::as_str)) {
         text.extend(word.bytes().chain([END]));

@@ -8,6 +8,7 @@ use super::files::below;
 use super::regexes::{Haystack, Regexes};
 use crate::effects::{Analysis, Effect};
 use crate::settings::guard::CustomRule;
+use crate::wordlist::is_glob;
 
 /// Wrappers that change how a command runs and not which it is, so it still counts as typed.
 const NEUTRAL_WRAPPERS: [&str; 10] = [
@@ -91,6 +92,9 @@ impl Command {
             Reach::Anywhere => true,
         };
         let matches_as = |pattern: &str, program: &str| {
+            if !command_pattern::may_match(pattern, program) {
+                return false;
+            }
             let short = without_global_options(&self.program, &self.args);
             command_pattern::matches(pattern, program, &self.args)
                 || (reach != Reach::Exact
@@ -161,7 +165,7 @@ fn bare_name(program: &str) -> &str {
 }
 
 pub fn matches_in_any_case(pattern: &str, word: &str) -> bool {
-    if pattern.contains(['*', '?', '[']) {
+    if is_glob(pattern) {
         word_matches(&pattern.to_ascii_lowercase(), &word.to_ascii_lowercase())
     } else {
         pattern.eq_ignore_ascii_case(word)

@@ -149,8 +149,8 @@ fn an_agent_that_a_run_starts_runs_nothing() {
 fn an_untrusted_project_cannot_cut_the_users_checks_short() {
     let session = Session::untrusted("[workflow]\ncheck_timeout = '1s'");
     let users = "[workflow]\ncheck = ['sleep 2']";
-    session.sandbox.write("~/.tenter/config.toml", users);
-    let waiting = session.sandbox.tenter(&["trust", "--dry-run"]);
+    session.write("~/.tenter/config.toml", users);
+    let waiting = session.tenter(&["trust", "--dry-run"]);
     assert_has(&waiting.stdout, "workflow.check_timeout = 1s");
     session.prompt("Change it.");
     session.writes("a.txt", "a");

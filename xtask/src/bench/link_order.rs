@@ -6,37 +6,21 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSymbol, SymbolKind};
-use tempfile::TempDir;
 use tenter_tests::HOOKS;
 
-use super::case::Case;
 use super::cases;
-use super::profile::{is_about_start_up, trace};
-use crate::build::{self, Profile, Route};
+use super::profile::{as_each_hook, every_hook, is_about_start_up, trace};
+use crate::build::{self, Route};
 use crate::process::{find, step};
 use crate::tools::Tool;
 use crate::workspace;
 
-/// Those that run for every prompt or call. Each must be built twice, so the others are not traced.
-const TRACED: [&str; 4] = ["pre-tool-use", "post-tool-use", "prompt-submit", "stop"];
-
 /// The table for a Linux release, made anew if the code has changed. `None` if this machine
 /// cannot trace.
 pub fn file(release: &Route) -> Result<Option<PathBuf>> {
-    // Once, since the traced build takes the place of the release build in its folder.
-    static FILE: OnceLock<Option<PathBuf>> = OnceLock::new();
-    if let Some(file) = FILE.get() {
-        return Ok(file.clone());
-    }
-    let file = renew(release)?;
-    Ok(FILE.get_or_init(|| file).clone())
-}
-
-fn renew(release: &Route) -> Result<Option<PathBuf>> {
     if !cfg!(target_os = "linux") || find("valgrind").and(find("git")).is_none() {
         let setup = Tool::Valgrind.setup();
         eprintln!("note: with Linux, git and `{setup}`, the hooks would start faster");
@@ -44,48 +28,30 @@ fn renew(release: &Route) -> Result<Option<PathBuf>> {
     }
     let here = build::this_machine()?;
     let named = if release.target == here {
-        build::executables(release, Profile::Named, &TRACED)?
+        every_hook(release)?
     } else {
-        build::executables(&Route::choose(here, None)?, Profile::Named, &TRACED)?
+        every_hook(&Route::choose(here, None)?)?
     };
     let file = workspace::target_dir().join("link-order.txt");
     let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
-    let is_newer = |hook: &&str| modified(&named.join(hook)) > modified(&file);
-    if TRACED.iter().any(is_newer) {
+    if modified(&named) > modified(&file) {
         fs::write(&file, step("trace the hooks", || table(&named))?)?;
     }
     Ok(Some(file))
 }
 
 fn table(named: &Path) -> Result<String> {
-    let staged = TempDir::with_prefix_in("trace", workspace::target_dir())?;
-    let bin = staged.path();
-    for hook in TRACED {
-        fs::copy(named.join(hook), bin.join(hook))?;
-    }
-    // Only the rows' set-up runs it.
-    fs::copy(tenter_tests::bin_dir().join("tenter"), bin.join("tenter"))?;
-    let can_run = |case: &&Case| {
-        let mut needed = case.executables().into_iter();
-        is_about_start_up(case) && needed.all(|name| bin.join(name).exists())
-    };
+    let (bin, aliases) = (as_each_hook(named)?, aliases(named)?);
     let mut ranks = Ranks::default();
-    for case in cases::all().iter().filter(can_run) {
-        let functions = functions_run(case, bin).with_context(|| case.name.clone())?;
-        ranks.add_row(case.hook, &functions);
-        // The plain rows cover reading, decoding and the journal, which every hook has.
-        if case.name.starts_with("defaults/") {
-            for hook in HOOKS.iter().filter(|hook| !TRACED.contains(hook)) {
-                ranks.add_row(hook, &functions);
-            }
-        }
+    for case in cases::all().iter().filter(|case| is_about_start_up(case)) {
+        let trace = trace(case, bin.path()).with_context(|| case.name.clone())?;
+        ranks.add_row(case.hook, functions_in(&trace, &aliases));
     }
     Ok(ranks.table())
 }
 
-fn functions_run(case: &Case, bin: &Path) -> Result<Vec<String>> {
-    let aliases = aliases(&bin.join(case.hook))?;
-    let mut functions: Vec<_> = trace(case, bin)?
+fn functions_in(trace: &str, aliases: &BTreeMap<String, Vec<String>>) -> Vec<String> {
+    let mut functions: Vec<_> = trace
         .lines()
         // Callgrind marks recursion with a quote.
         .filter_map(|line| aliases.get(line.strip_prefix("fn=")?.split('\'').next()?))
@@ -94,7 +60,7 @@ fn functions_run(case: &Case, bin: &Path) -> Result<Vec<String>> {
     // Callgrind stops counting before the last function of all. And a host's payload needs
     // `memmove` to have its keys sorted, which ours already are.
     functions.extend(["_Exit".into(), "memmove".into()]);
-    Ok(functions)
+    functions
 }
 
 /// For each function, all of its names. Callgrind knows it by one, and the linker by another.
@@ -151,12 +117,12 @@ struct Ranks {
 }
 
 impl Ranks {
-    fn add_row(&mut self, hook: &str, functions: &[String]) {
+    fn add_row(&mut self, hook: &str, functions: Vec<String>) {
         let Some(column) = HOOKS.iter().position(|name| *name == hook) else {
             return;
         };
         for function in functions {
-            let ranks = self.functions.entry(function.clone()).or_default();
+            let ranks = self.functions.entry(function).or_default();
             ranks[column].get_or_insert(b'a' + self.rows_so_far[column]);
         }
         self.rows_so_far[column] += 1;

@@ -5,35 +5,46 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use tenter_tests::HOOKS;
 
 use super::case::{Case, EMPTY, Yardstick};
 use super::cases;
 use super::timing::Subject;
 use crate::build::{self, Profile, Route};
 use crate::tools::{self, Tool};
+use crate::workspace;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Profile the executables in this folder instead of building any
-    #[arg(long, value_name = "DIR")]
-    bin_dir: Option<PathBuf>,
-}
-
-pub fn run(args: &Args) -> Result<()> {
+pub fn run() -> Result<()> {
     tools::install(&[Tool::Valgrind])?;
-    let bin = if let Some(folder) = &args.bin_dir {
-        std::path::absolute(folder)?
-    } else {
-        let route = Route::choose(build::this_machine()?, None)?;
-        build::executables(&route, Profile::Named, &[])?
-    };
+    let route = Route::choose(build::this_machine()?, None)?;
+    let bin = as_each_hook(&every_hook(&route)?)?;
     println!("| Row | Instructions |\n|---|--:|");
     for case in cases::all().iter().filter(|case| is_about_start_up(case)) {
-        let trace = trace(case, &bin).with_context(|| case.name.clone())?;
+        let trace = trace(case, bin.path()).with_context(|| case.name.clone())?;
         let total = trace.lines().find_map(|line| line.strip_prefix("totals: "));
         println!("| {} | {} |", case.name, total.unwrap_or("unknown"));
     }
     Ok(())
+}
+
+/// All hooks in one executable, with the names of its functions.
+pub fn every_hook(route: &Route) -> Result<PathBuf> {
+    build::example(route, Profile::Named, "every-hook")
+}
+
+/// A folder that has it under each hook's name.
+pub fn as_each_hook(every_hook: &Path) -> Result<TempDir> {
+    let bin = TempDir::with_prefix_in("trace", workspace::target_dir())?;
+    for hook in HOOKS {
+        fs::copy(every_hook, bin.path().join(hook))?;
+    }
+    // Only the rows' set-up runs it, so a debug build will do.
+    fs::copy(
+        tenter_tests::bin_dir().join("tenter"),
+        bin.path().join("tenter"),
+    )?;
+    Ok(bin)
 }
 
 pub fn is_about_start_up(case: &Case) -> bool {

@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let bins: Vec<_> = args.bins.iter().map(String::as_str).collect();
     let built = match bins[..] {
-        ["empty"] => empty(&route, profile)?,
+        ["empty"] => example(&route, profile, "empty")?,
         _ => executables(&route, profile, &bins)?,
     };
     println!("{}", built.display());
@@ -61,7 +61,11 @@ pub fn static_executables(bins: &[&str]) -> Result<PathBuf> {
 
 /// The empty executable, built as [`static_executables`] are. Gives the file.
 pub fn empty_executable() -> Result<PathBuf> {
-    empty(&Route::choose(this_machine()?, None)?, Profile::Release)
+    example(
+        &Route::choose(this_machine()?, None)?,
+        Profile::Release,
+        "empty",
+    )
 }
 
 pub fn executables(route: &Route, profile: Profile, bins: &[&str]) -> Result<PathBuf> {
@@ -72,10 +76,11 @@ pub fn executables(route: &Route, profile: Profile, bins: &[&str]) -> Result<Pat
     Ok(folder)
 }
 
-fn empty(route: &Route, profile: Profile) -> Result<PathBuf> {
+/// Builds one of `bins/examples`, and gives the file.
+pub fn example(route: &Route, profile: Profile, name: &str) -> Result<PathBuf> {
     let (mut cargo, folder) = cargo_build(route, profile)?;
-    cargo.args(["--example", "empty"]).run()?;
-    let file = route.target.executable("empty");
+    cargo.args(["--example", name]).run()?;
+    let file = route.target.executable(name);
     Ok(folder.join("examples").join(file))
 }
 

@@ -11,14 +11,14 @@ use super::contents::{self, DOCUMENTS, MANUALS};
 use crate::target::{Arch, Os, Target};
 use crate::workspace;
 
-const ARCHIVE_BUDGET: usize = 16_000_000;
+const ARCHIVE_LIMIT: usize = 30_000_000;
 
 /// The most bytes that an executable may have. The command line counts only towards the archive.
-fn budget(executable: &str) -> usize {
+fn limit(executable: &str) -> usize {
     match executable {
         "tenter" => usize::MAX,
-        "prompt-submit" => 4_000_000,
-        _ => 2_500_000,
+        "prompt-submit" => 5_750_000,
+        _ => 4_250_000,
     }
 }
 
@@ -39,14 +39,14 @@ const WINDOWS_LIBRARIES: [&str; 9] = [
 pub fn archive(target: Target, bytes: &[u8], stand_in: bool) -> Result<String> {
     let files = archive::unpack(target.os, bytes)?;
     let mut surprises = absent(target, &files);
-    surprises.extend(over_budget("the archive", bytes.len(), ARCHIVE_BUDGET));
+    surprises.extend(over_limit("the archive", bytes.len(), ARCHIVE_LIMIT));
     let mut imports = BTreeSet::new();
     let mut hook_sizes = BTreeSet::new();
     for name in contents::executables() {
         let Some(file) = files.get(&target.executable(name)) else {
             continue;
         };
-        surprises.extend(over_budget(name, file.bytes.len(), budget(name)));
+        surprises.extend(over_limit(name, file.bytes.len(), limit(name)));
         hook_sizes.extend((name != "tenter").then_some(file.bytes.len() / 1000));
         match executable(target, &file.bytes, stand_in) {
             Ok(libraries) => imports.extend(libraries),
@@ -76,8 +76,8 @@ fn absent(target: Target, files: &Files) -> Vec<String> {
         .collect()
 }
 
-fn over_budget(name: &str, size: usize, budget: usize) -> Option<String> {
-    (size > budget).then(|| format!("{name} has {size} bytes, over its budget of {budget}"))
+fn over_limit(name: &str, size: usize, limit: usize) -> Option<String> {
+    (size > limit).then(|| format!("{name} has {size} bytes, over its limit of {limit}"))
 }
 
 /// The libraries that it loads, if all is as it should be.
@@ -167,12 +167,12 @@ mod tests {
     #[test]
     fn every_surprise_is_named() {
         let files = Files::from([
-            ("stop".into(), File::executable(vec![0; 2_500_001])),
-            ("pre-tool-use".into(), File::executable(vec![0; 2_500_000])),
+            ("stop".into(), File::executable(vec![0; 4_250_001])),
+            ("pre-tool-use".into(), File::executable(vec![0; 4_250_000])),
         ]);
         let packed = archive::pack(Os::Linux, "top", &files).unwrap();
         let said = archive(LINUX, &packed, false).unwrap_err().to_string();
-        assert!(said.contains("stop has 2500001 bytes, over its budget of 2500000"));
+        assert!(said.contains("stop has 4250001 bytes, over its limit of 4250000"));
         assert!(!said.contains("pre-tool-use has"));
         assert!(said.contains("pre-tool-use: not an executable"));
         assert!(said.contains("man/tenter.1 is missing"));

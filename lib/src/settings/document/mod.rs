@@ -172,9 +172,7 @@ impl<'text> Lines<'text> {
             .filter(|&(from, _)| from <= offset)
             .unwrap_or((0, 1));
         let between = &self.text.as_bytes()[from..offset];
-        let line = between
-            .iter()
-            .fold(line, |line, &byte| line + usize::from(byte == b'\n'));
+        let line = line + crate::search::each(b'\n', between).count();
         self.last.set((offset, line));
         line
     }

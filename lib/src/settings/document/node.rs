@@ -76,9 +76,13 @@ impl<'de> de::Deserializer<'de> for Node<'_, '_> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Rejection> {
         match self.item.value() {
             // Decoding put U+FFFD in place of bytes that are not UTF-8.
-            Value::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => Err(
-                de::Error::custom("the text is in another encoding; save the file as UTF-8"),
-            ),
+            Value::String(text)
+                if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) =>
+            {
+                Err(de::Error::custom(
+                    "the text is in another encoding; save the file as UTF-8",
+                ))
+            }
             Value::String(text) => visitor.visit_str(text),
             Value::Boolean(flag) => visitor.visit_bool(*flag),
             Value::Integer(number) => match number.as_i64() {

@@ -33,6 +33,7 @@ impl Entries {
     }
 
     pub(super) fn add_custom_rules(&mut self, rules: &[CustomRule]) {
+        self.0.reserve_exact(rules.len());
         self.0
             .extend(rules.iter().cloned().filter_map(other_keys::of_custom));
     }
@@ -97,6 +98,10 @@ impl Section for Entries {
             {
                 self.0.retain(|it| !matches!(&it.read_from, Some(OtherKey::WorkflowFormat(same)) if same == kinds));
             }
+        }
+        // Entries are large, and copying them would touch as many new pages.
+        if self.0.is_empty() {
+            return project;
         }
         self.0.append(&mut project.0);
         self

@@ -85,6 +85,10 @@ pub fn captured(name: &str, hook: &'static str, host: &'static str, payload: &'s
 /// Sessions and subagents start and end once, so each such event gets one of its own.
 fn new_event(sandbox: &Sandbox, hook: &str, host: &str, name: &str) -> Value {
     let mut payload = sandbox.payload(host, name);
+    // The captured command writes a file, and the rows of undo time that.
+    if let Some(command) = payload.pointer_mut("/tool_input/command") {
+        *command = json!("git status --short");
+    }
     let key = match hook.split('-').next() {
         Some("session") => "session_id",
         Some("subagent") => "agent_id",

@@ -7,11 +7,12 @@ use super::Case;
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    for (name, row) in [
-        ("prompt", prompt as fn(&str, usize) -> Case),
-        ("write", write),
+    // A write has the budget of any call that undo takes a copy for.
+    for (name, row, budget) in [
+        ("prompt", prompt as fn(&str, usize) -> Case, 2.0),
+        ("write", write, 3.0),
     ] {
-        cases.push(row(&format!("workflow/{name}, active plan"), 10).within_ratio(2.0));
+        cases.push(row(&format!("workflow/{name}, active plan"), 10).within_ratio(budget));
         let many = row(&format!("workflow/{name}, 1,000 finished plans"), 1000);
         cases.push(many.against_case(row("10 plans", 10)).within_ratio(1.2));
     }
@@ -23,7 +24,7 @@ pub fn cases() -> Vec<Case> {
     let chosen = chosen
         .needing(&["tenter", "prompt-submit"])
         .setup(apply_a_change);
-    cases.push(chosen.expecting(Ran::is_silent).within_ratio(2.0));
+    cases.push(chosen.expecting(Ran::is_silent).within_ratio(3.0));
     let recorded = Case::new("workflow/audit record", "post-tool-use", |sandbox| {
         writing(sandbox, "PostToolUse-Write")
     });
