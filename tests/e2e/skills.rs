@@ -66,7 +66,7 @@ fn a_gated_skill_is_refused_and_then_runs(host: Host) {
     turn.after_step(1).assert_has("BODY-OF-design");
     turn.after_step(2).assert_told("The stage `design` is done");
     turn.after_step(3).assert_has("BODY-OF-publish");
-    assert_eq!(runs(&sandbox), "design done publish aborted", "{turn}");
+    assert_eq!(runs(&sandbox), "design done publish done", "{turn}");
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_skill_typed_into_claude_is_recorded() {
     turn.first()
         .assert_has("BODY-OF-design")
         .assert_has("tenter skill end design");
-    assert_eq!(runs(&sandbox), "design aborted");
+    assert_eq!(runs(&sandbox), "design done");
 }
 
 #[test]

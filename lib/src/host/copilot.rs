@@ -290,15 +290,10 @@ fn encode(event: &Event, answer: &Answer) -> Reply {
         (Stop | SubagentStop, "block") => &[("decision", word), ("reason", &follow_up)],
         _ => &[],
     };
-    let mut reply =
-        Object::of(&[decided, &[("additionalContext", answer.context)]].concat()).reply();
-    // The host shows such a line to the user, and reads the reply from what is left.
-    // It shows a refusal's reason too, so that needs no second line.
-    let notice = answer.notice.strip_prefix(answer.refusal_for_user);
-    let notice = notice.unwrap_or(answer.notice).trim_start();
-    if !notice.is_empty() {
-        let progress = Object::of(&[("type", "progress"), ("message", notice)]);
-        reply.stdout.insert_str(0, &progress.reply().stdout);
+    let reply = Object::of(&[decided, &[("additionalContext", answer.context)]].concat()).reply();
+    // The host shows such a line to the user, but then cannot read a reply beside it.
+    if reply.stdout.is_empty() && !answer.notice.is_empty() {
+        return Object::of(&[("type", "progress"), ("message", answer.notice)]).reply();
     }
     reply
 }

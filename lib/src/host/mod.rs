@@ -197,6 +197,11 @@ pub(crate) fn defers_to_other_entry(
         && (sender.defers_to_other_entry)(entry, payload, env)
 }
 
+/// Copilot ignores a reply, even a refusal, that comes with a notice.
+pub(crate) fn shows_a_notice_only_alone(name: &str) -> bool {
+    name == copilot::HOST.name
+}
+
 pub fn all_hook_files(env: &Environment) -> Vec<String> {
     HOSTS
         .iter()

@@ -18,10 +18,16 @@ pub fn deliver(host: &Host, event: &Event, world: &World, mut outcome: Outcome) 
     let (mut context, mut notice) = (Fitted::default(), String::new());
     if !event.repeat {
         address_second_text(host, event, &mut outcome);
-        if relay::is_needed(host, event) {
+        let only_alone = host::shows_a_notice_only_alone(host.name);
+        let has_reply = outcome.decision != Decision::Pass || !outcome.context.is_empty();
+        if relay::is_needed(host, event) || (only_alone && has_reply) {
             relay::pass_on_notices(host, event, world, &mut outcome);
         }
-        context = fitted_context(host, event, world, &mut outcome);
+        // Beside such a notice, deferred text waits for the next event.
+        if !only_alone || outcome.notices.is_empty() {
+            context = fitted_context(host, event, world, &mut outcome);
+        }
+
         if host.notifies.contains(&event.kind) {
             notice = outcome.notices.join("\n");
         }
@@ -83,6 +89,8 @@ fn address_second_text(host: &Host, event: &Event, outcome: &mut Outcome) {
         Decision::Ask(_) if host.injects.contains(&event.kind) => {
             outcome.tell_model(Section::new("question", Rank::Important, text));
         }
+        // That host shows the refusal's reason itself.
+        Decision::Deny(_) if host::shows_a_notice_only_alone(host.name) => {}
         Decision::Deny(_) if host.notifies.contains(&event.kind) => outcome.notices.insert(0, text),
         _ => {}
     }

@@ -77,18 +77,31 @@ fn a_notice_of_a_tool_call_is_relayed_once() {
 }
 
 #[test]
-fn copilot_shows_a_notice_on_a_line_before_the_reply() {
+fn copilot_gets_a_notice_alone_or_through_the_model() {
+    let reply = |command| {
+        let sandbox = Sandbox::new();
+        sandbox.write(SETTINGS, "min_version = '99'");
+        let ran = sandbox.before_shell("copilot", command);
+        // It reads neither of two objects.
+        assert_eq!(ran.stdout.lines().count(), 1, "{ran}");
+        ran.json()
+    };
+    let refusal = reply("rm -rf ~");
+    assert_eq!(refusal["permissionDecision"], "deny");
+    let context = refusal["additionalContext"].as_str().unwrap();
+    assert!(context.contains("too old"), "{context}");
+    assert!(reply("ls").to_string().contains("too old"));
+
     let sandbox = Sandbox::new();
-    sandbox.write(SETTINGS, "min_version = '99'");
-    let ran = sandbox.before_shell("copilot", "rm -rf ~");
-    let lines = ran
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap());
-    let [notice, reply]: [Value; 2] = lines.collect::<Vec<_>>().try_into().unwrap();
+    sandbox.write(SETTINGS, WATCHING);
+    let notice = sandbox.before_shell("copilot", DISCARDS_WORK).json();
     assert_eq!(notice["type"], "progress");
-    assert!(notice["message"].as_str().unwrap().contains("too old"));
-    assert_eq!(reply["permissionDecision"], "deny");
+    assert!(
+        notice["message"]
+            .as_str()
+            .unwrap()
+            .contains("only watching")
+    );
 }
 
 #[test]

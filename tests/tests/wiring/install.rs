@@ -199,3 +199,23 @@ fn an_empty_list_of_the_users_outlives_our_entries() {
         json!({"hooks": {"Stop": []}, "theme": "dark"})
     );
 }
+
+#[test]
+fn each_shim_exports_what_its_host_loads_and_no_more() {
+    let sandbox = Sandbox::new();
+    for (host, file, exported) in [
+        ("dsh", "~/.dsh/tenter-hooks.mjs", &["const", "function"][..]),
+        ("pi", "~/.pi/agent/extensions/tenter.js", &["default"]),
+        (
+            "opencode",
+            "~/.config/opencode/plugins/tenter.js",
+            &["default"],
+        ),
+    ] {
+        sandbox.tenter(&["install", "--host", host]).succeeded();
+        let shim = sandbox.read(file);
+        let exports = shim.lines().filter_map(|line| line.strip_prefix("export "));
+        let kinds: Vec<_> = exports.filter_map(|it| it.split(' ').next()).collect();
+        assert_eq!(kinds, exported, "{host}");
+    }
+}

@@ -33,21 +33,21 @@ pub fn source(target: &Target, world: &World) -> Result<String> {
         .context("the host has no shim")?;
     let installation = format!("{INSTALLATION}{};", installation(target, world)?);
     let mut lines = vec![HEADER];
-    for line in [&[BRIDGE], modules]
-        .concat()
-        .into_iter()
-        .flat_map(str::lines)
-    {
+    let (loaded, others) = modules.split_last().context("the host has no shim")?;
+    for line in [BRIDGE].iter().chain(others).flat_map(|it| it.lines()) {
         if line.starts_with(INSTALLATION) {
             lines.push(&installation);
-        } else if line.starts_with("export default") {
-            lines.push(line);
-        } else if !(line.starts_with("import ") && line.contains(r#"from "./"#)) {
+        } else if !imports_ours(line) {
             // A host may take every export for a plugin.
             lines.push(line.strip_prefix("export ").unwrap_or(line));
         }
     }
+    lines.extend(loaded.lines().filter(|line| !imports_ours(line)));
     Ok(lines.join("\n") + "\n")
+}
+
+fn imports_ours(line: &str) -> bool {
+    line.starts_with("import ") && line.contains(r#"from "./"#)
 }
 
 fn installation(target: &Target, world: &World) -> Result<Value> {
