@@ -52,9 +52,6 @@ impl Reader {
         found: &mut Found,
     ) {
         let name = text[word.clone()].trim_end_matches('.');
-        if text[word.end..].trim_start_matches('=').starts_with('(') && takes_a_login(name) {
-            call_arguments(text, word.end, found);
-        }
         let cue = match (secrecy, name) {
             (
                 Some(_),
@@ -65,14 +62,15 @@ impl Reader {
                 None,
                 "login" | "Login" | "account" | "Account" | "user" | "admin" | "root"
                 | "authenticate" | "logins" | "logon" | "signin" | "username" | "locked"
-                | "protected" | "unzip" | "unlock" | "unlocks" | "decrypt" | "encrypted" | "wifi"
-                | "WiFi" | "Wi-Fi",
+                | "protected" | "unzip" | "unlock" | "unlocks" | "decrypt" | "decrypts"
+                | "encrypted" | "wifi" | "WiFi" | "Wi-Fi",
             ) => Cue::Login,
             (None, "log" | "Log" | "sign" | "Sign")
                 if after(text, word.end, 12).contains(" in") =>
             {
                 Cue::Login
             }
+            (None, "opens") if after(text, word.end, 6) == " with " => Cue::Login,
             (None, "sudo") if mentions_sudo_prompt(after(text, word.end, 12)) => Cue::Login,
             (None, "IDENTIFIED" | "identified") => return identified_by(text, word.end, found),
             (None, "Basic") | (Some(Secrecy::Token), _) => Cue::Token,
@@ -131,6 +129,14 @@ impl Reader {
             let is_plain = |secret: &Range<usize>| is_near || is_mixed(&text[secret.clone()]);
             found.extend(secret_in(text, token, cue).filter(is_plain));
         }
+    }
+}
+
+/// A call such as `login("ann", "secret")`, or a pair such as `auth=("ann", "secret")`.
+pub fn read_call(text: &str, word: Range<usize>, found: &mut Found) {
+    let name = text[word.clone()].trim_end_matches('.');
+    if text[word.end..].trim_start_matches('=').starts_with('(') && takes_a_login(name) {
+        call_arguments(text, word.end, found);
     }
 }
 

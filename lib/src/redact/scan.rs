@@ -31,6 +31,7 @@ pub fn secrets(text: &str) -> Found {
         if word.start < value_end {
             continue;
         }
+        prose::read_call(text, word.clone(), &mut found);
         let secrecy = names::secrecy_in(text, word.clone());
         let assignment = secrecy.and_then(|secrecy| assigned::value(text, word.clone(), secrecy));
         match (assignment, secrecy) {

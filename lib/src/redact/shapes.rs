@@ -25,7 +25,11 @@ const WEBHOOKS: &str = "hooks.slack.com hooks.zapier.com discord.com discordapp.
 pub fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let (name, rest) = (&text[word.clone()], &text[word.end..]);
     match rest.as_bytes() {
-        [b':', b'/', b'/', ..] => return url_password(text, word.end + "://".len()),
+        [b':', b'/', b'/', ..] => {
+            let host = word.end + "://".len();
+            let key = || name.starts_with("rtmp").then(|| stream_key(text, host))?;
+            return url_password(text, host).or_else(key);
+        }
         [b':' | b'/', ..] => {
             if let Some(secret) = webhook(text, &word).or_else(|| login(text, &word)) {
                 return Some(secret);
@@ -183,6 +187,17 @@ fn login(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
         && (text[word.end..].starts_with(':') || password.contains(char::is_uppercase));
     ((is_certain || is_likely) && !is_placeholder(password))
         .then_some(start..start + password.len())
+}
+
+/// The last part of `rtmp://host/app/KEY`.
+fn stream_key(text: &str, host: usize) -> Option<Range<usize>> {
+    let rest = after(text, host, 400);
+    let address = &rest[..past(rest, 0, |byte| is_word_byte(byte) || b"/:".contains(&byte))];
+    let key = address
+        .splitn(3, '/')
+        .nth(2)
+        .filter(|key| key.len() >= 12)?;
+    Some(host + address.len() - key.len()..host + address.len())
 }
 
 fn webhook(text: &str, host: &Range<usize>) -> Option<Range<usize>> {

@@ -142,7 +142,9 @@ impl Statement<'_> {
 
     /// "the passphrase is two old boats": the words up to the end of the clause.
     fn passphrase(&self) -> Option<Range<usize>> {
-        if !self.text[self.cue.clone()].eq_ignore_ascii_case("passphrase") || !self.is_linked() {
+        let lead = before(self.text, self.cue.start, 10);
+        let is_named = self.is_linked() || lead.trim_end_matches("the ").ends_with("with ");
+        if !self.text[self.cue.clone()].eq_ignore_ascii_case("passphrase") || !is_named {
             return None;
         }
         let start = self.value.place.start;

@@ -112,6 +112,14 @@ fn secrets_are_masked_and_their_surroundings_kept() {
         ("redis://:", "a/b#c", "@cache:6379/0"),
         ("echo '", "sunshine", "' | sudo -S ls"),
         ("htpasswd -b users ann ", "sunshine", ""),
+        ("get(url, auth=(\"ann\", \"", "Old$Boats38", "\"))"),
+        (
+            "it decrypts with the passphrase ",
+            "two old green boats",
+            ". Go",
+        ),
+        ("the file opens with ", "Boats-7-Door", ". Convert it"),
+        ("rtmp://example.com/live/", "k7q2-lx9v-m4zr-8wnb", " &"),
         ("the app password is ", "qwhd zkrt mnbv plsa", "."),
     ] {
         let clean = redact(&format!("{before}{secret}{after}")).into_owned();

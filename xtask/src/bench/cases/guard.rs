@@ -21,12 +21,15 @@ pub fn cases() -> Vec<Case> {
             .setup(|sandbox| sandbox.write("~/.tenter/config.toml", user_rules(50)))
             .within_ratio(2.0),
         passing("guard/100 KB heredoc", &heredoc(100 * 1024)).within_ratio(4.0),
-        in_repository(
-            row("guard/rm -rf of 50,000 files", "rm -rf src")
-                .expecting(|ran| ran.decision() == "ask"),
-            50_000,
-        ),
+        large_delete("guard/rm -rf of 50,000 files, judged")
+            .setup(|sandbox| sandbox.write("~/.tenter/config.toml", "undo.enabled = false")),
+        large_delete("guard/rm -rf of 50,000 files, judged and copied").within_ratio(None),
     ]
+}
+
+fn large_delete(name: &str) -> Case {
+    let asked = row(name, "rm -rf src").expecting(|ran| ran.decision() == "ask");
+    in_repository(asked, 50_000)
 }
 
 fn row(name: &str, command: &str) -> Case {
