@@ -159,6 +159,22 @@ in_hosts!(a_shim_outlives_a_hook_that_hangs_or_babbles: opencode, opencode2, pi,
 fn a_shim_outlives_a_hook_that_hangs_or_babbles(host: Host) {
     let sandbox = rig::sandbox();
     let agent = Agent::wired(host, &sandbox);
+    // A shim waits ten minutes, for the user's own runs.
+    let shims = [
+        "~/.config/opencode/plugins/tenter.js",
+        "~/.pi/agent/extensions/tenter.js",
+        "~/.dsh/tenter-hooks.mjs",
+    ];
+    let shim = shims
+        .into_iter()
+        .find(|it| sandbox.path(it).exists())
+        .unwrap();
+    sandbox.write(
+        shim,
+        sandbox
+            .read(shim)
+            .replace(r#""seconds":600"#, r#""seconds":5"#),
+    );
     sandbox.write("~/.tenter/bin/pre-tool-use", "#!/bin/sh\nexec sleep 600\n");
     sandbox.write(
         "~/.tenter/bin/prompt-submit",
