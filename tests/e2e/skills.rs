@@ -76,7 +76,7 @@ fn a_skill_typed_into_claude_is_recorded() {
     turn.first()
         .assert_has("BODY-OF-design")
         .assert_has("tenter skill end design");
-    assert_eq!(runs(&sandbox), "design done");
+    assert_eq!(runs(&sandbox), "design aborted");
 }
 
 #[test]

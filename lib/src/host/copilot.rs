@@ -314,16 +314,16 @@ fn hook_files(env: &Environment) -> Vec<String> {
     in_home.chain(in_project.map(String::from)).collect()
 }
 
-/// The host denies the tool if it cannot start `pre-tool-use`, so that entry first looks whether
-/// the executable is there.
+/// The host denies the tool if it cannot start `pre-tool-use` or `permission-request`, so those
+/// entries first look whether the executable is there.
 fn entry(call: &Call) -> Vec<(&'static str, Value)> {
     let program = call.executable;
     let mut words = match call.kind {
-        PreToolUse if !call.is_on_windows() => {
+        PreToolUse | PermissionRequest if !call.is_on_windows() => {
             vec!["/bin/sh", "-c", r#"test ! -x "$0" || exec "$0" "$@""#]
         }
         // Other characters may mean something to cmd.
-        PreToolUse if is_bare(&program.replace(' ', "")) => {
+        PreToolUse | PermissionRequest if is_bare(&program.replace(' ', "")) => {
             vec!["cmd.exe", "/d", "/c", "if", "exist", program]
         }
         _ => Vec::new(),

@@ -34,11 +34,8 @@ pub fn cases() -> Vec<Case> {
         .filter(|wiring| !["claude", "codex"].contains(&wiring.host.name));
     // A shim starts the executable directly, as the rows of the hooks themselves do.
     for wiring in others.filter(|wiring| config_of(wiring, "~").is_some()) {
-        let is_direct = wiring.host.name == "copilot";
-        cases.push(
-            as_written(guard_call(&name(wiring, "pre-tool-use"), wiring), wiring)
-                .within_ratio(is_direct.then_some(1.5)),
-        );
+        let call = guard_call(&name(wiring, "pre-tool-use"), wiring);
+        cases.push(as_written(call, wiring).within_ratio(None));
     }
     cases
 }
