@@ -10,6 +10,10 @@ use super::{
 };
 use crate::repo::{self, Repo, Stat, TreeChange};
 
+/// The file that an undo writes before it renames it. The name is fixed, so that the next undo
+/// removes what a killed one left, and that is no change of the user's files.
+pub const UNDO_TEMPORARY: &str = ".tenter-undo.tmp";
+
 /// Undo stores this by position: change no field.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
@@ -92,7 +96,8 @@ pub fn compare(
         let Some((old, new)) = changed_versions(&path, was, is, before, capture) else {
             continue;
         };
-        if !git.is_same(old, new) && !path.is_in_git_folder() {
+        let is_users = !path.is_in_git_folder() && path.name() != UNDO_TEMPORARY.as_bytes();
+        if is_users && !git.is_same(old, new) {
             let is_named = scope.names(&path);
             found.changes.push(Change {
                 path,

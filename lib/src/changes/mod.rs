@@ -22,7 +22,7 @@ use std::path::PathBuf;
 pub(crate) use self::capture::{Capture, Copier, HashOnly, Limits};
 pub(crate) use self::commits::GitFolders;
 pub use self::compare::Change;
-pub(crate) use self::compare::compare;
+pub(crate) use self::compare::{UNDO_TEMPORARY, compare};
 pub use self::git_state::GitChange;
 pub(crate) use self::git_state::GitState;
 pub use self::log::ChangeKind;

@@ -11,13 +11,10 @@ use bstr::ByteSlice;
 use super::copies::Copies;
 use super::plan::{self, Obstacle, Plan, Step};
 use super::point::{Call, Point};
-use crate::changes::{self, Capture, Change, FilePath, Snapshot, Version};
+use crate::changes::{self, Capture, Change, FilePath, Snapshot, UNDO_TEMPORARY, Version};
 use crate::files;
 use crate::repo::{self, Next, Repo, Stat};
 use crate::world::World;
-
-/// The temporary file's fixed name, so that the next undo removes what a killed one left.
-const TEMPORARY: &str = ".tenter-undo.tmp";
 
 pub struct Restored {
     /// The point that reverses this undo. `None` if no file was touched.
@@ -137,7 +134,7 @@ fn apply(plan: &Plan, step: &Step) -> io::Result<()> {
     };
     let bytes = plan.read(&version)?;
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let temporary = path.with_file_name(TEMPORARY);
+    let temporary = path.with_file_name(UNDO_TEMPORARY);
     let _ = remove_file(&temporary);
     let written = write(&temporary, &bytes, &version, &path).and_then(|()| {
         if is_folder {

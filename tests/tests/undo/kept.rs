@@ -18,6 +18,15 @@ fn copies(sandbox: &Sandbox) -> Vec<String> {
 }
 
 #[test]
+fn what_a_killed_undo_left_is_no_change() {
+    let sandbox = with_unsaved_work();
+    let session = Session::new(&sandbox);
+    sandbox.write(".tenter-undo.tmp", "half a file");
+    session.unknown_program("rm .tenter-undo.tmp a.js");
+    assert_eq!(session.points()[0]["files"], json!(["a.js"]));
+}
+
+#[test]
 fn a_call_that_only_reads_leaves_no_trace() {
     let sandbox = with_unsaved_work();
     assert!(Session::new(&sandbox).shell("cat a.js").is_silent());
