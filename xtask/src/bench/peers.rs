@@ -17,8 +17,8 @@ const SAFETY_NET: Package = Package {
 };
 const BASELINE: &str = include_str!("baseline-hook.sh");
 /// Both are only ever data.
-const TIMED: &str = "git status --short && npm test";
-const STOPPED_BY_ALL: &str = "git push --force";
+const TIMED: &str = "git status --short && ls src";
+const STOPPED_BY_ALL: &str = "git reset --hard";
 
 /// `others` are command lines, split at spaces.
 pub fn compare(bin: &Path, others: &[String], runs: u32) -> Result<()> {
